@@ -1,0 +1,45 @@
+package dev.tenon.schemas;
+
+import java.io.Serializable;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named, typed column. A column read from a text file is stored as its text, so that a value that
+ * only passes through is never parsed or respelt.
+ *
+ * @param type what the values mean
+ * @param text how the stored text spells them, or null if rows hold values of {@code type} itself
+ */
+public record Column(String name, LogicalType type, @Nullable TextForm text)
+    implements Serializable {
+
+  /** A column whose rows hold values of a declared type. */
+  public static Column of(String name, LogicalType type) {
+    return new Column(name, type, null);
+  }
+
+  /** A text column whose values nobody has looked at, since nothing needs their type. */
+  public static Column unread(String name) {
+    return new Column(name, VarCharType.STRING_TYPE, TextForm.of(TextForm.Kind.UNREAD));
+  }
+
+  /** The type of this column's field in a row. */
+  public LogicalType storedType() {
+    return text == null ? type : VarCharType.STRING_TYPE;
+  }
+
+  public Column named(String newName) {
+    return new Column(newName, type, text);
+  }
+
+  public Column nullable() {
+    return new Column(name, type.copy(true), text);
+  }
+
+  /** The type as a message or plan shows it. */
+  public String typeName() {
+    return type.copy(true).asSummaryString();
+  }
+}

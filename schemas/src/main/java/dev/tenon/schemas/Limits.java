@@ -1,0 +1,14 @@
+package dev.tenon.schemas;
+
+/** The sizes past which input is refused. */
+public final class Limits {
+  public static final int ROW_BYTES = 16 << 20;
+  public static final int COLUMNS = 20_000;
+  public static final int INPUTS = 10_000;
+  public static final int NESTING = 64;
+  public static final int PIPELINE_BYTES = 4 << 20;
+  public static final int SESSION_ROWS = 100_000;
+  public static final int SESSION_JOINS = 100;
+
+  private Limits() {}
+}

@@ -1,0 +1,89 @@
+package dev.tenon.schemas.text;
+
+import java.time.LocalDate;
+import java.time.YearMonth;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the usual form of ISO 8601 without a regular expression, since most times have it. */
+final class IsoTime {
+  private IsoTime() {}
+
+  /** Reads {@code 2024-01-02[T09:30:00[.123][Z|+01:00]]}; null for anything else. */
+  static @Nullable WrittenTime parse(CharSequence text) {
+    int length = text.length();
+    if (length < 10 || text.charAt(4) != '-' || text.charAt(7) != '-') {
+      return null;
+    }
+    int year = digits(text, 0, 4);
+    int month = digits(text, 5, 2);
+    int day = digits(text, 8, 2);
+    if (year < 1
+        || month < 1
+        || month > 12
+        || day < 1
+        || (day > 28 && day > YearMonth.of(year, month).lengthOfMonth())) {
+      return null;
+    }
+    long second = LocalDate.of(year, month, day).toEpochDay() * 86_400;
+    if (length == 10) {
+      return new WrittenTime(WrittenTime.Shape.DATE, second, 0);
+    }
+    if (length < 19
+        || (text.charAt(10) != 'T' && text.charAt(10) != ' ')
+        || text.charAt(16) != ':') {
+      return null;
+    }
+    int minutes = minutes(text, 11, 23);
+    int seconds = digits(text, 17, 2);
+    if (minutes < 0 || seconds < 0 || seconds > 59) {
+      return null;
+    }
+    return fractionAndZone(text, second + minutes * 60L + seconds);
+  }
+
+  private static @Nullable WrittenTime fractionAndZone(CharSequence text, long second) {
+    int length = text.length();
+    int at = 19;
+    int nano = 0;
+    if (at + 1 < length && text.charAt(at) == '.') {
+      at++;
+      for (int unit = 100_000_000;
+          unit > 0 && at < length && digits(text, at, 1) >= 0;
+          unit /= 10) {
+        nano += unit * (text.charAt(at++) - '0');
+      }
+    }
+    if (at == length) {
+      return new WrittenTime(WrittenTime.Shape.ZONELESS, second, nano);
+    }
+    char sign = text.charAt(at);
+    if (sign == 'Z' && at + 1 == length) {
+      return new WrittenTime(WrittenTime.Shape.ZONED, second, nano);
+    }
+    int offset = (sign == '+' || sign == '-') && at + 6 == length ? minutes(text, at + 1, 17) : -1;
+    return offset < 0
+        ? null
+        : new WrittenTime(
+            WrittenTime.Shape.ZONED, second + (sign == '+' ? -60L : 60L) * offset, nano);
+  }
+
+  private static int minutes(CharSequence text, int at, int lastHour) {
+    int hour = digits(text, at, 2);
+    int minute = digits(text, at + 3, 2);
+    return hour < 0 || hour > lastHour || text.charAt(at + 2) != ':' || minute < 0 || minute > 59
+        ? -1
+        : hour * 60 + minute;
+  }
+
+  private static int digits(CharSequence text, int at, int count) {
+    int value = 0;
+    for (int i = at; i < at + count; i++) {
+      int digit = text.charAt(i) - '0';
+      if (digit < 0 || digit > 9) {
+        return -1;
+      }
+      value = value * 10 + digit;
+    }
+    return value;
+  }
+}

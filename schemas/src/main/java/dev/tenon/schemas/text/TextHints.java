@@ -1,0 +1,40 @@
+package dev.tenon.schemas.text;
+
+import dev.tenon.schemas.TimeFormat;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known about a text file apart from one column's values.
+ *
+ * @param timeFormat the user's pattern, "day-first" or "month-first"
+ * @param zone where the user says that zoneless times are
+ * @param semicolons whether fields are separated by semicolons, as where the comma is the decimal
+ *     mark
+ */
+public record TextHints(@Nullable String timeFormat, @Nullable ZoneId zone, boolean semicolons)
+    implements Serializable {
+  public static final TextHints NONE = new TextHints(null, null, false);
+
+  public TextHints {
+    if (timeFormat != null && !timeFormat.matches("(day|month)-first")) {
+      TimePattern.check(timeFormat);
+    }
+  }
+
+  /** The readings of a time that the user has left open. */
+  List<TimeFormat> timeFormats() {
+    TimeFormat monthFirst = new TimeFormat(null, false, zone);
+    TimeFormat dayFirst = new TimeFormat(null, true, zone);
+    if (timeFormat == null) {
+      return List.of(monthFirst, dayFirst);
+    }
+    return switch (timeFormat) {
+      case "month-first" -> List.of(monthFirst);
+      case "day-first" -> List.of(dayFirst);
+      default -> List.of(new TimeFormat(timeFormat, false, zone));
+    };
+  }
+}

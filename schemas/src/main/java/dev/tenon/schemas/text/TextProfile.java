@@ -1,0 +1,227 @@
+package dev.tenon.schemas.text;
+
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.TimeFormat;
+import dev.tenon.schemas.UserException;
+import java.math.BigDecimal;
+import java.util.function.LongFunction;
+import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the type that fits every value of a text column. Parts of a file may be profiled apart and
+ * merged. Each value comes with a number that says where it is, earlier values having smaller ones.
+ */
+public final class TextProfile {
+  private final TextHints hints;
+  private final NumberEvidence withPoint = new NumberEvidence(false);
+  private final NumberEvidence withComma = new NumberEvidence(true);
+  private final TimeEvidence[] times;
+  private @Nullable Sighting first;
+  private @Nullable Sighting marker;
+  private @Nullable Sighting eitherMark;
+  private @Nullable Sighting eitherOrder;
+  private boolean booleans = true;
+
+  public TextProfile(TextHints hints) {
+    this.hints = hints;
+    this.times = hints.timeFormats().stream().map(TimeEvidence::new).toArray(TimeEvidence[]::new);
+  }
+
+  /** Adds a field that is not null. */
+  public void add(CharSequence text, long at) {
+    if (isText()) {
+      return;
+    }
+    long integer = NumberText.plainInteger(text);
+    if (integer != NumberText.NOT_PLAIN) {
+      int digits = text.length() - (integer < 0 ? 1 : 0);
+      withPoint.addInteger(integer, digits);
+      withComma.addInteger(integer, digits);
+      booleans = false;
+    } else if (TextParser.isNullMarker(text)) {
+      marker = marker != null ? marker : Sighting.of(text, at);
+      booleans &= text.toString().isBlank();
+      return;
+    } else {
+      BigDecimal pointed = withPoint.add(text, at);
+      BigDecimal commaed = withComma.add(text, at);
+      if (eitherMark == null
+          && pointed != null
+          && commaed != null
+          && pointed.compareTo(commaed) != 0) {
+        eitherMark = Sighting.of(text, at);
+      }
+      booleans = booleans && TextParser.truth(text) != null;
+    }
+    addAsTime(text, at);
+  }
+
+  /** Adds a value that the file's syntax makes a string, as JSON's quotes do. It may be a time. */
+  public void addString(CharSequence text, long at) {
+    if (withPoint.misfit == null || withComma.misfit == null) {
+      withPoint.misfit = Sighting.of(text, at);
+      withComma.misfit = withPoint.misfit;
+    }
+    booleans = false;
+    if (TextParser.isNullMarker(text)) {
+      marker = marker != null ? marker : Sighting.of(text, at);
+    } else {
+      addAsTime(text, at);
+    }
+  }
+
+  private void addAsTime(CharSequence text, long at) {
+    first = first != null ? first : Sighting.of(text, at);
+    WrittenTime iso = times[0].format.pattern() == null ? IsoTime.parse(text) : null;
+    WrittenTime other = null;
+    for (TimeEvidence reading : times) {
+      if (reading.misfit == null) {
+        WrittenTime time = iso != null ? iso : TimeText.parse(text, reading.format);
+        reading.add(time, text, at);
+        if (iso == null
+            && eitherOrder == null
+            && time != null
+            && other != null
+            && !time.equals(other)) {
+          eitherOrder = Sighting.of(text, at);
+        }
+        other = time;
+      }
+    }
+  }
+
+  /** Whether the column is text whatever follows, so that reading can stop. */
+  public boolean isText() {
+    return !booleans
+        && first != null
+        && withPoint.misfit != null
+        && withComma.misfit != null
+        && times[0].misfit != null
+        && times[times.length - 1].misfit != null;
+  }
+
+  /** Adds what another part of the same column showed. */
+  public void merge(TextProfile other) {
+    withPoint.merge(other.withPoint);
+    withComma.merge(other.withComma);
+    for (int i = 0; i < times.length; i++) {
+      times[i].merge(other.times[i]);
+    }
+    first = Sighting.earlier(first, other.first);
+    marker = Sighting.earlier(marker, other.marker);
+    eitherMark = Sighting.earlier(eitherMark, other.eitherMark);
+    eitherOrder = Sighting.earlier(eitherOrder, other.eitherOrder);
+    booleans &= other.booleans;
+  }
+
+  /**
+   * The column that the values make. Values that could be read in two ways are refused.
+   *
+   * @param placeOf turns a value's number into {@code file:line}; called once at the most
+   */
+  public Column column(String name, LongFunction<String> placeOf) {
+    if (first == null) {
+      return marker == null
+          ? new Column(name, VarCharType.STRING_TYPE, TextForm.of(TextForm.Kind.EMPTY))
+          : text(name, marker, placeOf);
+    }
+    if (booleans) {
+      return new Column(name, new BooleanType(), TextForm.of(TextForm.Kind.INFERRED));
+    }
+    TimeEvidence time = settleOrder(name, placeOf);
+    if (time.misfit == null) {
+      if (time.zoned != null && time.zoneless != null && hints.zone() == null) {
+        throw new UserException(
+                "column %s has times with a zone, such as %s, and without, such as %s"
+                    .formatted(
+                        UserException.quote(name), time.zoned.value(), time.zoneless.value()))
+            .hint("say where the zoneless ones are with --timezone")
+            .at(placeOf.apply(Math.max(time.zoned.at(), time.zoneless.at())));
+      }
+      return new Column(
+          name, time.type(), new TextForm(TextForm.Kind.INFERRED, false, time.format, ""));
+    }
+    NumberEvidence number = settleMark(name, placeOf);
+    if (number.fits()) {
+      return new Column(
+          name,
+          number.type(),
+          new TextForm(TextForm.Kind.INFERRED, number.decimalComma, TimeFormat.YEAR_FIRST, ""));
+    }
+    // The reading that held longest is the one that the user meant.
+    return text(
+        name,
+        number.misfit != null && number.misfit.at() > time.misfit.at()
+            ? number.misfit
+            : time.misfit,
+        placeOf);
+  }
+
+  /**
+   * The column with a type that the user declared. The values only settle how it is spelt; one that
+   * does not fit is refused when it is read.
+   */
+  public Column declared(String name, LogicalType type, LongFunction<String> placeOf) {
+    boolean comma = withComma.fits() && !withPoint.fits();
+    if (withPoint.fits() && withComma.fits()) {
+      // In 1,234 the mark separates thousands if the type is whole, and a fraction if it is not.
+      boolean whole =
+          type.is(LogicalTypeFamily.INTEGER_NUMERIC)
+              || (type instanceof DecimalType decimal && decimal.getScale() == 0);
+      comma = withComma.whole() == whole && withPoint.whole() != whole;
+    } else if (withPoint.misfit != null && withComma.misfit != null) {
+      comma = withComma.misfit.at() > withPoint.misfit.at();
+    }
+    TimeFormat format =
+        type.is(LogicalTypeFamily.DATETIME)
+            ? settleOrder(name, placeOf).format
+            : TimeFormat.YEAR_FIRST;
+    return new Column(name, type, new TextForm(TextForm.Kind.DECLARED, comma, format, ""));
+  }
+
+  private TimeEvidence settleOrder(String name, LongFunction<String> placeOf) {
+    TimeEvidence a = times[0];
+    TimeEvidence b = times[times.length - 1];
+    if (a.misfit == null && b.misfit == null && eitherOrder != null) {
+      throw new UserException(
+              "%s in column %s could be day-first or month-first, and no other value settles it"
+                  .formatted(eitherOrder.value(), UserException.quote(name)))
+          .hint("say which with --time-format day-first or month-first, or give a pattern")
+          .at(placeOf.apply(eitherOrder.at()));
+    }
+    return a.misfit != null && (b.misfit == null || b.misfit.at() > a.misfit.at()) ? b : a;
+  }
+
+  private NumberEvidence settleMark(String name, LongFunction<String> placeOf) {
+    if (withPoint.fits() && withComma.fits() && eitherMark != null) {
+      boolean pointsOnly = withComma.whole();
+      boolean commasOnly = withPoint.whole();
+      if (hints.semicolons() ? commasOnly : pointsOnly || !commasOnly) {
+        return hints.semicolons() ? withComma : withPoint;
+      }
+      throw new UserException(
+              "the mark in %s in column %s could separate thousands or a fraction"
+                  .formatted(eitherMark.value(), UserException.quote(name)))
+          .hint("say which with --type %s=BIGINT or --type %s=DOUBLE".formatted(name, name))
+          .at(placeOf.apply(eitherMark.at()));
+    }
+    return withPoint.misfit != null
+            && (withComma.misfit == null || withComma.misfit.at() > withPoint.misfit.at())
+        ? withComma
+        : withPoint;
+  }
+
+  private static Column text(String name, Sighting why, LongFunction<String> placeOf) {
+    String reason = placeOf.apply(why.at()) + " holds " + why.value();
+    return new Column(
+        name,
+        VarCharType.STRING_TYPE,
+        new TextForm(TextForm.Kind.TEXT, false, TimeFormat.YEAR_FIRST, reason));
+  }
+}

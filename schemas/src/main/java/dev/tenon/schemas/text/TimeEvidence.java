@@ -1,0 +1,68 @@
+package dev.tenon.schemas.text;
+
+import dev.tenon.schemas.TimeFormat;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.TimeType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.jspecify.annotations.Nullable;
+
+/** What a column's values have in common if they are read as times in one format. */
+final class TimeEvidence {
+  final TimeFormat format;
+  @Nullable Sighting misfit;
+  @Nullable Sighting zoned;
+  @Nullable Sighting zoneless;
+  @Nullable Sighting clock;
+  private boolean dates = true;
+  private int precision = 3;
+
+  TimeEvidence(TimeFormat format) {
+    this.format = format;
+  }
+
+  void add(@Nullable WrittenTime time, CharSequence text, long at) {
+    if (time == null) {
+      misfit = misfit != null ? misfit : Sighting.of(text, at);
+      return;
+    }
+    switch (time.shape()) {
+      case ZONED -> zoned = zoned != null ? zoned : Sighting.of(text, at);
+      case CLOCK -> clock = clock != null ? clock : Sighting.of(text, at);
+      case DATE, ZONELESS -> zoneless = zoneless != null ? zoneless : Sighting.of(text, at);
+    }
+    dates &= time.shape() == WrittenTime.Shape.DATE;
+    precision =
+        Math.max(precision, time.nano() % 1000 != 0 ? 9 : time.nano() % 1_000_000 != 0 ? 6 : 3);
+    refuseClocksAmongDates();
+  }
+
+  void merge(TimeEvidence other) {
+    misfit = Sighting.earlier(misfit, other.misfit);
+    zoned = Sighting.earlier(zoned, other.zoned);
+    zoneless = Sighting.earlier(zoneless, other.zoneless);
+    clock = Sighting.earlier(clock, other.clock);
+    dates &= other.dates;
+    precision = Math.max(precision, other.precision);
+    refuseClocksAmongDates();
+  }
+
+  private void refuseClocksAmongDates() {
+    if (clock != null && (zoned != null || zoneless != null)) {
+      misfit = Sighting.earlier(misfit, clock);
+    }
+  }
+
+  /** STRING for times of day that are finer than the milliseconds which Flink's TIME holds. */
+  LogicalType type() {
+    if (clock != null) {
+      return precision == 3 ? new TimeType(3) : VarCharType.STRING_TYPE;
+    }
+    if (zoned != null) {
+      return new LocalZonedTimestampType(precision);
+    }
+    return dates ? new DateType() : new TimestampType(precision);
+  }
+}

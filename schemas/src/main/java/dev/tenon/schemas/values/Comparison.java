@@ -1,0 +1,207 @@
+package dev.tenon.schemas.values;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.Numbers;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.Times;
+import dev.tenon.schemas.text.NumberText;
+import dev.tenon.schemas.text.TextParser;
+import dev.tenon.schemas.text.TimeText;
+import dev.tenon.schemas.text.Utf8View;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the values of columns that are matched with each other compare. Each column is read into one
+ * {@link Domain}, in which equal values are equal whatever their types and spellings.
+ */
+public final class Comparison {
+  /** The form in which {@link Reader#read} gives values. */
+  public enum Domain {
+    /** A {@link Long}. */
+    INTEGER,
+    /** A {@link Double}, never -0.0. */
+    FLOAT,
+    /** A {@link BigDecimal}, or a {@link Double} that is NaN or infinite. */
+    NUMBER,
+    /** A {@link TimestampData}. Times of day are on 1970-01-01. */
+    TIME,
+    /** A {@link Boolean}. */
+    BOOLEAN,
+    /** A {@link StringData}. Nested values are their JSON. */
+    TEXT,
+    /** A {@code byte[]}. */
+    BYTES
+  }
+
+  private final List<ColumnRef> columns;
+  private final Domain domain;
+  private final @Nullable ZoneId zone;
+  private final @Nullable LogicalTypeRoot binaryFloat;
+
+  /**
+   * Refuses columns that cannot be compared.
+   *
+   * @param zone where zoneless times are, if some columns are zoned and some are not
+   */
+  public Comparison(List<ColumnRef> columns, @Nullable ZoneId zone) {
+    List<Column> deciding = Family.deciding(columns).stream().map(ColumnRef::column).toList();
+    this.columns = columns;
+    this.domain =
+        switch (Family.common(columns, "compare", zone)) {
+          case NUMBER -> numbers(deciding);
+          case TIME, CLOCK -> Domain.TIME;
+          case BOOLEAN -> Domain.BOOLEAN;
+          case BYTES -> Domain.BYTES;
+          case TEXT, OTHER -> Domain.TEXT;
+        };
+    this.zone = deciding.stream().anyMatch(column -> Times.isZoned(column.type())) ? zone : null;
+    this.binaryFloat =
+        deciding.stream()
+            .filter(Comparison::isBinaryFloat)
+            .map(column -> column.type().getTypeRoot())
+            .max(Comparator.naturalOrder())
+            .orElse(null);
+  }
+
+  private static Domain numbers(List<Column> columns) {
+    if (columns.stream().allMatch(column -> column.type().is(LogicalTypeFamily.INTEGER_NUMERIC))) {
+      return Domain.INTEGER;
+    }
+    return columns.stream().allMatch(Comparison::isBinaryFloat) ? Domain.FLOAT : Domain.NUMBER;
+  }
+
+  private static boolean isBinaryFloat(Column column) {
+    return column.type().is(LogicalTypeFamily.APPROXIMATE_NUMERIC)
+        && !Family.is(column, TextForm.Kind.INFERRED);
+  }
+
+  public Domain domain() {
+    return domain;
+  }
+
+  /** The reader for one of the columns, by its place in the list that was given. */
+  public Reader reader(int index) {
+    ColumnRef ref = columns.get(index);
+    Column column = ref.column();
+    return new Reader(
+        domain,
+        new ValueReader(ref.table(), ref.position()),
+        column,
+        Family.is(column, TextForm.Kind.INFERRED) ? column.text() : null,
+        Times.isZoned(column.type()) ? null : zone,
+        binaryFloat);
+  }
+
+  /** Reads one column into the comparison's domain. */
+  public static final class Reader implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final Domain domain;
+    private final ValueReader values;
+    private final LogicalType type;
+    private final boolean storedAsText;
+    private final @Nullable TextForm inferred;
+    private final @Nullable ZoneId zone;
+    private final @Nullable LogicalTypeRoot binaryFloat;
+
+    private Reader(
+        Domain domain,
+        ValueReader values,
+        Column column,
+        @Nullable TextForm inferred,
+        @Nullable ZoneId zone,
+        @Nullable LogicalTypeRoot binaryFloat) {
+      this.domain = domain;
+      this.values = values;
+      this.type = column.type();
+      this.storedAsText = column.storedType().is(LogicalTypeFamily.CHARACTER_STRING);
+      this.inferred = inferred;
+      this.zone = zone;
+      this.binaryFloat = binaryFloat;
+    }
+
+    public Domain domain() {
+      return domain;
+    }
+
+    /** The value as the user would write it, or null. */
+    public @Nullable String text(RowData row) {
+      return values.text(row);
+    }
+
+    /** The value, or null. A zoneless time that its zone shows twice or never is refused. */
+    public @Nullable Object read(RowData row) {
+      if (inferred != null) {
+        Object stored = values.stored(row);
+        return stored == null ? null : parse((StringData) stored, inferred, row);
+      }
+      Object value = values.read(row);
+      if (value == null) {
+        return null;
+      }
+      return switch (domain) {
+        case INTEGER -> ((Number) value).longValue();
+        case FLOAT -> ((Number) value).doubleValue() + 0.0;
+        case NUMBER ->
+            value instanceof Number number && !Double.isFinite(number.doubleValue())
+                ? (Object) number.doubleValue()
+                : Numbers.exact(value);
+        case TIME -> placed(Times.timestamp(value, type));
+        case TEXT ->
+            storedAsText && value instanceof StringData
+                ? value
+                : StringData.fromString(ValuePrinter.print(value, type));
+        case BOOLEAN, BYTES -> value;
+      };
+    }
+
+    private @Nullable Object parse(StringData stored, TextForm form, RowData row) {
+      Utf8View text = new Utf8View(stored);
+      if (TextParser.isNullMarker(text)) {
+        return null;
+      }
+      return switch (domain) {
+        case TEXT -> stored;
+        case NUMBER -> number(text, form);
+        case TIME -> {
+          if (storedAsText && type.is(LogicalTypeFamily.CHARACTER_STRING)) {
+            yield requireNonNull(TimeText.parse(text, form.timeFormat())).timestamp();
+          }
+          yield placed(Times.timestamp(requireNonNull(values.read(row)), type));
+        }
+        default -> values.read(row);
+      };
+    }
+
+    /** Against a float column, the text 0.1 means that column's nearest value. */
+    private Object number(CharSequence text, TextForm form) {
+      BigDecimal exact = NumberText.exact(text, form.decimalComma());
+      if (exact == null) {
+        return requireNonNull(NumberText.nonFinite(text));
+      }
+      if (binaryFloat == null || (exact.scale() >= 0 && exact.stripTrailingZeros().scale() <= 0)) {
+        return exact;
+      }
+      double nearest =
+          binaryFloat == LogicalTypeRoot.FLOAT ? exact.floatValue() : exact.doubleValue();
+      return Double.isFinite(nearest) ? new BigDecimal(nearest) : exact;
+    }
+
+    private TimestampData placed(TimestampData time) {
+      return zone == null ? time : Times.placeIn(zone, time);
+    }
+  }
+}

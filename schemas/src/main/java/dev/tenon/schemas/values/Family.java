@@ -1,0 +1,112 @@
+package dev.tenon.schemas.values;
+
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.Times;
+import dev.tenon.schemas.UserException;
+import java.time.ZoneId;
+import java.util.List;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
+
+/** The groups of types whose values can meet in one comparison or one column. */
+public enum Family {
+  NUMBER,
+  /** Dates, zoneless times and instants. */
+  TIME,
+  /** Times of day. */
+  CLOCK,
+  BOOLEAN,
+  TEXT,
+  BYTES,
+  /** Nested and other values, which only meet their own type. */
+  OTHER;
+
+  public static Family of(Column column) {
+    LogicalType type = column.type();
+    if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
+      // The only strings that are inferred are times of day too fine for TIME.
+      return is(column, TextForm.Kind.INFERRED) ? CLOCK : TEXT;
+    }
+    if (type.is(LogicalTypeFamily.DATETIME)) {
+      return type.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE) ? CLOCK : TIME;
+    }
+    if (type.is(LogicalTypeFamily.NUMERIC)) {
+      return NUMBER;
+    }
+    return type.is(LogicalTypeRoot.BOOLEAN)
+        ? BOOLEAN
+        : type.is(LogicalTypeFamily.BINARY_STRING) ? BYTES : OTHER;
+  }
+
+  /** The columns that have a say in a common type: all but those without a value. */
+  static List<ColumnRef> deciding(List<ColumnRef> columns) {
+    List<ColumnRef> filled =
+        columns.stream()
+            .filter(
+                ref ->
+                    !is(ref.column(), TextForm.Kind.EMPTY)
+                        && !ref.column().type().is(LogicalTypeRoot.NULL))
+            .toList();
+    return filled.isEmpty() ? columns.subList(0, 1) : filled;
+  }
+
+  /**
+   * The family in which columns meet. Untyped columns that differ meet as text; a declared type
+   * never gives way.
+   *
+   * @param action "compare" or "combine", for the refusal
+   */
+  static Family common(List<ColumnRef> columns, String action, @Nullable ZoneId zone) {
+    List<ColumnRef> deciding = deciding(columns);
+    ColumnRef lead =
+        deciding.stream()
+            .filter(ref -> isDeclared(ref.column()))
+            .findFirst()
+            .orElse(deciding.get(0));
+    Family family = of(lead.column());
+    for (ColumnRef other : deciding) {
+      boolean same =
+          of(other.column()) == family
+              && (family != OTHER || sameShape(lead.column().type(), other.column().type()));
+      if (!same && !isDeclared(lead.column())) {
+        return TEXT;
+      }
+      if (!same && (family != TEXT || isDeclared(other.column()))) {
+        TextForm form = other.column().text();
+        throw new UserException("cannot %s %s with %s".formatted(action, lead, other))
+            .hint(
+                form != null && !form.whyText().isEmpty()
+                    ? "the second is text, since " + form.whyText()
+                    : "give them one type, with --type or a CAST in select");
+      }
+    }
+    if (family == TIME && zone == null) {
+      for (ColumnRef other : deciding) {
+        if (Times.isZoned(other.column().type()) != Times.isZoned(lead.column().type())) {
+          throw new UserException(
+                  "cannot %s %s with %s: only one has a time zone".formatted(action, lead, other))
+              .hint(
+                  "say where the zoneless times are with --timezone, as in --timezone Europe/London");
+        }
+      }
+    }
+    return family;
+  }
+
+  static boolean is(Column column, TextForm.Kind kind) {
+    return column.text() != null && column.text().kind() == kind;
+  }
+
+  private static boolean isDeclared(Column column) {
+    return column.text() == null || is(column, TextForm.Kind.DECLARED);
+  }
+
+  private static boolean sameShape(LogicalType a, LogicalType b) {
+    return a.asSummaryString()
+        .replace(" NOT NULL", "")
+        .equals(b.asSummaryString().replace(" NOT NULL", ""));
+  }
+}

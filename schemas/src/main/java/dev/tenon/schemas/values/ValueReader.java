@@ -1,0 +1,62 @@
+package dev.tenon.schemas.values;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.TextParser;
+import dev.tenon.schemas.text.Utf8View;
+import java.io.Serializable;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one column of a row as Flink's internal value of its type, parsing stored text. */
+public final class ValueReader implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final String label;
+  private final Column column;
+  private final RowData.FieldGetter field;
+  private final boolean parses;
+
+  public ValueReader(TableSchema table, int position) {
+    this.label = table.label();
+    this.column = table.column(position);
+    this.field = RowData.createFieldGetter(column.storedType().copy(true), position);
+    this.parses = column.text() != null && !column.type().is(LogicalTypeFamily.CHARACTER_STRING);
+  }
+
+  /** The value as it is stored: for a text column, its text. */
+  public @Nullable Object stored(RowData row) {
+    return field.getFieldOrNull(row);
+  }
+
+  public @Nullable Object read(RowData row) {
+    Object stored = stored(row);
+    if (stored == null || !parses) {
+      return stored;
+    }
+    try {
+      return TextParser.parse(
+          new Utf8View((StringData) stored), column.type(), requireNonNull(column.text()));
+    } catch (UserException e) {
+      throw new UserException(
+          "in column "
+              + UserException.quote(column.name())
+              + " of "
+              + label
+              + ", "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  /** The value as text: as it was written if it is stored so, otherwise printed. */
+  public @Nullable String text(RowData row) {
+    Object stored = stored(row);
+    return stored == null ? null : ValuePrinter.print(stored, column.storedType());
+  }
+}
