@@ -1,0 +1,32 @@
+package dev.tenon.jobs.pipeline;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table read from a file, a directory of parts, a glob or standard input.
+ *
+ * @param path as the user wrote it, which is how messages show it; "-" is standard input
+ * @param base the absolute directory or URI against which a relative path is resolved
+ * @param series the one value column, if the table is a series
+ */
+public record FileTable(
+    String path,
+    String base,
+    ReadOptions options,
+    List<String> key,
+    @Nullable String time,
+    List<String> index,
+    @Nullable String series,
+    SourceFilter filter)
+    implements Step {
+
+  public static FileTable of(String path, String base, ReadOptions options) {
+    return new FileTable(path, base, options, List.of(), null, List.of(), null, SourceFilter.NONE);
+  }
+
+  @Override
+  public List<String> inputs() {
+    return List.of();
+  }
+}

@@ -1,0 +1,36 @@
+package dev.tenon.jobs.pipeline;
+
+import dev.tenon.schemas.Column;
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table read from a topic: a changing table if it has a key, otherwise a log.
+ *
+ * @param avroSchema the text of its {@code .avsc} file, if it names one
+ * @param columns its declared columns; empty if the Avro schema gives them
+ * @param lateness how far out of order one partition may be
+ * @param start "earliest", "latest" or the text of a time; null if the pipeline does not say
+ * @param zone where zoneless times are, when they meet zoned ones
+ */
+public record KafkaTable(
+    String topic,
+    RecordFormat format,
+    @Nullable String avroSchema,
+    List<Column> columns,
+    List<String> key,
+    @Nullable String time,
+    Duration lateness,
+    @Nullable String start,
+    SourceFilter filter,
+    @Nullable ZoneId zone)
+    implements Step, Serializable {
+
+  @Override
+  public List<String> inputs() {
+    return List.of();
+  }
+}

@@ -1,0 +1,58 @@
+package dev.tenon.jobs.pipeline;
+
+import java.io.Serializable;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a pipeline that uses Kafka.
+ *
+ * @param kafka client properties, secrets included
+ * @param state the absolute directory or URI that holds checkpoints
+ * @param idleAfter null for never
+ */
+public record LiveSettings(
+    Map<String, String> kafka,
+    @Nullable SchemaRegistry schemaRegistry,
+    String state,
+    Duration checkpointEvery,
+    Delivery delivery,
+    @Nullable Duration idleAfter,
+    Duration maxAhead)
+    implements Serializable {
+
+  /** What an output topic promises. */
+  public enum Delivery {
+    EXACTLY_ONCE,
+    AT_LEAST_ONCE
+  }
+
+  /** A schema registry, and the credentials for basic authentication if it wants them. */
+  public record SchemaRegistry(URI url, @Nullable String user, @Nullable String password)
+      implements Serializable {
+    @Override
+    public String toString() {
+      return url.toString();
+    }
+  }
+
+  /** The defaults. */
+  public static LiveSettings of(Map<String, String> kafka, String state) {
+    return new LiveSettings(
+        kafka,
+        null,
+        state,
+        Duration.ofSeconds(1),
+        Delivery.EXACTLY_ONCE,
+        Duration.ofSeconds(5),
+        Duration.ofDays(1));
+  }
+
+  /** Leaves the secrets out. */
+  @Override
+  public String toString() {
+    return "state in " + state;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.tenon.jobs.pipeline;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table of a pipeline.
+ *
+ * @param place where it is defined, as {@code file:line:column}; empty on the command line
+ * @param select the result's columns, computed after {@code where}; empty for all as they are
+ */
+public record TableDefinition(
+    String name, String place, Step step, @Nullable SqlText where, List<SqlText> select) {
+
+  public static TableDefinition of(String name, Step step) {
+    return new TableDefinition(name, "", step, null, List.of());
+  }
+
+  public boolean hasExpressions() {
+    return where != null || !select.isEmpty();
+  }
+}

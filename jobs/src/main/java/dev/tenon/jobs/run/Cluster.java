@@ -1,0 +1,107 @@
+package dev.tenon.jobs.run;
+
+import dev.tenon.schemas.UserException;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.IllegalConfigurationException;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where a job runs: on the cluster that it was submitted to, on the one that {@code
+ * --cluster} names, or else on one inside this process that listens on loopback only.
+ */
+public final class Cluster {
+  private static final String LOOPBACK = "127.0.0.1";
+
+  private Cluster() {}
+
+  /**
+   * An environment for one job. Each option is taken from the first of these that sets it: the
+   * command line, the pipeline, the cluster, {@code defaults}.
+   */
+  public static StreamExecutionEnvironment environment(
+      RunOptions options, Map<String, String> pipeline, Configuration defaults) {
+    Configuration chosen = Configuration.fromMap(pipeline);
+    options.flink().forEach(chosen::setString);
+    if (options.parallelism() != null) {
+      chosen.set(CoreOptions.DEFAULT_PARALLELISM, options.parallelism());
+    }
+    if (options.cluster() != null) {
+      chosen.addAll(remote(options.cluster()));
+    }
+    try {
+      StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(chosen);
+      Configuration rest = new Configuration(defaults);
+      rest.set(PipelineOptions.GENERIC_TYPES, false);
+      rest.set(PipelineOptions.OBJECT_REUSE, true);
+      if (isEmbedded(env)) {
+        embedded(options.webPort(), env.getParallelism())
+            .toMap()
+            .forEach((key, value) -> setIfAbsent(rest, key, value));
+      }
+      env.getConfiguration().toMap().keySet().forEach(rest::removeKey);
+      env.configure(rest);
+      return env;
+    } catch (IllegalArgumentException | IllegalConfigurationException e) {
+      throw new UserException("cannot use the Flink options: " + e.getMessage(), e);
+    }
+  }
+
+  /** Whether the job runs inside this process. */
+  public static boolean isEmbedded(StreamExecutionEnvironment env) {
+    return env instanceof LocalStreamEnvironment
+        && "local".equals(env.getConfiguration().get(DeploymentOptions.TARGET));
+  }
+
+  private static void setIfAbsent(Configuration config, String key, String value) {
+    if (!config.containsKey(key)) {
+      config.setString(key, value);
+    }
+  }
+
+  private static Configuration embedded(@Nullable Integer webPort, int parallelism) {
+    Configuration config = new Configuration();
+    for (ConfigOption<String> address :
+        List.of(
+            JobManagerOptions.ADDRESS,
+            JobManagerOptions.BIND_HOST,
+            TaskManagerOptions.HOST,
+            TaskManagerOptions.BIND_HOST,
+            RestOptions.ADDRESS,
+            RestOptions.BIND_ADDRESS)) {
+      config.set(address, LOOPBACK);
+    }
+    config.set(RestOptions.BIND_PORT, webPort == null ? "0" : webPort.toString());
+    config.set(WebOptions.SUBMIT_ENABLE, false);
+    config.set(TaskManagerOptions.NUM_TASK_SLOTS, parallelism);
+    long heap = Runtime.getRuntime().maxMemory();
+    config.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, new MemorySize(heap / 2));
+    return config;
+  }
+
+  private static Configuration remote(String address) {
+    Matcher parts = Pattern.compile("\\[?([^/\\]]+)\\]?:(\\d{1,5})").matcher(address);
+    if (!parts.matches()) {
+      throw new UserException("--cluster takes HOST:PORT, not " + UserException.quote(address));
+    }
+    Configuration config = new Configuration();
+    config.set(DeploymentOptions.TARGET, "remote");
+    config.set(RestOptions.ADDRESS, parts.group(1));
+    config.set(RestOptions.PORT, Integer.parseInt(parts.group(2)));
+    return config;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.tenon.operators.batch;
+
+import dev.tenon.schemas.TableSchema;
+import java.io.Serializable;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/**
+ * A table that ends.
+ *
+ * @param name its name in the pipeline, under which it is counted
+ * @param inOrder whether each block is an unbroken, sorted stretch of the table, so that putting
+ *     the blocks in the order of their first positions gives the whole table in order
+ */
+public record BatchTable(
+    String name, TableSchema schema, DataStream<RowBlock> blocks, boolean inOrder, Size size) {
+
+  /** An estimate, for choosing a plan. A result never depends on it. */
+  public record Size(long rows, long bytes) implements Serializable {
+    public static final Size UNKNOWN = new Size(1L << 40, 1L << 46);
+
+    public Size plus(Size other) {
+      return new Size(
+          Math.min(rows + other.rows, UNKNOWN.rows), Math.min(bytes + other.bytes, UNKNOWN.bytes));
+    }
+  }
+
+  public BatchTable withSchema(TableSchema relabelled) {
+    return new BatchTable(name, relabelled, blocks, inOrder, size);
+  }
+}

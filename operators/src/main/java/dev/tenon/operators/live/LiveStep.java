@@ -1,0 +1,28 @@
+package dev.tenon.operators.live;
+
+import java.io.Serializable;
+
+/**
+ * Who a step is in a job that is stopped, edited and resumed. A job's generation is 1 at first
+ * start, and rises when steps or outputs are added.
+ *
+ * @param name the name of the table that the step makes; its operators' uids start with it
+ * @param born the generation in which the step was added
+ * @param resend the newest generation in which a consumer of the step was added. A step that has
+ *     not yet done so sends its current rows again as {@link Change#history()} of that generation
+ */
+public record LiveStep(String name, int born, int resend) implements Serializable {
+  /** A step that has been in its job, with all its consumers, from the start. */
+  public static LiveStep named(String name) {
+    return new LiveStep(name, 1, 1);
+  }
+
+  /** Whether the step should take this change or pass it over. */
+  public boolean takes(Change change) {
+    return change.history() == 0 || change.history() == born;
+  }
+
+  public String uid(String operator) {
+    return name + "/" + operator;
+  }
+}

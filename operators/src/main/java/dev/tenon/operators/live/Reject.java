@@ -1,0 +1,69 @@
+package dev.tenon.operators.live;
+
+import dev.tenon.operators.rows.RecordSerializer;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.types.StringValue;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record that was set aside.
+ *
+ * @param table the table that it came from
+ * @param partition with {@code offset}, its place in that table's topic; -1 for a computed row
+ * @param session the id of the session whose command it was, if it was one
+ * @param key the record's key as it was read, if it had one
+ * @param value the record's value as it was read, or the decoded row as JSON
+ */
+public record Reject(
+    String reason,
+    String table,
+    int partition,
+    long offset,
+    @Nullable String session,
+    byte @Nullable [] key,
+    byte @Nullable [] value) {
+  public static final TypeInformation<Reject> TYPE = new Serializer().typeOf(Reject.class);
+
+  /** The side output on which operators send rejects. */
+  public static final OutputTag<Reject> TAG = new OutputTag<>("rejects", TYPE);
+
+  /** Writes a reject's fields in order. */
+  public static final class Serializer extends RecordSerializer<Reject> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void serialize(Reject reject, DataOutputView target) throws IOException {
+      StringValue.writeString(reject.reason, target);
+      StringValue.writeString(reject.table, target);
+      target.writeInt(reject.partition);
+      target.writeLong(reject.offset);
+      StringValue.writeString(reject.session, target);
+      writeOptional(reject.key, target);
+      writeOptional(reject.value, target);
+    }
+
+    @Override
+    public Reject deserialize(DataInputView source) throws IOException {
+      return new Reject(
+          StringValue.readString(source),
+          StringValue.readString(source),
+          source.readInt(),
+          source.readLong(),
+          StringValue.readString(source),
+          source.readBoolean() ? readBytes(source) : null,
+          source.readBoolean() ? readBytes(source) : null);
+    }
+
+    private static void writeOptional(byte @Nullable [] bytes, DataOutputView target)
+        throws IOException {
+      target.writeBoolean(bytes != null);
+      if (bytes != null) {
+        writeBytes(bytes, target);
+      }
+    }
+  }
+}

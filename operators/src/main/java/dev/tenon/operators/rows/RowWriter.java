@@ -1,0 +1,183 @@
+package dev.tenon.operators.rows;
+
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import java.util.Arrays;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.writer.BinaryRowWriter;
+import org.apache.flink.table.data.writer.BinaryWriter;
+import org.apache.flink.table.runtime.typeutils.InternalSerializers;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds binary rows of one table, mostly by copying fields from other rows without decoding them.
+ * A field that is not written is null. Rows with equal values have equal bytes, as long as their
+ * fields are written from left to right.
+ */
+public final class RowWriter {
+  /** Where a field's value is, given the eight bytes that each field has in the row's head. */
+  private enum Storage {
+    IN_SLOT,
+    /** In the slot if up to seven bytes; else the slot has its offset and length. */
+    BYTES,
+    /** The slot has the offset of 16 bytes, and how many of them are used. */
+    WIDE_DECIMAL,
+    /** The slot has the offset of the milliseconds, and the nanoseconds. */
+    WIDE_TIMESTAMP
+  }
+
+  private final LogicalType[] types;
+  private final Storage[] storage;
+  private final @Nullable TypeSerializer<?>[] serializers;
+  private final byte[] allNull;
+  private final int slots;
+  private final BinaryRowData row;
+  private final BinaryRowData single = new BinaryRowData(1);
+  private final BinaryRowWriter singleWriter = new BinaryRowWriter(single);
+  private byte[] bytes;
+  private MemorySegment memory;
+  private MemorySegment[] segments;
+  private int size;
+
+  public RowWriter(TableSchema table) {
+    int width = table.width();
+    types = table.columns().stream().map(Column::storedType).toArray(LogicalType[]::new);
+    storage = Arrays.stream(types).map(RowWriter::storage).toArray(Storage[]::new);
+    serializers = new TypeSerializer<?>[width];
+    slots = BinaryRowData.calculateBitSetWidthInBytes(width);
+    allNull = new byte[BinaryRowData.calculateFixPartSizeInBytes(width)];
+    for (int field = 0; field < width; field++) {
+      allNull[1 + (field >> 3)] |= (byte) (1 << (field & 7));
+    }
+    row = new BinaryRowData(width);
+    bytes = new byte[allNull.length + 256];
+    memory = MemorySegmentFactory.wrap(bytes);
+    segments = new MemorySegment[] {memory};
+  }
+
+  private static Storage storage(LogicalType type) {
+    if (BinaryRowData.isInFixedLengthPart(type) || type.is(LogicalTypeRoot.NULL)) {
+      return Storage.IN_SLOT;
+    }
+    return type.is(LogicalTypeRoot.DECIMAL)
+        ? Storage.WIDE_DECIMAL
+        : type.is(LogicalTypeFamily.TIMESTAMP) ? Storage.WIDE_TIMESTAMP : Storage.BYTES;
+  }
+
+  /** Starts a row in which every field is null. */
+  public void start() {
+    System.arraycopy(allNull, 0, bytes, 0, allNull.length);
+    size = allNull.length;
+  }
+
+  /** Copies a field of the same stored type from a row that lies in one memory segment. */
+  public void copy(int field, BinaryRowData source, int sourceField) {
+    if (source.isNullAt(sourceField)) {
+      return;
+    }
+    long slot = source.getLong(sourceField);
+    int length =
+        switch (storage[field]) {
+          case IN_SLOT -> -1;
+          case BYTES -> slot < 0 ? -1 : (int) slot;
+          case WIDE_DECIMAL -> 16;
+          case WIDE_TIMESTAMP -> 8;
+        };
+    if (length >= 0) {
+      int offset = reserve(length);
+      source.getSegments()[0].get(source.getOffset() + (int) (slot >> 32), bytes, offset, length);
+      slot = (long) offset << 32 | (slot & 0xffffffffL);
+    }
+    setSlot(field, slot);
+  }
+
+  /** Sets a string field from UTF-8, or a binary field. */
+  public void setBytes(int field, byte[] source, int offset, int length) {
+    if (length <= 7) {
+      long slot = (long) (0x80 | length) << 56;
+      for (int i = 0; i < length; i++) {
+        slot |= (source[offset + i] & 0xffL) << (8 * i);
+      }
+      setSlot(field, slot);
+    } else {
+      int start = reserve(length);
+      System.arraycopy(source, offset, bytes, start, length);
+      setSlot(field, (long) start << 32 | length);
+    }
+  }
+
+  /** Sets a BIGINT field. */
+  public void setLong(int field, long value) {
+    setSlot(field, value);
+  }
+
+  /** Sets an INT, DATE or TIME field. */
+  public void setInt(int field, int value) {
+    setSlot(field, value & 0xffffffffL);
+  }
+
+  public void setDouble(int field, double value) {
+    setSlot(field, Double.doubleToLongBits(value));
+  }
+
+  /** Sets a field to one of Flink's internal values; null leaves it null. */
+  public void set(int field, @Nullable Object value) {
+    if (value instanceof Long number) {
+      setLong(field, number);
+    } else if (value instanceof Integer number) {
+      setInt(field, number);
+    } else if (value instanceof Double number) {
+      setDouble(field, number);
+    } else if (value instanceof StringData text) {
+      byte[] utf8 = text.toBytes();
+      setBytes(field, utf8, 0, utf8.length);
+    } else if (value != null) {
+      if (serializers[field] == null) {
+        serializers[field] = InternalSerializers.create(types[field]);
+      }
+      singleWriter.reset();
+      singleWriter.writeLong(0, 0);
+      BinaryWriter.write(singleWriter, 0, value, types[field], serializers[field]);
+      singleWriter.complete();
+      copy(field, single, 0);
+    }
+  }
+
+  /** The row, which is valid until the next {@link #start}. */
+  public BinaryRowData finish() {
+    row.pointTo(segments, 0, size);
+    return row;
+  }
+
+  /** A copy of the row's bytes. */
+  public byte[] toBytes() {
+    return Arrays.copyOf(bytes, size);
+  }
+
+  private void setSlot(int field, long slot) {
+    bytes[1 + (field >> 3)] &= (byte) ~(1 << (field & 7));
+    memory.putLong(slots + 8 * field, slot);
+  }
+
+  /** Makes room after the row's head, padded with zeros to eight bytes. */
+  private int reserve(int length) {
+    int offset = size;
+    size += (length + 7) & ~7;
+    if (size > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(size, 2 * bytes.length));
+      memory = MemorySegmentFactory.wrap(bytes);
+      segments = new MemorySegment[] {memory};
+    }
+    if (size > offset) {
+      memory.putLong(size - 8, 0);
+    }
+    return offset;
+  }
+}

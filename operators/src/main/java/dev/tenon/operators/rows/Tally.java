@@ -1,0 +1,60 @@
+package dev.tenon.operators.rows;
+
+import dev.tenon.schemas.Choices;
+import org.apache.flink.api.common.accumulators.LongCounter;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+
+/**
+ * One count of one table. It shows as the Flink metric {@code tenon.<table>.<what>} while the job
+ * runs, and as an accumulator in the job's result.
+ */
+public final class Tally {
+  /** What is counted. */
+  public enum What {
+    ROWS_IN,
+    ROWS_OUT,
+    /** Left rows that found no match. */
+    UNMATCHED_LEFT,
+    UNMATCHED_RIGHT,
+    /** Left rows that could not match, for a null key or time. They are unmatched as well. */
+    NULL_LEFT,
+    NULL_RIGHT,
+    /** Empty rows in a text file. */
+    SKIPPED,
+    /** Rows sent because a right row changed. */
+    FAN_OUT,
+    LATE,
+    REJECTED;
+
+    /** The name of this count's accumulator. */
+    public String of(String table) {
+      return "tenon." + table + "." + Choices.spell(this);
+    }
+  }
+
+  private final LongCounter total;
+  private final Counter metric;
+
+  private Tally(LongCounter total, Counter metric) {
+    this.total = total;
+    this.metric = metric;
+  }
+
+  /** Call once for each count in an operator; a table's operators in one task add up. */
+  public static Tally open(RuntimeContext context, String table, What what) {
+    Counter metric = metrics(context.getMetricGroup(), table).counter(Choices.spell(what));
+    return new Tally(context.getLongCounter(what.of(table)), metric);
+  }
+
+  /** The group for a table's metrics. */
+  public static MetricGroup metrics(MetricGroup operator, String table) {
+    return operator.addGroup("tenon", table);
+  }
+
+  public void add(long count) {
+    total.add(count);
+    metric.inc(count);
+  }
+}
