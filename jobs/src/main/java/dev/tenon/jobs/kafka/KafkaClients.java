@@ -1,0 +1,178 @@
+package dev.tenon.jobs.kafka;
+
+import dev.tenon.jobs.pipeline.LiveSettings;
+import dev.tenon.schemas.Limits;
+import dev.tenon.schemas.UserException;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Supplier;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/**
+ * Makes Kafka clients from a pipeline's properties. Whatever those say, records are bytes, aborted
+ * transactions are never read, a lost offset is an error, and one key goes to one partition in
+ * order.
+ */
+public final class KafkaClients implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** How long a broker may take to answer a question before it counts as unreachable. */
+  public static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private static final Map<String, String> CONSUMER_DEFAULTS =
+      Map.of(
+          "max.poll.records",
+          "2000",
+          "fetch.max.wait.ms",
+          "100",
+          "receive.buffer.bytes",
+          "1048576");
+  private static final Map<String, String> CONSUMER_RULES =
+      Map.of(
+          "key.deserializer", ByteArrayDeserializer.class.getName(),
+          "value.deserializer", ByteArrayDeserializer.class.getName(),
+          "isolation.level", "read_committed",
+          "enable.auto.commit", "false",
+          "auto.offset.reset", "none",
+          "allow.auto.create.topics", "false");
+  private static final Map<String, String> PRODUCER_DEFAULTS =
+      Map.of("batch.size", "131072", "max.request.size", Integer.toString(Limits.ROW_BYTES));
+  private static final Map<String, String> PRODUCER_RULES =
+      Map.of(
+          "key.serializer", ByteArraySerializer.class.getName(),
+          "value.serializer", ByteArraySerializer.class.getName(),
+          "acks", "all",
+          "enable.idempotence", "true",
+          "partitioner.ignore.keys", "false");
+
+  private final Map<String, String> given;
+
+  public KafkaClients(LiveSettings settings) {
+    given = Map.copyOf(settings.kafka());
+    if (address().isBlank()) {
+      throw new UserException("the pipeline does not say where Kafka is")
+          .hint("add a kafka section with bootstrap.servers: HOST:PORT");
+    }
+  }
+
+  /** The brokers, as the pipeline names them. */
+  public String address() {
+    return given.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, "");
+  }
+
+  public Properties consumerProperties() {
+    return properties(CONSUMER_DEFAULTS, CONSUMER_RULES);
+  }
+
+  public Properties producerProperties() {
+    Properties properties = properties(PRODUCER_DEFAULTS, PRODUCER_RULES);
+    properties.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+    properties.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
+    return properties;
+  }
+
+  public Properties adminProperties() {
+    String millis = Long.toString(PATIENCE.toMillis());
+    return properties(
+        Map.of(), Map.of("default.api.timeout.ms", millis, "request.timeout.ms", millis));
+  }
+
+  /** A consumer for partitions that the caller assigns. */
+  public Consumer<byte[], byte[]> consumer() {
+    return create(() -> new KafkaConsumer<byte[], byte[]>(consumerProperties()));
+  }
+
+  /** A producer without transactions. */
+  public Producer<byte[], byte[]> producer() {
+    return create(() -> new KafkaProducer<byte[], byte[]>(producerProperties()));
+  }
+
+  /** Connects to the brokers; if none answers, or the login fails, the user is told so. */
+  public Topics connect() {
+    Topics topics = topics();
+    try {
+      topics.clusterId();
+      return topics;
+    } catch (RuntimeException e) {
+      topics.close();
+      throw e;
+    }
+  }
+
+  /** Like {@link #connect}, but nothing is asked of a broker yet. */
+  Topics topics() {
+    return new Topics(this, create(() -> Admin.create(adminProperties())));
+  }
+
+  /**
+   * What to tell the user about a client's failure.
+   *
+   * @param action completes "cannot ...", as "read topic prices" does
+   */
+  public UserException failure(String action, Throwable failure) {
+    Throwable cause = ExceptionUtils.stripExecutionException(failure);
+    if (cause instanceof org.apache.kafka.common.errors.TimeoutException) {
+      return new UserException(
+              "cannot %s: Kafka at %s does not answer".formatted(action, address()), cause)
+          .hint(
+              "check that the broker runs, and bootstrap.servers and security.protocol under kafka");
+    }
+    if (cause instanceof AuthenticationException) {
+      return new UserException(
+              "cannot log in to Kafka at %s: %s".formatted(address(), cause.getMessage()), cause)
+          .hint("check the sasl and ssl properties under kafka");
+    }
+    return new UserException(
+        "cannot %s at %s: %s".formatted(action, address(), cause.getMessage()), cause);
+  }
+
+  private <T> T create(Supplier<T> client) {
+    try {
+      return client.get();
+    } catch (KafkaException e) {
+      // Kafka's parser quotes parts of a malformed JAAS entry, so neither text nor cause is kept.
+      List<String> reasons = new ArrayList<>();
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        reasons.add(String.valueOf(cause.getMessage()));
+      }
+      String reason =
+          String.join(": ", reasons.subList(Math.min(1, reasons.size() - 1), reasons.size()));
+      throw new UserException(
+          "cannot connect to Kafka at %s: %s"
+              .formatted(
+                  address(),
+                  reason.contains("JAAS") ? "sasl.jaas.config is missing or malformed" : reason));
+    }
+  }
+
+  private Properties properties(Map<String, String> defaults, Map<String, String> rules) {
+    Properties properties = new Properties();
+    properties.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, "false");
+    properties.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
+    properties.putAll(defaults);
+    properties.putAll(given);
+    properties.putAll(rules);
+    return properties;
+  }
+
+  /** Only the address: the properties hold secrets. */
+  @Override
+  public String toString() {
+    return address();
+  }
+}
