@@ -1,6 +1,7 @@
 package dev.tenon.operators.batch;
 
 import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -27,11 +28,12 @@ public record RowBlock(int input, int rowCount, byte[] bytes) {
   private static final int HEADER = 2 * Integer.BYTES;
 
   public Cursor cursor(int width) {
-    return new Cursor(bytes, width);
+    return new Cursor(input, bytes, width);
   }
 
   /** Walks a block's rows without copying them. */
   public static final class Cursor {
+    private final int input;
     private final byte[] bytes;
     private final MemorySegment[] memory;
     private final BinaryRowData row;
@@ -39,7 +41,8 @@ public record RowBlock(int input, int rowCount, byte[] bytes) {
     private int positionOffset;
     private int positionLength;
 
-    private Cursor(byte[] bytes, int width) {
+    private Cursor(int input, byte[] bytes, int width) {
+      this.input = input;
       this.bytes = bytes;
       this.memory = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
       this.row = new BinaryRowData(width);
@@ -69,6 +72,15 @@ public record RowBlock(int input, int rowCount, byte[] bytes) {
 
     public int positionLength() {
       return positionLength;
+    }
+
+    /** The input that the block is from. */
+    public int input() {
+      return input;
+    }
+
+    public void appendPosition(KeyBuffer target) {
+      target.putBytes(bytes, positionOffset, positionLength);
     }
 
     /** A copy of the current row's position. */

@@ -1,0 +1,43 @@
+package dev.tenon.operators.batch;
+
+import dev.tenon.schemas.values.KeyBuffer;
+import java.util.function.Consumer;
+import org.apache.flink.runtime.execution.CancelTaskException;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/** Takes an operator's result rows and sends them on in blocks. */
+public final class BlockOutput {
+  private final RowBlock.Builder builder = new RowBlock.Builder();
+  private final Consumer<RowBlock> target;
+
+  public BlockOutput(Consumer<RowBlock> target) {
+    this.target = target;
+  }
+
+  public void add(byte[] position, int offset, int length, BinaryRowData row) {
+    builder.add(position, offset, length, row);
+    if (builder.isFull()) {
+      flush();
+    }
+  }
+
+  public void add(KeyBuffer position, BinaryRowData row) {
+    add(position.array(), 0, position.length(), row);
+  }
+
+  /** Adds a row at the position of another. */
+  public void add(KeyedRow at, BinaryRowData row) {
+    add(at.bytes(), at.positionOffset(), at.positionLength(), row);
+  }
+
+  /** Ends the current block. */
+  public void flush() {
+    // A sweep is one long call, in which Flink has no other way to cancel the task.
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancelTaskException();
+    }
+    if (!builder.isEmpty()) {
+      target.accept(builder.take(0));
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.tenon.operators.batch;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedMultiInput;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operator that needs all of its first input before any of its second. Blocks of the second that
+ * come early wait on disk. Refusing to read them would be cheaper, but could deadlock: the task
+ * that sends them, or the shuffle's shared buffers, may also serve the first input.
+ */
+public abstract class TwoPhaseOperator<F, O> extends AbstractStreamOperator<O>
+    implements TwoInputStreamOperator<F, KeyedBlock, O>, BoundedMultiInput {
+  private static final long serialVersionUID = 1L;
+
+  private transient @Nullable Workspace workspace;
+  private transient @Nullable Spool early;
+  private boolean secondEnded;
+
+  protected abstract void endFirst() throws IOException;
+
+  protected abstract void processSecond(KeyedBlock block) throws IOException;
+
+  protected abstract void endSecond() throws IOException;
+
+  protected final Workspace workspace() {
+    return requireNonNull(workspace);
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    workspace = Workspace.of(this);
+    early = workspace.spoolOnDisk();
+  }
+
+  @Override
+  public final void processElement2(StreamRecord<KeyedBlock> record) throws IOException {
+    if (early == null) {
+      processSecond(record.getValue());
+    } else {
+      early.add(record.getValue());
+    }
+  }
+
+  @Override
+  public final void endInput(int input) throws IOException {
+    if (input == 1) {
+      endFirst();
+      Spool waiting = requireNonNull(early);
+      early = null;
+      for (int i = 0; i < waiting.blockCount(); i++) {
+        processSecond(waiting.block(i));
+      }
+    } else {
+      secondEnded = true;
+    }
+    if (secondEnded && early == null) {
+      endSecond();
+      workspace().close();
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (workspace != null) {
+      workspace.close();
+    }
+    super.close();
+  }
+}
