@@ -38,6 +38,12 @@ public record Column(String name, LogicalType type, @Nullable TextForm text)
     return new Column(name, type.copy(true), text);
   }
 
+  /** A refusal of one of this column's values, with the column's name in front. */
+  public UserException blame(UserException refusal) {
+    return new UserException(
+        "in column " + UserException.quote(name) + ", " + refusal.getMessage(), refusal);
+  }
+
   /** The type as a message or plan shows it. */
   public String typeName() {
     return type.copy(true).asSummaryString();

@@ -1,0 +1,84 @@
+package dev.tenon.jobs.kafka.format;
+
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.avro.AvroRowReader;
+import dev.tenon.schemas.avro.AvroSchemas;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Reads Avro records that start with a zero byte and the id of their schema in a registry. */
+final class ConfluentRecords implements RecordReader {
+  private static final int HEADER = 5;
+
+  private final RegistryClient registry;
+  private final Resolved values;
+  private final Resolved keys;
+
+  ConfluentRecords(RegistryClient registry, Schema reader, TableSchema table) {
+    this.registry = registry;
+    values = new Resolved(reader, table.columns());
+    keys = new Resolved(AvroSchemas.key(reader, table.key()), RecordKeys.columns(table));
+  }
+
+  /** The bytes that go before a record of the schema with this id. */
+  static byte[] header(int id) {
+    return ByteBuffer.allocate(HEADER).put((byte) 0).putInt(id).array();
+  }
+
+  @Override
+  public @Nullable Object[] value(byte[] bytes) throws IOException {
+    return values.read(bytes);
+  }
+
+  @Override
+  public @Nullable Object[] key(byte[] bytes) throws IOException {
+    return keys.read(bytes);
+  }
+
+  /** The writers' schemas seen so far, each resolved against one reader's. */
+  private final class Resolved {
+    private final Map<Integer, AvroRowReader> readers = new HashMap<>();
+    private final Schema reader;
+    private final List<Column> columns;
+
+    Resolved(Schema reader, List<Column> columns) {
+      this.reader = reader;
+      this.columns = columns;
+    }
+
+    @Nullable Object[] read(byte[] bytes) throws IOException {
+      if (bytes.length < HEADER || bytes[0] != 0) {
+        throw new UserException(
+            "not confluent-avro, which starts with a zero byte and a schema's id");
+      }
+      int id = ByteBuffer.wrap(bytes).getInt(1);
+      AvroRowReader resolved = readers.get(id);
+      if (resolved == null) {
+        resolved = resolve(id);
+        readers.put(id, resolved);
+      }
+      return resolved.read(bytes, HEADER);
+    }
+
+    private AvroRowReader resolve(int id) throws IOException {
+      Schema writer = registry.schema(id);
+      try {
+        if (writer.getType() != Schema.Type.RECORD && columns.size() != 1) {
+          throw new UserException("it is not a record");
+        }
+        return new AvroRowReader(
+            AvroSchemas.asRecord(writer, columns.get(0).name()), reader, columns);
+      } catch (UserException e) {
+        throw new UserException(
+            "cannot read schema " + id + " of the registry: " + e.getMessage(), e);
+      }
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.tenon.jobs.kafka.format;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.pipeline.LiveSettings.SchemaRegistry;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.RecordFormat;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.avro.AvroRowWriter;
+import dev.tenon.schemas.avro.AvroSchemas;
+import dev.tenon.schemas.values.JsonPrinter;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.function.Supplier;
+import org.apache.avro.Schema;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.EncoderFactory;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a table's rows into the keys and values of one topic. One thread uses an instance at a
+ * time.
+ *
+ * <p>The bytes of a key must never change from one version to the next: compaction would keep the
+ * row under both.
+ */
+public final class RecordEncoder implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final String topic;
+  private final TableSchema table;
+  private final @Nullable Schema schema;
+  private @Nullable SchemaRegistry unasked;
+  private byte[] keyHeader = {};
+  private byte[] valueHeader = {};
+  private transient @Nullable Parts parts;
+
+  private interface Encoding {
+    byte[] bytes(RowData row) throws IOException;
+  }
+
+  private record Parts(Encoding keys, Encoding values) {}
+
+  RecordEncoder(Output.ToKafka output, TableSchema table, @Nullable SchemaRegistry registry) {
+    this.topic = output.topic();
+    this.table = table;
+    if (output.format() == RecordFormat.JSON) {
+      schema = null;
+    } else {
+      schema =
+          output.avroSchema() == null
+              ? AvroSchemas.of(table)
+              : AvroSchemas.parse(output.avroSchema());
+    }
+    this.unasked = output.format() == RecordFormat.CONFLUENT_AVRO ? registry : null;
+    this.parts = open();
+  }
+
+  /**
+   * Registers the topic's schemas now, if its format has a registry, so that a refusal reaches the
+   * user before a job starts. Otherwise the first row does it.
+   */
+  public void prepare() {
+    try {
+      register();
+    } catch (IOException e) {
+      throw new UserException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** A row's record key, or null if the table is a log. Only the key columns are read. */
+  public byte @Nullable [] key(RowData row) throws IOException {
+    return table.key().isEmpty() ? null : parts().keys().bytes(row);
+  }
+
+  /**
+   * A row's record value.
+   *
+   * @throws UserException if the row does not fit the output's schema
+   * @throws IOException if the schema registry fails, which says nothing about the row
+   */
+  public byte[] value(RowData row) throws IOException {
+    return parts().values().bytes(row);
+  }
+
+  private Parts parts() throws IOException {
+    register();
+    if (parts == null) {
+      parts = open();
+    }
+    return parts;
+  }
+
+  private void register() throws IOException {
+    if (unasked != null) {
+      RegistryClient registry = new RegistryClient(unasked);
+      Schema record = requireNonNull(schema);
+      if (!table.key().isEmpty()) {
+        keyHeader =
+            ConfluentRecords.header(
+                registry.register(topic + "-key", AvroSchemas.key(record, table.key())));
+      }
+      valueHeader = ConfluentRecords.header(registry.register(topic + "-value", record));
+      unasked = null;
+    }
+  }
+
+  private Parts open() {
+    int[] key = table.keyPositions();
+    if (schema == null) {
+      return new Parts(new JsonPrinter(table, key)::bytes, new JsonPrinter(table)::bytes);
+    }
+    AvroRowWriter values = new AvroRowWriter(table, schema);
+    AvroRowWriter keys = new AvroRowWriter(table, key, AvroSchemas.key(schema, table.key()));
+    return new Parts(avro(keys, () -> keyHeader), avro(values, () -> valueHeader));
+  }
+
+  private static Encoding avro(AvroRowWriter writer, Supplier<byte[]> header) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(bytes, null);
+    return row -> {
+      try {
+        encoder.writeFixed(header.get());
+        writer.write(row, encoder);
+        encoder.flush();
+        return bytes.toByteArray();
+      } finally {
+        // A row that was refused halfway must leave nothing for the next.
+        encoder.flush();
+        bytes.reset();
+      }
+    };
+  }
+}

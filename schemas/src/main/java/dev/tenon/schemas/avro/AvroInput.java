@@ -1,0 +1,97 @@
+package dev.tenon.schemas.avro;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.schemas.Limits;
+import dev.tenon.schemas.UserException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.flink.table.data.StringData;
+
+/**
+ * Avro's decoder over bytes in memory. A length or count is checked before anything is allocated
+ * for it, since damaged bytes can claim any size.
+ */
+public final class AvroInput {
+  final BinaryDecoder decoder;
+  private int elements;
+
+  public AvroInput(byte[] bytes, int offset, int length) {
+    decoder = DecoderFactory.get().binaryDecoder(bytes, offset, length, null);
+  }
+
+  /** How many bytes have not been read. */
+  public int remaining() {
+    try {
+      return decoder.inputStream().available();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void startRow() {
+    elements = 0;
+  }
+
+  byte[] fixed(long length) throws IOException {
+    if (length < 0 || length > remaining()) {
+      throw new EOFException();
+    }
+    byte[] bytes = new byte[(int) length];
+    decoder.readFixed(bytes);
+    return bytes;
+  }
+
+  byte[] bytes() throws IOException {
+    return fixed(decoder.readLong());
+  }
+
+  StringData string() throws IOException {
+    return utf8(bytes());
+  }
+
+  static StringData utf8(byte[] bytes) {
+    for (byte b : bytes) {
+      if (b < 0) {
+        try {
+          UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes));
+          break;
+        } catch (CharacterCodingException e) {
+          throw new UserException("the text is not UTF-8", e);
+        }
+      }
+    }
+    return StringData.fromBytes(bytes);
+  }
+
+  /** The number of elements in the next block of an array or map; 0 after the last. */
+  long block() throws IOException {
+    long count = decoder.readLong();
+    if (count < 0) {
+      decoder.readLong();
+      count = -count;
+    }
+    // Nulls take no bytes, so the bytes that are left do not bound a count.
+    if (count < 0 || count > Limits.ROW_BYTES - elements) {
+      throw new UserException(
+          "the row is larger than the limit of " + (Limits.ROW_BYTES >> 20) + " MiB");
+    }
+    elements += (int) count;
+    return count;
+  }
+
+  /** Reads which member of a union or enum follows. */
+  int choice(int choices) throws IOException {
+    int index = decoder.readInt();
+    if (index < 0 || index >= choices) {
+      throw new UserException(
+          "a union or enum of %d members has no member %d".formatted(choices, index));
+    }
+    return index;
+  }
+}
