@@ -1,0 +1,54 @@
+package dev.tenon.benchmarks.files;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** DuckDB: a peer, the maker of the data, and the judge of whether two outputs agree. */
+public final class DuckDb {
+  private DuckDb() {}
+
+  /** Runs statements as a contender. */
+  public static void main(String[] statements) throws SQLException {
+    execute(statements);
+  }
+
+  static void execute(String... statements) throws SQLException {
+    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+    }
+  }
+
+  /**
+   * The number of rows and a sum of their hashes, whatever their order and however numbers are
+   * spelt.
+   */
+  static String digest(Path files) throws SQLException {
+    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = connection.createStatement();
+        ResultSet sums =
+            statement.executeQuery(
+                "SELECT count(*), sum(hash(*COLUMNS(*))) FROM " + reader(files))) {
+      sums.next();
+      return sums.getLong(1) + " rows, " + sums.getString(2);
+    }
+  }
+
+  private static String reader(Path files) {
+    return files.toString().endsWith(".parquet")
+        ? literal(files)
+        : "read_csv("
+            + literal(files)
+            + ", auto_type_candidates = ['DOUBLE', 'TIMESTAMP', 'VARCHAR'])";
+  }
+
+  static String literal(Path file) {
+    return "'" + file.toString().replace("'", "''") + "'";
+  }
+}

@@ -1,0 +1,35 @@
+package dev.tenon.benchmarks.files;
+
+import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Series;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Runs a contender that writes a file, and takes the digest of that file as its result. */
+record FileContenders(Bench bench, String format) {
+  private static final String UNORDERED = "SET preserve_insertion_order = false";
+
+  Path output() {
+    return bench.folder().resolve("output." + format);
+  }
+
+  ProcessBuilder tenon(Object... arguments) {
+    ProcessBuilder command = bench.tenon(arguments);
+    command.command().addAll(List.of("-o", output().toString()));
+    return command;
+  }
+
+  ProcessBuilder duckDb(String query) {
+    return bench.java(
+        DuckDb.class,
+        query.contains("ORDER BY") ? "SELECT 1" : UNORDERED,
+        "COPY (" + query + ") TO " + DuckDb.literal(output()));
+  }
+
+  Series measure(String name, ProcessBuilder contender) throws Exception {
+    Series series = bench.measure(name, contender).withResult(DuckDb.digest(output()));
+    Files.delete(output());
+    return series;
+  }
+}
