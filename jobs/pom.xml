@@ -86,6 +86,13 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <!-- Avro's xz codec. -->
+      <groupId>org.tukaani</groupId>
+      <artifactId>xz</artifactId>
+      <version>1.10</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
       <version>4.1.0</version>

@@ -131,7 +131,7 @@ public final class AvroRowReader {
   private static Schema.@Nullable Field source(Schema writer, Schema.Field wanted) {
     return Stream.concat(
             Stream.of(AvroNames.column(wanted), wanted.name()), wanted.aliases().stream())
-        .map(name -> AvroSchemas.find(writer, name))
+        .map(name -> AvroNames.find(writer, name))
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);

@@ -71,10 +71,7 @@ public final class AvroRowWriter {
   private static Write record(List<Source> sources, Schema schema) {
     Write[] fields = new Write[schema.getFields().size()];
     for (Source source : sources) {
-      Schema.Field field = AvroSchemas.find(schema, source.column().name());
-      if (field == null) {
-        field = schema.getField(AvroNames.allowed(source.column().name()));
-      }
+      Schema.Field field = AvroNames.fieldFor(schema, source.column().name());
       if (field == null || fields[field.pos()] != null) {
         throw new UserException(
                 "the Avro schema has no field for the column "

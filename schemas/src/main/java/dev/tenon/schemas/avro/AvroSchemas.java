@@ -93,7 +93,7 @@ public final class AvroSchemas {
   public static Schema key(Schema record, List<String> columns) {
     List<Schema.Field> fields = new ArrayList<>();
     for (String column : columns) {
-      Schema.Field field = find(record, column);
+      Schema.Field field = AvroNames.fieldFor(record, column);
       if (field == null) {
         throw new UserException(
             "the Avro schema has no field for the key column " + UserException.quote(column));
@@ -101,17 +101,6 @@ public final class AvroSchemas {
       fields.add(field(column, field.name(), field.schema(), null));
     }
     return Schema.createRecord("Key", null, NAMESPACE, false, fields);
-  }
-
-  static Schema.@Nullable Field find(Schema record, String column) {
-    Schema.Field named = record.getField(column);
-    if (named != null) {
-      return named;
-    }
-    return record.getFields().stream()
-        .filter(field -> AvroNames.column(field).equals(column))
-        .findFirst()
-        .orElse(null);
   }
 
   /** A field's default in Avro's binary encoding. */
