@@ -1,0 +1,45 @@
+package dev.tenon.jobs.session;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import java.io.IOException;
+import java.time.temporal.Temporal;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between JSON and plain Java values, without rounding a number. */
+final class SessionJson {
+  private static final ObjectMapper JSON =
+      new ObjectMapper()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .registerModule(
+              new SimpleModule().addSerializer(Temporal.class, ToStringSerializer.instance));
+  private static final TypeReference<Map<String, @Nullable Object>> OBJECT =
+      new TypeReference<>() {};
+
+  private SessionJson() {}
+
+  /** The key of a result. */
+  record ResultKey(String session, String join, Map<String, @Nullable Object> key) {}
+
+  static byte[] write(Map<String, ?> object) {
+    try {
+      return JSON.writeValueAsBytes(object);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(
+          "a value cannot be sent as JSON: " + e.getOriginalMessage(), e);
+    }
+  }
+
+  static Map<String, @Nullable Object> object(byte[] json) throws IOException {
+    return JSON.readValue(json, OBJECT);
+  }
+
+  static ResultKey resultKey(byte[] json) throws IOException {
+    return JSON.readValue(json, ResultKey.class);
+  }
+}
