@@ -1,6 +1,8 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +22,18 @@ public record BatchInputs(List<Input> inputs, DataStream<RowBlock> blocks, boole
    */
   public record Input(String name, TableSchema schema, BatchTable.Size size)
       implements Serializable {}
+
+  public BatchInputs {
+    if (inputs.size() > Limits.INPUTS) {
+      throw new UserException(
+          "there are %d inputs, from %s to %s; the limit is %d"
+              .formatted(
+                  inputs.size(),
+                  inputs.get(0).schema().label(),
+                  inputs.get(inputs.size() - 1).schema().label(),
+                  Limits.INPUTS));
+    }
+  }
 
   public static BatchInputs of(BatchTable table) {
     return new BatchInputs(
@@ -43,6 +57,21 @@ public record BatchInputs(List<Input> inputs, DataStream<RowBlock> blocks, boole
       inputs.addAll(group.inputs);
     }
     return new BatchInputs(inputs, blocks, groups.stream().allMatch(BatchInputs::inOrder));
+  }
+
+  public List<String> names() {
+    return inputs.stream().map(Input::name).toList();
+  }
+
+  public List<TableSchema> schemas() {
+    return inputs.stream().map(Input::schema).toList();
+  }
+
+  /** The size of all inputs together. */
+  public BatchTable.Size size() {
+    return inputs.stream()
+        .map(Input::size)
+        .reduce(new BatchTable.Size(0, 0), BatchTable.Size::plus);
   }
 
   /** The only input, as a table. */

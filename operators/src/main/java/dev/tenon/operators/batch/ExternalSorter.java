@@ -39,9 +39,8 @@ public final class ExternalSorter {
   }
 
   public void add(KeyedBlock block) throws IOException {
-    KeyedRow row = new KeyedRow();
-    for (int offset = 0; offset < block.bytes().length; ) {
-      offset = row.pointTo(block.bytes(), offset);
+    KeyedRows rows = block.rows();
+    for (KeyedRow row = rows.next(); row != null; row = rows.next()) {
       largestRow = Math.max(largestRow, row.size());
       if (!buffer.add(row)) {
         runs.add(spool(buffer.sorted()));

@@ -9,6 +9,7 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Many rows with their keys, packed so that Flink handles them as one record.
@@ -19,6 +20,22 @@ import org.apache.flink.table.data.binary.BinarySegmentUtils;
 @SuppressWarnings("ArrayRecordComponent")
 public record KeyedBlock(int target, byte[] bytes) {
   public static final TypeInformation<KeyedBlock> TYPE = new Serializer().typeOf(KeyedBlock.class);
+
+  public KeyedRows rows() {
+    return new KeyedRows() {
+      private final KeyedRow row = new KeyedRow();
+      private int offset;
+
+      @Override
+      public @Nullable KeyedRow next() {
+        if (offset == bytes.length) {
+          return null;
+        }
+        offset = row.pointTo(bytes, offset);
+        return row;
+      }
+    };
+  }
 
   /** Packs rows into blocks. */
   public static final class Builder {

@@ -109,10 +109,6 @@ public final class KeyedRow {
     return positionLength;
   }
 
-  int rowLength() {
-    return rowLength;
-  }
-
   int orderLength() {
     return keyLength + positionLength;
   }
@@ -131,6 +127,23 @@ public final class KeyedRow {
     return KeyBytes.hash(bytes, keyOffset, keyLength);
   }
 
+  /** Which of some parts the key falls in. Round 0 is the shuffle's, and each is independent. */
+  public int part(int round, int parts) {
+    return KeyBytes.part(keyHash(), round, parts);
+  }
+
+  /**
+   * Compares the keys without their first bytes. Neither rest may be a proper prefix of the other.
+   */
+  public int compareKeyFrom(int start, KeyedRow other) {
+    return KeyBytes.compare(
+        bytes,
+        keyOffset + start,
+        other.bytes,
+        other.keyOffset + start,
+        Math.min(keyLength, other.keyLength) - start);
+  }
+
   public boolean hasKeyOf(KeyedRow other) {
     return keyLength == other.keyLength && sharesKeyPrefix(other, keyLength);
   }
@@ -142,7 +155,7 @@ public final class KeyedRow {
         && KeyBytes.compare(bytes, keyOffset, other.bytes, other.keyOffset, length) == 0;
   }
 
-  /** Compares order bytes, of which neither may be a proper prefix of the other. */
+  /** Compares order bytes, as far as the shorter go. */
   public int compareOrder(KeyedRow other) {
     return KeyBytes.compare(
         bytes,

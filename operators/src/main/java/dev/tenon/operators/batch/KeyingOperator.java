@@ -40,8 +40,8 @@ final class KeyingOperator extends AbstractStreamOperator<KeyedBlock>
   public void processElement(StreamRecord<RowBlock> record) {
     RowBlock block = record.getValue();
     int home = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() % tasks;
-    boolean withPosition = rowKey.cargo() == RowKey.Cargo.POSITION_AND_ROW;
-    boolean withRow = rowKey.cargo() != RowKey.Cargo.NOTHING;
+    boolean withPosition = rowKey.cargo() != RowKey.Cargo.ROW;
+    boolean withRow = rowKey.cargo() != RowKey.Cargo.POSITION;
     RowBlock.Cursor rows = block.cursor(widths[block.input()]);
     while (rows.next()) {
       key.clear();

@@ -20,16 +20,26 @@ public final class Pages {
   /** Grows to at least this size, and returns whether the memory was enough. */
   public boolean ensure(long size) {
     while ((long) count << shift < size) {
-      MemorySegment page = workspace.takePage();
-      if (page == null) {
+      if (!workspace.hasPage()) {
         return false;
       }
-      if (count == pages.length) {
-        pages = Arrays.copyOf(pages, 2 * count);
-      }
-      pages[count++] = page;
+      grow();
     }
     return true;
+  }
+
+  /** Grows to at least this size, past the budget if need be. It is for one row that must fit. */
+  public void insist(long size) {
+    while ((long) count << shift < size) {
+      grow();
+    }
+  }
+
+  private void grow() {
+    if (count == pages.length) {
+      pages = Arrays.copyOf(pages, 2 * count);
+    }
+    pages[count++] = workspace.takePage();
   }
 
   /** Gives all pages back to the workspace. */

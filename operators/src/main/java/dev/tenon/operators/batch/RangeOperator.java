@@ -1,5 +1,6 @@
 package dev.tenon.operators.batch;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -59,10 +60,9 @@ final class RangeOperator extends TwoPhaseOperator<RangeSample, KeyedBlock> {
   }
 
   @Override
-  protected void processSecond(KeyedBlock block) {
-    KeyedRow row = new KeyedRow();
-    for (int offset = 0; offset < block.bytes().length; ) {
-      offset = row.pointTo(block.bytes(), offset);
+  protected void processSecond(KeyedBlock block) throws IOException {
+    KeyedRows rows = block.rows();
+    for (KeyedRow row = rows.next(); row != null; row = rows.next()) {
       int target = rangeOf(row);
       builders[target].add(row);
       if (builders[target].isFull()) {

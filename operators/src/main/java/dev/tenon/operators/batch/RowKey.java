@@ -15,8 +15,8 @@ public interface RowKey extends Serializable {
   /** What travels with the key. */
   enum Cargo {
     POSITION_AND_ROW,
-    ROW,
-    NOTHING
+    POSITION,
+    ROW
   }
 
   default void open(RuntimeContext context) {}

@@ -15,7 +15,6 @@ import org.apache.flink.runtime.memory.MemoryManager;
 import org.apache.flink.runtime.memory.MemoryReservationException;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where one task of one operator keeps rows: its share of Flink's managed memory, taken as it is
@@ -104,14 +103,16 @@ public final class Workspace implements Closeable {
     return budget;
   }
 
-  @Nullable MemorySegment takePage() {
-    if (unused.isEmpty() && (allocated.size() + 1L) * pageBytes <= budget) {
-      MemorySegment page =
-          MemorySegmentFactory.allocateOffHeapUnsafeMemory(pageBytes, this, () -> {});
-      allocated.add(page);
-      return page;
+  boolean hasPage() {
+    return !unused.isEmpty() || (allocated.size() + 1L) * pageBytes <= budget;
+  }
+
+  MemorySegment takePage() {
+    if (unused.isEmpty()) {
+      unused.push(MemorySegmentFactory.allocateOffHeapUnsafeMemory(pageBytes, this, () -> {}));
+      allocated.add(unused.element());
     }
-    return unused.poll();
+    return unused.pop();
   }
 
   void giveBack(MemorySegment page) {

@@ -2,8 +2,9 @@ package dev.tenon.operators.rows;
 
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.layout.JoinLayout;
-import dev.tenon.schemas.values.ColumnRef;
-import dev.tenon.schemas.values.Conversion;
+import dev.tenon.schemas.layout.Placement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.ToIntFunction;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
@@ -11,51 +12,44 @@ import org.jspecify.annotations.Nullable;
 /** Puts a left and a right row together as a {@link JoinLayout} says. */
 public final class RowJoiner {
   private final RowWriter writer;
-  private final Side left;
-  private final Side right;
-
-  /** For each result column, its position on one side and any conversion that it needs. */
-  private record Side(int[] fields, @Nullable Conversion[] conversions) {
-    static Side of(JoinLayout layout, TableSchema table, ToIntFunction<JoinLayout.Origin> field) {
-      int[] fields = layout.origins().stream().mapToInt(field).toArray();
-      @Nullable Conversion[] conversions = new Conversion[fields.length];
-      for (int i = 0; i < fields.length; i++) {
-        if (fields[i] != JoinLayout.Origin.NONE) {
-          conversions[i] =
-              Conversion.between(
-                  new ColumnRef(table, fields[i]), layout.schema().column(i), layout.zone());
-        }
-      }
-      return new Side(fields, conversions);
-    }
-
-    boolean write(int column, @Nullable BinaryRowData row, RowWriter writer) {
-      if (row == null || fields[column] == JoinLayout.Origin.NONE) {
-        return false;
-      }
-      Conversion conversion = conversions[column];
-      if (conversion == null) {
-        writer.copy(column, row, fields[column]);
-      } else {
-        writer.set(column, conversion.apply(row));
-      }
-      return true;
-    }
-  }
+  private final FieldCopier left;
+  private final FieldCopier rightBesideLeft;
+  private final FieldCopier rightAlone;
 
   public RowJoiner(JoinLayout layout) {
     writer = new RowWriter(layout.schema());
-    left = Side.of(layout, layout.left(), JoinLayout.Origin::left);
-    right = Side.of(layout, layout.right(), JoinLayout.Origin::right);
+    left = copier(layout, layout.left(), JoinLayout.Origin::left);
+    rightAlone = copier(layout, layout.right(), JoinLayout.Origin::right);
+    rightBesideLeft =
+        copier(
+            layout,
+            layout.right(),
+            origin ->
+                origin.left() == JoinLayout.Origin.NONE ? origin.right() : JoinLayout.Origin.NONE);
+  }
+
+  private static FieldCopier copier(
+      JoinLayout layout, TableSchema side, ToIntFunction<JoinLayout.Origin> field) {
+    List<Integer> from = new ArrayList<>();
+    List<Integer> to = new ArrayList<>();
+    for (int column = 0; column < layout.origins().size(); column++) {
+      int position = field.applyAsInt(layout.origins().get(column));
+      if (position != JoinLayout.Origin.NONE) {
+        from.add(position);
+        to.add(column);
+      }
+    }
+    return new FieldCopier(side, new Placement(from, to), layout.schema(), layout.zone());
   }
 
   /** The joined row, valid until the next call. A missing side's columns are null. */
   public BinaryRowData join(@Nullable BinaryRowData leftRow, @Nullable BinaryRowData rightRow) {
     writer.start();
-    for (int column = 0; column < left.fields.length; column++) {
-      if (!left.write(column, leftRow, writer)) {
-        right.write(column, rightRow, writer);
-      }
+    if (leftRow != null) {
+      left.copy(leftRow, writer);
+    }
+    if (rightRow != null) {
+      (leftRow == null ? rightAlone : rightBesideLeft).copy(rightRow, writer);
     }
     return writer.finish();
   }

@@ -1,0 +1,156 @@
+package dev.tenon.operators.merge;
+
+import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.operators.batch.KeyedRows;
+import dev.tenon.operators.batch.Spool;
+import dev.tenon.schemas.spec.JoinKind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An input or a join of some, read in key order. It passes on only a key and which inputs are at
+ * that key; their rows stay where they are until the wide row is built.
+ */
+abstract sealed class PartialResult {
+  /** A row with the current key, or null before the start and after the end. */
+  @Nullable KeyedRow head;
+
+  /** Moves to the first or next key. */
+  abstract void advance() throws IOException;
+
+  /** Hands over the inputs that have the current key. */
+  abstract void collect(Consumer<Leaf> target);
+
+  static PartialResult of(MergeTree tree, JoinKind how, List<Spool> inputs) {
+    PartialResult[] nodes = new PartialResult[tree.root() + 1];
+    for (int node = 0; node < nodes.length; node++) {
+      if (tree.isInput(node)) {
+        nodes[node] = new Leaf(node, inputs.get(node).rows());
+      } else if (how == JoinKind.FULL) {
+        nodes[node] = new Full(nodes[tree.first(node)], nodes[tree.second(node)]);
+      } else {
+        nodes[node] = Inner.of(nodes[tree.first(node)], nodes[tree.second(node)]);
+      }
+    }
+    return nodes[tree.root()];
+  }
+
+  private static int compare(KeyedRow a, KeyedRow b) {
+    return a.compareKeyFrom(MergeKey.INPUT_BYTES, b);
+  }
+
+  /** One input. */
+  static final class Leaf extends PartialResult {
+    final int input;
+    private final KeyedRows rows;
+
+    Leaf(int input, KeyedRows rows) {
+      this.input = input;
+      this.rows = rows;
+    }
+
+    @Override
+    void advance() throws IOException {
+      head = rows.next();
+    }
+
+    @Override
+    void collect(Consumer<Leaf> target) {
+      target.accept(this);
+    }
+  }
+
+  /** The keys that either of two has. */
+  static final class Full extends PartialResult {
+    private final PartialResult first;
+    private final PartialResult second;
+
+    /** Negative if only the first is at the current key, positive if only the second is. */
+    private int order;
+
+    Full(PartialResult first, PartialResult second) {
+      this.first = first;
+      this.second = second;
+    }
+
+    @Override
+    void advance() throws IOException {
+      if (order <= 0) {
+        first.advance();
+      }
+      if (order >= 0) {
+        second.advance();
+      }
+      KeyedRow a = first.head;
+      KeyedRow b = second.head;
+      order = a == null ? 1 : b == null ? -1 : compare(a, b);
+      head = order <= 0 ? a : b;
+    }
+
+    @Override
+    void collect(Consumer<Leaf> target) {
+      if (order <= 0) {
+        first.collect(target);
+      }
+      if (order >= 0) {
+        second.collect(target);
+      }
+    }
+  }
+
+  /**
+   * The keys that one result has, and a second, and a third. An inner join is no larger than its
+   * smaller side, so it is mostly the next to be joined: the tree is a chain, and this runs its
+   * links in a loop. It ends as soon as any of them does.
+   */
+  static final class Inner extends PartialResult {
+    private final List<PartialResult> links = new ArrayList<>();
+
+    static Inner of(PartialResult first, PartialResult second) {
+      Inner chain = first instanceof Inner started ? started : new Inner();
+      if (chain.links.isEmpty()) {
+        chain.links.add(first);
+      }
+      chain.links.add(second);
+      return chain;
+    }
+
+    @Override
+    void advance() throws IOException {
+      PartialResult lead = links.get(0);
+      int agreed;
+      do {
+        lead.advance();
+        head = lead.head;
+        agreed = 1;
+        while (head != null && agreed < links.size() && reaches(links.get(agreed), head)) {
+          agreed++;
+        }
+      } while (head != null && agreed < links.size());
+    }
+
+    /** Moves a link up to a key, and returns whether it has it. */
+    private boolean reaches(PartialResult link, KeyedRow key) throws IOException {
+      int order = link.head == null ? -1 : compare(link.head, key);
+      while (order < 0) {
+        link.advance();
+        if (link.head == null) {
+          head = null;
+          return false;
+        }
+        order = compare(link.head, key);
+      }
+      return order == 0;
+    }
+
+    @Override
+    void collect(Consumer<Leaf> target) {
+      for (PartialResult link : links) {
+        link.collect(target);
+      }
+    }
+  }
+}

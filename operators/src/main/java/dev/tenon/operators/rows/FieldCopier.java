@@ -1,0 +1,39 @@
+package dev.tenon.operators.rows;
+
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.Placement;
+import dev.tenon.schemas.values.ColumnRef;
+import dev.tenon.schemas.values.Conversion;
+import java.time.ZoneId;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/** Copies some of an input's fields into a result row, widening those whose types differ. */
+public final class FieldCopier {
+  private final int[] from;
+  private final int[] to;
+  private final @Nullable Conversion[] conversions;
+
+  /** Zoneless times that go to a column of instants are taken to be in {@code zone}. */
+  public FieldCopier(
+      TableSchema input, Placement placement, TableSchema result, @Nullable ZoneId zone) {
+    from = placement.from().stream().mapToInt(i -> i).toArray();
+    to = placement.to().stream().mapToInt(i -> i).toArray();
+    conversions = new Conversion[from.length];
+    for (int i = 0; i < from.length; i++) {
+      conversions[i] =
+          Conversion.between(new ColumnRef(input, from[i]), result.column(to[i]), zone);
+    }
+  }
+
+  public void copy(BinaryRowData row, RowWriter writer) {
+    for (int i = 0; i < from.length; i++) {
+      Conversion conversion = conversions[i];
+      if (conversion == null) {
+        writer.copy(to[i], row, from[i]);
+      } else {
+        writer.set(to[i], conversion.apply(row));
+      }
+    }
+  }
+}
