@@ -1,6 +1,8 @@
 package dev.tenon.operators.live;
 
 import java.io.Serializable;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
 /**
  * Who a step is in a job that is stopped, edited and resumed. A job's generation is 1 at first
@@ -24,5 +26,15 @@ public record LiveStep(String name, int born, int resend) implements Serializabl
 
   public String uid(String operator) {
     return name + "/" + operator;
+  }
+
+  /**
+   * Names an operator and gives it its input's parallelism. Any other would put a rebalance between
+   * them, and lose the order of a key's changes.
+   */
+  public <T> SingleOutputStreamOperator<T> chain(
+      String role, DataStream<?> input, SingleOutputStreamOperator<T> operator) {
+    operator.getTransformation().setParallelism(input.getParallelism(), false);
+    return operator.uid(uid(role)).name(uid(role));
   }
 }

@@ -1,0 +1,39 @@
+package dev.tenon.operators.session;
+
+import dev.tenon.operators.rows.RecordSerializer;
+import java.io.IOException;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/**
+ * An open session's deadline and size.
+ *
+ * @param timer when its one timer fires; a heartbeat moves only {@code expires}
+ */
+record Session(long expires, long timer, int joins, int rows) {
+  Session expiring(long time) {
+    return new Session(time, timer, joins, rows);
+  }
+
+  Session plus(int moreJoins, int moreRows) {
+    return new Session(expires, timer, joins + moreJoins, rows + moreRows);
+  }
+
+  /** Writes a session's fields in order. */
+  public static final class Serializer extends RecordSerializer<Session> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void serialize(Session session, DataOutputView target) throws IOException {
+      target.writeLong(session.expires);
+      target.writeLong(session.timer);
+      target.writeInt(session.joins);
+      target.writeInt(session.rows);
+    }
+
+    @Override
+    public Session deserialize(DataInputView source) throws IOException {
+      return new Session(source.readLong(), source.readLong(), source.readInt(), source.readInt());
+    }
+  }
+}

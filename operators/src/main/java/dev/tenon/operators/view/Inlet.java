@@ -1,0 +1,104 @@
+package dev.tenon.operators.view;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.JsonPrinter;
+import java.util.function.Function;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs in an input's own task: keeps the changes meant for a step, and keys them for its shuffle.
+ */
+final class Inlet<T> extends AbstractStreamOperator<T>
+    implements OneInputStreamOperator<Change, T> {
+  private static final long serialVersionUID = 1L;
+
+  /** What becomes of the input's watermarks and idleness. */
+  enum Time {
+    KEPT,
+    DROPPED
+  }
+
+  private final LiveStep step;
+  private final String table;
+  private final TableSchema schema;
+  private final Keying<T> keying;
+  private final Time time;
+  private transient Function<Change, @Nullable T> keys;
+
+  Inlet(LiveStep step, String table, TableSchema schema, Keying<T> keying, Time time) {
+    this.step = step;
+    this.table = table;
+    this.schema = schema;
+    this.keying = keying;
+    this.time = time;
+  }
+
+  static <T> SingleOutputStreamOperator<T> attach(
+      LiveStep step, String role, LiveTable input, Keying<T> keying, Time time) {
+    Inlet<T> inlet = new Inlet<>(step, input.name(), input.schema(), keying, time);
+    return step.chain(role, input.changes(), input.changes().transform(role, keying.type(), inlet));
+  }
+
+  @Override
+  public void open() {
+    keys = keying.open();
+  }
+
+  @Override
+  public void processElement(StreamRecord<Change> element) {
+    Change change = element.getValue();
+    if (change.kind() == Change.Kind.LOADED) {
+      LoadSignal.send(output);
+    } else if (step.takes(change)) {
+      T keyed = keysOrReject(change);
+      if (keyed != null) {
+        output.collect(new StreamRecord<>(keyed));
+      }
+    }
+  }
+
+  private @Nullable T keysOrReject(Change change) {
+    try {
+      return keys.apply(change);
+    } catch (UserException e) {
+      output.collect(Reject.TAG, new StreamRecord<>(reject(e.getMessage(), table, schema, change)));
+      return null;
+    }
+  }
+
+  static Reject reject(String reason, String table, TableSchema schema, Change change) {
+    byte[] json = new JsonPrinter(schema).bytes(Rows.wrap(change.row(), schema.width()));
+    return new Reject(reason, table, change.partition(), change.offset(), null, null, json);
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    if (time == Time.KEPT) {
+      super.processWatermark(mark);
+    }
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+    if (time == Time.KEPT) {
+      super.processWatermarkStatus(status);
+    }
+  }
+
+  /** A source's own word on its backlog must not pass for {@link LoadSignal}. */
+  @Override
+  public void processRecordAttributes(RecordAttributes attributes) {}
+}

@@ -1,0 +1,199 @@
+package dev.tenon.operators.view;
+
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.view.ResultBlock.Kind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ScheduledFuture;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * The second stage, keyed by the join key. Its state is both inputs' current rows, freed as they
+ * are deleted. Until both inputs are loaded it only stores; then it sends every result row, and
+ * from there on the rows that each update alters.
+ *
+ * <p>With conflation, and for a row with very many partners, updates wait a moment and are netted
+ * before they fan out. A thousand queued ticks of a price with a million orders then cost one
+ * fan-out, and a barrier behind them gets through. Nothing waits past a barrier.
+ */
+final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
+  private static final long serialVersionUID = 1L;
+  private static final int MANY_PARTNERS = 256;
+  private static final long GATHER_MILLIS = 5;
+
+  private record Half(Side side, Update update) {}
+
+  private final LiveStep step;
+  private final JoinSides sides;
+  private final long cacheBytes;
+  private final long conflationMillis;
+  private transient Publication publication;
+  private transient RowStore store;
+  private transient Outbox outbox;
+  private transient ResultRows results;
+  private transient ViewRules rules;
+  private transient DeferredUpdates deferred;
+  private transient Tally fanOut;
+  private transient boolean timerSet;
+  private transient long lastRelease;
+
+  /**
+   * Moves taken in while loading. Their other halves may be with subtasks that are live already.
+   */
+  private transient List<Half> unannounced;
+
+  MatchOperator(LiveStep step, JoinSides sides, long cacheBytes) {
+    this.step = step;
+    this.sides = sides;
+    this.cacheBytes = cacheBytes;
+    this.conflationMillis = sides.spec().conflation().toMillis();
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    publication = new Publication(step, context);
+    store = new RowStore(getKeyedStateBackend(), context.getKeyedStateStore(), sides, cacheBytes);
+  }
+
+  @Override
+  public void open() {
+    int targets = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+    outbox = new Outbox(targets, block -> output.collect(new StreamRecord<>(block)));
+    results = new ResultRows(sides, outbox);
+    rules = new ViewRules(sides, store, results);
+    deferred = new DeferredUpdates();
+    unannounced = new ArrayList<>();
+    fanOut = Tally.open(getRuntimeContext(), step.name(), Tally.What.FAN_OUT);
+  }
+
+  @Override
+  public void processElement1(StreamRecord<Update> element) throws Exception {
+    take(Side.LEFT, element.getValue());
+  }
+
+  @Override
+  public void processElement2(StreamRecord<Update> element) throws Exception {
+    take(Side.RIGHT, element.getValue());
+  }
+
+  private void take(Side side, Update update) throws Exception {
+    sendHistoryIfOwed();
+    boolean moves = update.move() != Update.STAYS;
+    if (!publication.isLive()) {
+      store.apply(side, update);
+      if (moves) {
+        unannounced.add(
+            new Half(side, new Update(update.joinKey(), update.rowKey(), null, update.move())));
+      }
+    } else if (conflationMillis > 0
+        || deferred.holdsRowOf(side, update)
+        || store.bucket(update.joinKey()).rows(side.other()) > MANY_PARTNERS) {
+      defer(side, update);
+    } else {
+      apply(side, update, moves ? List.of(update) : List.of());
+      outbox.flush();
+    }
+  }
+
+  private void apply(Side side, Update update, List<Update> moves) throws IOException {
+    for (Update half : moves) {
+      results.move(Kind.MOVE_BEGINS, side, half);
+    }
+    long before = outbox.rows();
+    rules.postChanges(side, update, store.apply(side, update));
+    if (side == Side.RIGHT) {
+      fanOut.add(outbox.rows() - before);
+    }
+    for (Update half : moves) {
+      results.move(Kind.MOVE_ENDS, side, half);
+    }
+  }
+
+  private void defer(Side side, Update update) throws IOException {
+    deferred.add(side, update);
+    if (deferred.isFull()) {
+      releaseDeferred();
+    } else if (!timerSet) {
+      timerSet = true;
+      long due = Math.max(now() + GATHER_MILLIS, lastRelease + conflationMillis);
+      ScheduledFuture<?> unused =
+          getProcessingTimeService()
+              .registerTimer(
+                  due,
+                  time -> {
+                    timerSet = false;
+                    if (!deferred.isEmpty()) {
+                      lastRelease = now();
+                      releaseDeferred();
+                    }
+                  });
+    }
+  }
+
+  private void releaseDeferred() throws IOException {
+    for (DeferredUpdates.Netted netted : deferred.drain()) {
+      apply(netted.side, netted.newest, netted.moves);
+    }
+    outbox.flush();
+  }
+
+  private long now() {
+    return getProcessingTimeService().getCurrentProcessingTime();
+  }
+
+  @Override
+  void loaded(Side side) throws Exception {
+    sendHistoryIfOwed();
+    if (bothLoaded()) {
+      if (!publication.isLive()) {
+        announce(Kind.MOVE_BEGINS);
+        store.forEachBucket(rules::postAll);
+        announce(Kind.MOVE_ENDS);
+        unannounced.clear();
+        publication.complete();
+      }
+      releaseDeferred();
+      LoadSignal.send(output);
+    }
+  }
+
+  private void announce(Kind kind) throws IOException {
+    for (Half half : unannounced) {
+      results.move(kind, half.side, half.update);
+    }
+  }
+
+  /** Comes before all else after a restore, so that the history is one consistent table. */
+  private void sendHistoryIfOwed() throws Exception {
+    if (publication.owesHistory()) {
+      outbox.history(step.resend());
+      store.forEachBucket(rules::postAll);
+      outbox.history(0);
+      publication.complete();
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
+    sendHistoryIfOwed();
+    announce(Kind.MOVE_BEGINS);
+    announce(Kind.MOVE_ENDS);
+    unannounced.clear();
+    releaseDeferred();
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    store.flush();
+    publication.snapshot();
+  }
+
+  @Override
+  public void finish() throws IOException {
+    releaseDeferred();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.tenon.operators.view;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.rows.RowJoiner;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.values.KeyBuffer;
+import dev.tenon.schemas.values.KeyEncoder;
+import java.util.function.Function;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one side's changes into updates. A row whose null join key matches nothing is as good as
+ * deleted, unless the join keeps it: then its side and its own key are added to the join key, so
+ * that it meets no other row.
+ */
+record UpdateKeying(JoinSides sides, Side side) implements Keying<Update> {
+  @Override
+  public TypeInformation<Update> type() {
+    return Update.TYPE;
+  }
+
+  @Override
+  public Function<Change, @Nullable Update> open() {
+    return new Keys()::update;
+  }
+
+  private final class Keys {
+    private final TableSchema table = sides.table(side);
+    private final KeyEncoder joinKey = sides.joinKey(side);
+    private final @Nullable KeyEncoder rowKey =
+        sides.hasKey(side) ? KeyEncoder.of(table, table.keyPositions()) : null;
+    private final RowJoiner joiner = new RowJoiner(sides.layout());
+    private final KeyBuffer buffer = new KeyBuffer();
+
+    Update update(Change change) {
+      BinaryRowData row = Rows.wrap(change.row(), table.width());
+      Key identity = rowKey == null ? position(change) : Key.of(rowKey, row, buffer);
+      boolean present = change.kind() == Change.Kind.PUT;
+      if (present && sides.how().keepsUnmatchedRight()) {
+        // A value that its shared column cannot hold is refused here, before it is stored.
+        joiner.join(side == Side.LEFT ? row : null, side == Side.LEFT ? null : row);
+      }
+      buffer.clear();
+      if (!joinKey.encode(row, buffer) && !sides.spec().nullsEqual()) {
+        buffer.putByte(side.ordinal());
+        buffer.putBytes(identity.bytes(), 0, identity.bytes().length);
+        present &= sides.keepsUnmatched(side);
+      }
+      return new Update(
+          new Key(buffer.toBytes()), identity, present ? change.row() : null, Update.STAYS);
+    }
+
+    private Key position(Change change) {
+      buffer.clear();
+      buffer.putShortest(change.partition());
+      buffer.putShortest(change.offset());
+      return new Key(buffer.toBytes());
+    }
+  }
+}
