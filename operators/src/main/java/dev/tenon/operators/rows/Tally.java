@@ -23,6 +23,8 @@ public final class Tally {
     NULL_RIGHT,
     /** Empty rows in a text file. */
     SKIPPED,
+    /** Rows of a text file that have fewer fields than its header. The missing ones are null. */
+    PADDED,
     /** Rows sent because a right row changed. */
     FAN_OUT,
     LATE,

@@ -1,5 +1,8 @@
 package dev.tenon.schemas.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.binary.BinaryStringData;
 
@@ -8,30 +11,42 @@ import org.apache.flink.table.data.binary.BinaryStringData;
  * {@link #charAt} is right only for ASCII; {@link #toString} always is.
  */
 public final class Utf8View implements CharSequence {
-  private final BinaryStringData text;
+  private final byte[] bytes;
+  private final int offset;
+  private final int length;
+
+  public Utf8View(byte[] bytes, int offset, int length) {
+    this.bytes = bytes;
+    this.offset = offset;
+    this.length = length;
+  }
 
   public Utf8View(StringData text) {
-    this.text = (BinaryStringData) text;
-    this.text.ensureMaterialized();
+    BinaryStringData binary = (BinaryStringData) text;
+    MemorySegment[] segments = binary.getSegments();
+    boolean inPlace = segments.length == 1 && !segments[0].isOffHeap();
+    this.bytes = inPlace ? segments[0].getArray() : binary.toBytes();
+    this.offset = inPlace ? binary.getOffset() : 0;
+    this.length = binary.getSizeInBytes();
   }
 
   @Override
   public int length() {
-    return text.getBinarySection().getSizeInBytes();
+    return length;
   }
 
   @Override
   public char charAt(int index) {
-    return (char) (text.byteAt(index) & 0xff);
+    return (char) (bytes[offset + index] & 0xff);
   }
 
   @Override
   public CharSequence subSequence(int start, int end) {
-    return toString().substring(start, end);
+    return new Utf8View(bytes, offset + start, end - start);
   }
 
   @Override
   public String toString() {
-    return text.toString();
+    return new String(bytes, offset, length, UTF_8);
   }
 }

@@ -2,11 +2,15 @@ package dev.tenon.schemas.values;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.TextParser;
 import dev.tenon.schemas.text.Utf8View;
+import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -16,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one column of a row as Flink's internal value of its type, parsing stored text. */
 public final class ValueReader implements Serializable {
   private static final long serialVersionUID = 1L;
+  private static final JsonFactory JSON = new JsonFactory();
 
   private final String label;
   private final Column column;
@@ -36,6 +41,9 @@ public final class ValueReader implements Serializable {
 
   public @Nullable Object read(RowData row) {
     Object stored = stored(row);
+    if (stored != null && Family.is(column, TextForm.Kind.JSON)) {
+      return unquoted((StringData) stored);
+    }
     if (stored == null || !parses) {
       return stored;
     }
@@ -51,6 +59,20 @@ public final class ValueReader implements Serializable {
               + ", "
               + e.getMessage(),
           e);
+    }
+  }
+
+  /** A JSON string is the text between its quotes, and any other JSON value is its spelling. */
+  private static StringData unquoted(StringData json) {
+    byte[] bytes = json.toBytes();
+    if (bytes.length == 0 || bytes[0] != '"') {
+      return json;
+    }
+    try (JsonParser parser = JSON.createParser(bytes)) {
+      parser.nextToken();
+      return StringData.fromString(parser.getText());
+    } catch (IOException notJson) {
+      return json;
     }
   }
 

@@ -1,0 +1,154 @@
+package dev.tenon.jobs.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.text.TextHints;
+import dev.tenon.schemas.values.ColumnRef;
+import dev.tenon.schemas.values.CommonType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each column of an input its type: the user's, the files' own, or the one that fits its
+ * text.
+ */
+final class ColumnTypes {
+  private final PartLayout layout;
+  private final ReadOptions options;
+  private final TextHints hints;
+  private final Map<Integer, LogicalType> declared = new HashMap<>();
+  private final Map<Integer, Column> settledText = new HashMap<>();
+
+  ColumnTypes(String label, PartLayout layout, ReadOptions options) {
+    this.layout = layout;
+    this.options = options;
+    this.hints =
+        new TextHints(
+            options.timeFormat(),
+            options.zone(),
+            layout.parts().stream().anyMatch(InputPart::hasSemicolons));
+    TableSchema names = TableSchema.of(label, layout.names().stream().map(Column::unread).toList());
+    // A command's types are for all its inputs, so a name may be missing from this one.
+    options
+        .types()
+        .forEach(
+            (name, type) ->
+                names.find(name).ifPresent(column -> declared.put(column, type.copy(true))));
+  }
+
+  /** The columns. Text is scanned for those that need a type, unless that has been done. */
+  synchronized List<Column> columns(IntPredicate needsType) throws IOException {
+    int width = layout.names().size();
+    IntPredicate typed =
+        column ->
+            needsType.test(column)
+                || declared.containsKey(column)
+                || !typedSources(column).isEmpty();
+    settle(
+        IntStream.range(0, width)
+            .filter(
+                column -> !settledText.containsKey(column) && hasText(column) && typed.test(column))
+            .toArray());
+    return IntStream.range(0, width)
+        .mapToObj(
+            column ->
+                typed.test(column) ? typed(column) : Column.unread(layout.names().get(column)))
+        .toList();
+  }
+
+  /** How the text of a column was typed, if it has been. */
+  synchronized @Nullable Column settledText(int column) {
+    return settledText.get(column);
+  }
+
+  boolean isDeclared(int column) {
+    return declared.containsKey(column);
+  }
+
+  boolean hasText(int column) {
+    return IntStream.range(0, layout.parts().size())
+            .mapToObj(part -> layout.own(part, column))
+            .anyMatch(own -> own != null && TypeScan.isUntyped(own))
+        || IntStream.range(0, layout.parts().size())
+            .anyMatch(part -> layout.folder(part, column) != null)
+        || typedSources(column).isEmpty();
+  }
+
+  private void settle(int[] columns) throws IOException {
+    IntPredicate plainText =
+        column ->
+            isDeclared(column)
+                && requireNonNull(declared.get(column)).is(LogicalTypeFamily.CHARACTER_STRING);
+    for (int column : Arrays.stream(columns).filter(plainText).toArray()) {
+      settledText.put(
+          column,
+          new Column(
+              layout.names().get(column),
+              VarCharType.STRING_TYPE,
+              TextForm.of(TextForm.Kind.DECLARED)));
+    }
+    int[] scanned = Arrays.stream(columns).filter(plainText.negate()).toArray();
+    if (scanned.length == 0) {
+      return;
+    }
+    TypeScan scan = new TypeScan(layout, hints, scanned);
+    for (int i = 0; i < scanned.length; i++) {
+      String name = layout.names().get(scanned[i]);
+      LogicalType type = declared.get(scanned[i]);
+      settledText.put(
+          scanned[i],
+          type == null
+              ? scan.profile(i).column(name, scan::place)
+              : scan.profile(i).declared(name, type, scan::place));
+    }
+  }
+
+  private Column typed(int column) {
+    String name = layout.names().get(column);
+    List<ColumnRef> sources = new ArrayList<>(typedSources(column));
+    Column text = settledText.get(column);
+    if (sources.isEmpty()) {
+      return requireNonNull(text);
+    }
+    LogicalType type = declared.get(column);
+    if (type != null) {
+      return Column.of(name, type);
+    }
+    if (text != null) {
+      sources.add(new ColumnRef(TableSchema.of("the text parts", List.of(text)), 0));
+    }
+    return sources.size() == 1
+        ? sources.get(0).column().named(name).nullable()
+        : CommonType.of(name, sources, options.zone());
+  }
+
+  /** For each type that a file gives the column, the first such file. */
+  private Collection<ColumnRef> typedSources(int column) {
+    Map<Column, ColumnRef> sources = new LinkedHashMap<>();
+    for (int part = 0; part < layout.parts().size(); part++) {
+      Column own = layout.own(part, column);
+      if (own != null && !TypeScan.isUntyped(own)) {
+        sources.putIfAbsent(
+            own,
+            new ColumnRef(layout.parts().get(part).content().schema(), layout.field(part, column)));
+      }
+    }
+    return sources.values();
+  }
+}

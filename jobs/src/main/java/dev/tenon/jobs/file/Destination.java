@@ -1,0 +1,164 @@
+package dev.tenon.jobs.file;
+
+import dev.tenon.jobs.file.format.Location;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.schemas.Limits;
+import dev.tenon.schemas.UserException;
+import java.io.BufferedOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Where an output ends up, checked before any work and changed only by the last step. */
+sealed interface Destination {
+  /** What messages call it. */
+  String label();
+
+  /** A place for its unfinished files. */
+  Scratch scratch(Terminal terminal) throws IOException;
+
+  static Destination of(Output.ToFile output) throws IOException {
+    String path = output.path();
+    if (path.isEmpty()) {
+      throw new UserException("the path of an output is empty");
+    }
+    if (Streams.isStandardOutput(path)) {
+      return new Stream("standard output", null);
+    }
+    Location location = Location.resolve(output.base(), path);
+    Optional<Path> stream = Streams.at(location);
+    if (stream.isPresent()) {
+      return new Stream(path, stream.get());
+    }
+    Stored stored =
+        new Stored(
+            location.local().isPresent()
+                ? Location.of(path, followLinks(location.local().get()))
+                : location,
+            path.endsWith("/"));
+    stored.check();
+    return stored;
+  }
+
+  /** The file that a path leads to, which need not exist yet, so that a link stays a link. */
+  private static Path followLinks(Path path) throws IOException {
+    Path at = path;
+    for (int links = 0; !Files.exists(at) && Files.isSymbolicLink(at); links++) {
+      if (links == Limits.NESTING) {
+        throw new IOException("its links make a loop");
+      }
+      at = at.resolveSibling(Files.readSymbolicLink(at));
+    }
+    return Files.exists(at) ? at.toRealPath() : at;
+  }
+
+  /**
+   * Something that can only be written to.
+   *
+   * @param device null for standard output
+   */
+  record Stream(String label, @Nullable Path device) implements Destination {
+    @Override
+    public Scratch scratch(Terminal terminal) throws IOException {
+      return Scratch.temporary(label, terminal);
+    }
+
+    OutputStream open(Terminal terminal) throws IOException {
+      return new BufferedOutputStream(
+          device == null
+              ? CloseShieldOutputStream.wrap(terminal.out())
+              : new FileOutputStream(device.toFile(), true),
+          64 << 10);
+    }
+  }
+
+  /** A file or a directory of parts, which is replaced by renaming. */
+  record Stored(Location location, boolean parts) implements Destination {
+    private static final Pattern PART =
+        Pattern.compile("part-\\d+.*|_SUCCESS|\\.(part-\\d+.*|_SUCCESS)\\.crc|\\.DS_Store");
+
+    @Override
+    public String label() {
+      return location.label();
+    }
+
+    @Override
+    public Scratch scratch(Terminal terminal) throws IOException {
+      return Scratch.in(nearestExisting());
+    }
+
+    private Location nearestExisting() throws IOException {
+      Location at = location.parent();
+      while (!at.exists() && !at.equals(at.parent())) {
+        at = at.parent();
+      }
+      return at;
+    }
+
+    private void check() throws IOException {
+      if (!nearestExisting().isDirectory()) {
+        throw refusal(nearestExisting().name() + " is not a directory");
+      }
+      if (!location.exists()) {
+        return;
+      }
+      if (location.isDirectory() != parts) {
+        throw parts
+            ? refusal("it is a file, not a directory")
+            : refusal("it is a directory")
+                .hint("name a file, or end the path with / for part files");
+      }
+      if (location.local().filter(path -> !Files.isWritable(path)).isPresent()) {
+        throw refusal("permission denied");
+      }
+      for (Location entry : parts ? location.list() : List.<Location>of()) {
+        if (!PART.matcher(entry.name()).matches() || entry.isDirectory()) {
+          throw refusal(
+                  "it would be replaced, and it holds "
+                      + entry.name()
+                      + ", which is not a part file")
+              .hint("name a new or empty directory");
+        }
+      }
+    }
+
+    private UserException refusal(String reason) {
+      return new UserException("cannot write " + label() + ": " + reason);
+    }
+
+    /** Puts what is finished in place, with the permissions of what was there. */
+    void replaceWith(Location finished, Location aside) throws IOException {
+      check();
+      if (!location.exists()) {
+        location.parent().makeDirectories();
+        finished.moveTo(location);
+        return;
+      }
+      Optional<Path> local = location.local();
+      if (local.isPresent()
+          && local.get().getFileSystem().supportedFileAttributeViews().contains("posix")) {
+        Files.setPosixFilePermissions(
+            finished.local().orElseThrow(), Files.getPosixFilePermissions(local.get()));
+      }
+      if (local.isPresent() && !parts) {
+        finished.moveTo(location);
+        return;
+      }
+      location.moveTo(aside);
+      try {
+        finished.moveTo(location);
+      } catch (IOException e) {
+        aside.moveTo(location);
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package dev.tenon.jobs.file;
+
+import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.Index;
+import dev.tenon.schemas.TableSchema;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table in a file, a directory of parts, the matches of a glob, or a stream. It holds no file
+ * open.
+ */
+public final class FileInput implements AutoCloseable {
+  private static final long PIECE_BYTES = 8 << 20;
+
+  private final FileTable table;
+  private final String name;
+  private final String label;
+  private final PartLayout layout;
+  private final ColumnTypes types;
+  private final @Nullable Scratch spool;
+
+  /** What the matches of a glob are. */
+  public enum Grouping {
+    ONE_TABLE,
+    EACH_MATCH
+  }
+
+  FileInput(
+      FileTable table, String name, String label, List<InputPart> parts, @Nullable Scratch spool) {
+    this.table = table;
+    this.name = name;
+    this.label = label;
+    this.layout = new PartLayout(parts);
+    this.types = new ColumnTypes(label, layout, table.options());
+    this.spool = spool;
+  }
+
+  /**
+   * Finds a table's files and reads their headers or footers. A stream is copied to a temporary
+   * file.
+   */
+  public static List<FileInput> open(FileTable table, Grouping grouping, Terminal terminal) {
+    return new InputOpener(table, terminal, PIECE_BYTES).open(grouping);
+  }
+
+  /** The file's name without extensions. */
+  public String name() {
+    return name;
+  }
+
+  /** The path as the user wrote it. */
+  public String label() {
+    return label;
+  }
+
+  /**
+   * The table's columns and their roles. Text columns that the user gave a type or a role, and
+   * those whose name passes, are typed by all their values; each is scanned only once.
+   */
+  public TableSchema schema(Predicate<String> needsType) {
+    TableSchema roles =
+        withRoles(TableSchema.of(label, layout.names().stream().map(Column::unread).toList()));
+    Set<String> withRole = columnsWithRoles(roles);
+    List<String> names = layout.names();
+    try {
+      return roles.withColumns(
+          types.columns(
+              column -> withRole.contains(names.get(column)) || needsType.test(names.get(column))));
+    } catch (IOException e) {
+      throw layout.parts().get(0).file().location().labelled(label).unreadable(e);
+    }
+  }
+
+  private TableSchema withRoles(TableSchema plain) {
+    TableSchema schema = plain.withKey(table.key()).withIndex(index(plain));
+    schema = table.time() == null ? schema : schema.withTime(table.time());
+    return table.series() == null ? schema : schema.withSeries(table.series());
+  }
+
+  private Index index(TableSchema plain) {
+    Index stored = layout.parts().get(0).content().schema().index();
+    if (table.index().isEmpty()) {
+      return stored;
+    }
+    List<Index.Level> known = stored instanceof Index.Levels levels ? levels.levels() : List.of();
+    return new Index.Levels(
+        Arrays.stream(plain.positions(table.index(), "index by"))
+            .mapToObj(layout.names()::get)
+            .map(
+                column ->
+                    known.stream()
+                        .filter(level -> level.column().equals(column))
+                        .findFirst()
+                        .orElse(new Index.Level(column, true, null)))
+            .toList());
+  }
+
+  static Set<String> columnsWithRoles(TableSchema schema) {
+    Set<String> names = new HashSet<>(schema.key());
+    if (schema.time() != null) {
+      names.add(schema.time());
+    }
+    if (schema.index() instanceof Index.Levels index) {
+      index.levels().forEach(level -> names.add(level.column()));
+    }
+    return names;
+  }
+
+  /** Whether all its files are text, so that none gives its values a type. */
+  public boolean storesText() {
+    return layout.parts().stream().allMatch(part -> Formats.isText(part.format()));
+  }
+
+  public BatchTable.Size size() {
+    return layout.parts().stream()
+        .map(part -> part.content().size())
+        .reduce(BatchTable.Size::plus)
+        .orElseThrow();
+  }
+
+  /** Its name, and each file's path, format, size, modification time and metadata. */
+  public Map<String, Object> report() {
+    List<Map<String, Object>> files = new ArrayList<>();
+    for (InputPart part : layout.parts()) {
+      Map<String, Object> file = new LinkedHashMap<>();
+      file.put("path", part.file().label());
+      file.put("format", Choices.spell(part.format()));
+      file.put("size", part.file().size());
+      file.put("modified", Instant.ofEpochMilli(part.file().modified()).toString());
+      file.put("metadata", part.content().metadata());
+      files.add(file);
+    }
+    Map<String, Object> report = new LinkedHashMap<>();
+    report.put("name", name);
+    report.put("files", files);
+    return report;
+  }
+
+  PartLayout layout() {
+    return layout;
+  }
+
+  ColumnTypes types() {
+    return types;
+  }
+
+  ReadOptions options() {
+    return table.options();
+  }
+
+  @Override
+  public void close() {
+    if (spool != null) {
+      spool.close();
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.tenon.jobs.file;
+
+import dev.tenon.jobs.pipeline.FileFormat;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What a file's name says about it.
+ *
+ * @param stem the name without its extensions
+ * @param extension in lower case, without a last {@code .gz}; empty if there is none
+ */
+record FileName(String stem, String extension, boolean gzipped) {
+  private static final Set<String> UNREADABLE =
+      Set.of(
+          "xls", "xlsx", "ods", "zip", "bz2", "xz", "zst", "7z", "tar", "tgz", "orc", "feather",
+          "arrow");
+  private static final Pattern PARTS =
+      Pattern.compile(
+          "(.+?)(?:\\.(?:snappy|zstd|gz|lz4)(?=\\.parquet$))?(?:\\.(?!gz$)([a-z][a-z0-9]*|7z))?(\\.gz)?",
+          Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+  static FileName of(String name) {
+    Matcher parts = PARTS.matcher(name);
+    return parts.matches()
+        ? new FileName(
+            parts.group(1),
+            Objects.toString(parts.group(2), "").toLowerCase(Locale.ROOT),
+            parts.group(3) != null)
+        : new FileName(name, "", false);
+  }
+
+  Optional<FileFormat> format() {
+    return Optional.ofNullable(
+        switch (extension) {
+          case "csv" -> FileFormat.CSV;
+          case "tsv", "tab" -> FileFormat.TSV;
+          case "jsonl", "ndjson", "json" -> FileFormat.JSONL;
+          case "parquet", "pq", "parq" -> FileFormat.PARQUET;
+          case "avro" -> FileFormat.AVRO;
+          default -> null;
+        });
+  }
+
+  /** Whether the extension is that of a well-known format which is neither text nor supported. */
+  boolean isUnreadable() {
+    return UNREADABLE.contains(extension);
+  }
+}

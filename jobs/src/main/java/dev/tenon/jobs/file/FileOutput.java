@@ -1,0 +1,203 @@
+package dev.tenon.jobs.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.file.format.Location;
+import dev.tenon.jobs.file.text.Gzipped;
+import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file, a directory of parts or a stream that gets a table whole or not at all. Tasks write to a
+ * scratch directory, and only {@link #commit} touches the destination, which may be an input.
+ */
+public final class FileOutput implements AutoCloseable {
+  private final Output.ToFile output;
+  private final Terminal terminal;
+  private final Destination destination;
+  private final FileFormat format;
+  private final boolean gzipped;
+  private final Scratch scratch;
+  private @Nullable Assembly assembly;
+
+  private FileOutput(Output.ToFile output, Terminal terminal) throws IOException {
+    this.output = output;
+    this.terminal = terminal;
+    this.destination = Destination.of(output);
+    FileName name = FileName.of(Location.resolve(output.base(), output.path()).name());
+    this.format = output.format() != null ? output.format() : formatOf(name);
+    this.gzipped = name.gzipped();
+    if (!Formats.isText(format) && (gzipped || isOnTerminal())) {
+      throw new UserException(
+              "cannot write %s %s"
+                  .formatted(
+                      Choices.spell(format),
+                      gzipped ? "gzipped: it has its own compression" : "to a terminal"))
+          .hint("name a file such as out." + Choices.spell(format));
+    }
+    this.scratch = destination.scratch(terminal);
+  }
+
+  /** Refuses a path or format that cannot be written, before any work is done. */
+  public static FileOutput prepare(Output.ToFile output, Terminal terminal) {
+    try {
+      return new FileOutput(output, terminal);
+    } catch (IOException e) {
+      throw new UserException("cannot write " + output.path() + ": " + Location.reason(e), e)
+          .at(output.place());
+    } catch (UserException e) {
+      throw e.at(output.place());
+    }
+  }
+
+  private FileFormat formatOf(FileName name) {
+    if (name.format().isEmpty() && !Set.of("", "txt").contains(name.extension()) && !isParts()) {
+      throw new UserException("cannot tell the format of " + output.path() + " from its extension")
+          .hint("end it in " + Formats.NAMES + ", or give one of these with --format");
+    }
+    return name.format().orElse(FileFormat.CSV);
+  }
+
+  private boolean isParts() {
+    return destination instanceof Destination.Stored stored && stored.parts();
+  }
+
+  private boolean isOnTerminal() {
+    return destination instanceof Destination.Stream stream
+        && stream.device() == null
+        && terminal.outIsTerminal();
+  }
+
+  /** Whether the format tells numbers and times from text, so that every column needs a type. */
+  public boolean needsTypes() {
+    return format != FileFormat.CSV && format != FileFormat.TSV;
+  }
+
+  /** Whether {@link #attach} must be given a table whose blocks are in order. */
+  public boolean needsOrder() {
+    return output.ordered() && !isParts();
+  }
+
+  /** Adds the writing of a table to its job. */
+  public void attach(BatchTable table) {
+    if (needsOrder() && !table.inOrder()) {
+      throw new IllegalArgumentException(table.name() + " is not in order");
+    }
+    assembly = assembly(table.schema());
+    table
+        .blocks()
+        .sinkTo(new StagingSink(destination.label(), assembly.taskFiles()))
+        .name("write " + table.name());
+  }
+
+  private Assembly assembly(TableSchema table) {
+    Location directory = scratch.directory();
+    if (isOnTerminal() && output.format() == null) {
+      return new Assembly.Shown(directory, table);
+    }
+    Encoding encoding = Formats.of(format).encoding(table);
+    if (encoding instanceof Encoding.Sequential text) {
+      Encoding.Sequential packed = gzipped ? new Gzipped(text) : text;
+      return isParts()
+          ? parts(packed)
+          : new Assembly.Copied(directory, table.width(), packed, needsOrder());
+    }
+    return needsOrder() ? new Assembly.Stretches(parts(encoding), table.width()) : parts(encoding);
+  }
+
+  private Assembly.Parts parts(Encoding encoding) {
+    return new Assembly.Parts(
+        scratch.directory(), encoding, "." + Choices.spell(format) + (gzipped ? ".gz" : ""));
+  }
+
+  /**
+   * Puts the output in place, once its job has succeeded.
+   *
+   * @return false if it goes to a pipe whose reader left before the end
+   */
+  public boolean commit() {
+    try {
+      if (destination instanceof Destination.Stored stored) {
+        Location finished = finish();
+        scratch.withoutStopping(
+            () -> stored.replaceWith(finished, scratch.directory().child("replaced")));
+        return true;
+      }
+      return send((Destination.Stream) destination);
+    } catch (IOException e) {
+      IOException failure = StagingSink.failure(destination.label(), e);
+      throw new UncheckedIOException(failure.getMessage(), failure);
+    }
+  }
+
+  private Location finish() throws IOException {
+    if (isParts() && assembly instanceof Assembly.Parts parts) {
+      return parts.finish();
+    }
+    try (OutputStream out = Scratch.create(scratch.directory(), "whole")) {
+      requireNonNull(assembly).writeTo(out);
+    }
+    return scratch.directory().child("whole");
+  }
+
+  private boolean send(Destination.Stream stream) throws IOException {
+    // A container can still refuse a value, and text for a terminal has to be looked over.
+    boolean direct =
+        assembly instanceof Assembly.Shown
+            || (assembly instanceof Assembly.Copied && !isOnTerminal());
+    Location whole = direct ? null : finish();
+    try (OutputStream out = stream.open(terminal)) {
+      if (whole == null) {
+        requireNonNull(assembly).writeTo(out);
+      } else {
+        copy(whole, out);
+      }
+      return true;
+    } catch (IOException e) {
+      if (Streams.isClosedPipe(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private void copy(Location whole, OutputStream out) throws IOException {
+    try (InputStream in = whole.open()) {
+      if (!isOnTerminal()) {
+        in.transferTo(out);
+        return;
+      }
+      BufferedReader lines = new BufferedReader(new InputStreamReader(in, UTF_8));
+      for (String line; (line = lines.readLine()) != null; ) {
+        out.write(
+            Arrays.stream(line.split("\t", -1))
+                .map(Terminal::printable)
+                .collect(Collectors.joining("\t", "", "\n"))
+                .getBytes(UTF_8));
+      }
+    }
+  }
+
+  /** Removes what is unfinished. */
+  @Override
+  public void close() {
+    scratch.close();
+  }
+}

@@ -1,0 +1,58 @@
+package dev.tenon.jobs.file;
+
+import dev.tenon.jobs.file.format.Location;
+import dev.tenon.jobs.file.format.Piece;
+import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/**
+ * A piece with what is needed to read it and to say where it failed.
+ *
+ * @param schema that of its own file
+ */
+record FilePiece(Location file, TableSchema schema, Piece piece) implements Serializable {
+  /** Is shown rows until it returns false. */
+  interface Visitor {
+    boolean row(BinaryRowData row, long mark);
+  }
+
+  Piece.Cursor open(boolean[] wanted) {
+    try {
+      return piece.read(wanted);
+    } catch (IOException e) {
+      throw file.unreadable(e);
+    }
+  }
+
+  /** Reads the piece on the client. */
+  void visit(boolean[] wanted, Visitor visitor) {
+    RowWriter row = new RowWriter(schema);
+    try (Piece.Cursor cursor = open(wanted)) {
+      try {
+        do {
+          row.start();
+        } while (cursor.next(row) && visitor.row(row.finish(), cursor.mark()));
+      } catch (UserException e) {
+        throw e.at(piece.place(cursor.mark()));
+      }
+    } catch (IOException e) {
+      throw file.unreadable(e);
+    }
+  }
+
+  /** The number of rows, or any number from {@code enough} up if there are that many. */
+  long countRows(long enough) {
+    return piece
+        .rows()
+        .orElseGet(
+            () -> {
+              long[] count = {0};
+              visit(new boolean[schema.width()], (row, mark) -> ++count[0] < enough);
+              return count[0];
+            });
+  }
+}

@@ -1,0 +1,30 @@
+package dev.tenon.jobs.file;
+
+import dev.tenon.jobs.file.format.Format;
+import dev.tenon.jobs.file.text.CsvFormat;
+import dev.tenon.jobs.file.text.JsonLinesFormat;
+import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.UserException;
+
+/** Finds a format's code, which is loaded only once it is asked for. */
+final class Formats {
+  /** For messages. */
+  static final String NAMES = "csv, tsv, jsonl, parquet or avro";
+
+  private Formats() {}
+
+  static Format of(FileFormat format) {
+    return switch (format) {
+      case CSV -> new CsvFormat(',');
+      case TSV -> new CsvFormat('\t');
+      case JSONL -> new JsonLinesFormat();
+      case PARQUET, AVRO ->
+          throw new UserException(Choices.spell(format) + " files are not supported");
+    };
+  }
+
+  static boolean isText(FileFormat format) {
+    return format != FileFormat.PARQUET && format != FileFormat.AVRO;
+  }
+}

@@ -1,0 +1,95 @@
+package dev.tenon.jobs.file;
+
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lines up the columns of an input's files by name: the files' own in first-seen order, and then
+ * the folders'. A name that matches none exactly may match one apart from case and outer spaces.
+ */
+final class PartLayout {
+  private final List<InputPart> parts;
+  private final List<String> names = new ArrayList<>();
+  private final Map<String, Integer> positions = new HashMap<>();
+  private final List<Map<Integer, Integer>> fields = new ArrayList<>();
+  private final List<Map<Integer, String>> folders = new ArrayList<>();
+
+  PartLayout(List<InputPart> parts) {
+    this.parts = parts;
+    Map<List<String>, Map<Integer, Integer>> known = new HashMap<>();
+    for (InputPart part : parts) {
+      fields.add(known.computeIfAbsent(part.content().schema().names(), this::place));
+    }
+    for (int i = 0; i < parts.size(); i++) {
+      List<String> values = List.copyOf(parts.get(i).folders().values());
+      Map<Integer, String> columns = new HashMap<>();
+      place(List.copyOf(parts.get(i).folders().keySet()))
+          .forEach((column, folder) -> columns.put(column, values.get(folder)));
+      columns.keySet().removeIf(fields.get(i)::containsKey);
+      folders.add(columns);
+    }
+  }
+
+  /** For each column that these names fill, which of them it is. */
+  private Map<Integer, Integer> place(List<String> own) {
+    Set<String> exact = new HashSet<>(own);
+    List<Integer> free =
+        new ArrayList<>(
+            IntStream.range(0, names.size())
+                .filter(i -> !exact.contains(names.get(i)))
+                .boxed()
+                .toList());
+    Map<Integer, Integer> placed = new HashMap<>();
+    for (int field = 0; field < own.size(); field++) {
+      String name = own.get(field);
+      Integer column = positions.get(name);
+      if (column == null) {
+        List<Integer> alike =
+            free.stream().filter(i -> TableSchema.alike(names.get(i), name)).toList();
+        column = alike.size() == 1 ? alike.get(0) : add(name);
+        free.remove(column);
+      }
+      placed.put(column, field);
+    }
+    return placed;
+  }
+
+  private Integer add(String name) {
+    positions.put(name, names.size());
+    names.add(name);
+    return names.size() - 1;
+  }
+
+  List<InputPart> parts() {
+    return parts;
+  }
+
+  List<String> names() {
+    return names;
+  }
+
+  /** Where a part's file has a column, or -1. */
+  int field(int part, int column) {
+    return fields.get(part).getOrDefault(column, -1);
+  }
+
+  /** The column as a part's file has it, if it does. */
+  @Nullable Column own(int part, int column) {
+    int field = field(part, column);
+    return field < 0 ? null : parts.get(part).columns().get(field);
+  }
+
+  /** The value that a folder gives a column in a part, if one does. */
+  @Nullable String folder(int part, int column) {
+    String value = folders.get(part).get(column);
+    return value == null || value.isEmpty() ? null : value;
+  }
+}

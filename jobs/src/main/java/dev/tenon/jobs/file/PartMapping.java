@@ -1,0 +1,192 @@
+package dev.tenon.jobs.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.TimeFormat;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.TextParser;
+import dev.tenon.schemas.text.Utf8View;
+import dev.tenon.schemas.values.ColumnRef;
+import dev.tenon.schemas.values.Conversion;
+import dev.tenon.schemas.values.ValuePrinter;
+import dev.tenon.schemas.values.ValueReader;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the rows of one file into rows of its input: columns lined up, types widened or declared,
+ * folders' values added.
+ */
+final class PartMapping implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final TableSchema table;
+  private final boolean[] wanted;
+  private final List<Fill> fills = new ArrayList<>();
+  private final List<Check> checks = new ArrayList<>();
+  private final boolean asIs;
+
+  /** Sets one field of the input's row from the file's row. */
+  private interface Fill extends Serializable {
+    void apply(BinaryRowData own, RowWriter row);
+  }
+
+  /** Text that is stored as it is, but has to fit the type that the user declared. */
+  private record Check(int field, Column column) implements Serializable {}
+
+  PartMapping(FileScan scan, int part, Predicate<String> used) {
+    PartLayout layout = scan.input().layout();
+    ColumnTypes types = scan.input().types();
+    InputPart file = layout.parts().get(part);
+    table = scan.schema();
+    wanted = new boolean[file.columns().size()];
+    boolean same = wanted.length == table.width();
+    for (int position = 0; position < table.width(); position++) {
+      Column target = table.column(position);
+      int field = layout.field(part, position);
+      same &= field == position;
+      if (!used.test(target.name())) {
+        continue;
+      }
+      Column text = Objects.requireNonNullElse(types.settledText(position), target);
+      String folder = layout.folder(part, position);
+      if (folder != null) {
+        fills.add(constant(position, folder, text));
+      } else if (field >= 0) {
+        wanted[field] = true;
+        Column own = file.columns().get(field);
+        ColumnRef source =
+            new ColumnRef(
+                TableSchema.of(file.file().label(), List.of(TypeScan.isUntyped(own) ? text : own)),
+                0);
+        Fill change =
+            change(position, field, source, types.isDeclared(position), scan.input().options());
+        fills.add(change != null ? change : copy(position, field));
+        same &= change == null;
+      }
+      if (types.isDeclared(position)
+          && target.text() != null
+          && !target.type().is(LogicalTypeFamily.CHARACTER_STRING)) {
+        checks.add(new Check(position, target));
+      }
+    }
+    asIs = same;
+  }
+
+  private static Fill copy(int position, int field) {
+    return (own, row) -> row.copy(position, own, field);
+  }
+
+  private Fill constant(int position, String folder, Column text) {
+    Column target = table.column(position);
+    TextForm form = Objects.requireNonNullElse(text.text(), TextForm.of(TextForm.Kind.DECLARED));
+    if (target.text() != null) {
+      byte[] bytes = folder.getBytes(UTF_8);
+      return (own, row) -> row.setBytes(position, bytes, 0, bytes.length);
+    }
+    return (own, row) -> row.set(position, parse(folder, target, form));
+  }
+
+  /** Null if the file's field can be copied. */
+  private @Nullable Fill change(
+      int position, int field, ColumnRef source, boolean declared, ReadOptions options) {
+    Column target = table.column(position);
+    Column from = source.column();
+    if (from.nullable().named(target.name()).equals(target)
+        || (from.text() != null && target.text() != null)) {
+      return null;
+    }
+    int[] only = {field};
+    if (declared) {
+      ValueReader values = new ValueReader(source.table(), 0);
+      TextForm form =
+          from.text() != null
+              ? from.text()
+              : new TextForm(
+                  TextForm.Kind.DECLARED, false, new TimeFormat(null, false, options.zone()), "");
+      return (own, row) -> {
+        Object value = values.read(ProjectedRowData.from(only).replaceRow(own));
+        row.set(
+            position,
+            value == null
+                ? null
+                : parse(
+                    value instanceof byte[] bytes
+                        ? utf8(bytes, target)
+                        : ValuePrinter.print(value, from.type()),
+                    target,
+                    form));
+      };
+    }
+    Conversion conversion = Conversion.between(source, target, options.zone());
+    return conversion == null
+        ? null
+        : (own, row) ->
+            row.set(position, conversion.apply(ProjectedRowData.from(only).replaceRow(own)));
+  }
+
+  private static String utf8(byte[] bytes, Column target) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw new UserException(
+          "column " + UserException.quote(target.name()) + " holds bytes that are not UTF-8 text",
+          e);
+    }
+  }
+
+  private static @Nullable Object parse(CharSequence text, Column column, TextForm form) {
+    try {
+      return TextParser.parse(text, column.type(), form);
+    } catch (UserException e) {
+      throw new UserException(
+          "in column " + UserException.quote(column.name()) + ", " + e.getMessage(), e);
+    }
+  }
+
+  TableSchema table() {
+    return table;
+  }
+
+  /** Which of the file's columns have to be read. */
+  boolean[] wanted() {
+    return wanted;
+  }
+
+  /** The input's row, built with the writer unless the file's own will do. */
+  BinaryRowData apply(BinaryRowData own, RowWriter writer) {
+    BinaryRowData row = own;
+    if (!asIs) {
+      writer.start();
+      for (Fill fill : fills) {
+        fill.apply(own, writer);
+      }
+      row = writer.finish();
+    }
+    for (int i = 0; i < checks.size(); i++) {
+      Check check = checks.get(i);
+      if (!row.isNullAt(check.field)) {
+        parse(
+            new Utf8View(row.getString(check.field)),
+            check.column,
+            requireNonNull(check.column.text()));
+      }
+    }
+    return row;
+  }
+}

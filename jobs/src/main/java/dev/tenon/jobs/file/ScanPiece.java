@@ -1,0 +1,90 @@
+package dev.tenon.jobs.file;
+
+import dev.tenon.jobs.file.format.Part;
+import dev.tenon.jobs.pipeline.SourceFilter;
+import dev.tenon.schemas.Column;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one task reads at a time.
+ *
+ * @param input which of the source's inputs it belongs to
+ * @param firstRow the first of the piece's rows to keep
+ * @param endRow the first not to read
+ */
+record ScanPiece(
+    int input,
+    String countAs,
+    FilePiece piece,
+    PartMapping mapping,
+    @Nullable TimeWindow window,
+    long firstRow,
+    long endRow)
+    implements Serializable {
+  /** The pieces of a scan, in row order, without those that hold no wanted row. */
+  static List<ScanPiece> plan(int input, FileScan scan) {
+    PartLayout layout = scan.input().layout();
+    TimeWindow window = TimeWindow.of(scan.schema(), scan.filter(), scan.input().options().zone());
+    SourceFilter.RowRange range = scan.filter().rowRange();
+    Part.RangeFilter filter = range == null ? filter(scan, window) : Part.RangeFilter.NONE;
+    Predicate<String> used = used(scan);
+    List<ScanPiece> pieces = new ArrayList<>();
+    long before = 0;
+    for (int part = 0; part < layout.parts().size(); part++) {
+      PartMapping mapping = new PartMapping(scan, part, used);
+      for (FilePiece piece : layout.parts().get(part).pieces(filter)) {
+        if (range == null) {
+          pieces.add(
+              new ScanPiece(input, scan.countAs(), piece, mapping, window, 0, Long.MAX_VALUE));
+        } else if (before < range.end()) {
+          long rows = piece.countRows(range.end() - before);
+          if (before + rows > range.start()) {
+            pieces.add(
+                new ScanPiece(
+                    input,
+                    scan.countAs(),
+                    piece,
+                    mapping,
+                    window,
+                    range.start() - before,
+                    range.end() - before));
+          }
+          before += rows;
+        }
+      }
+    }
+    return pieces;
+  }
+
+  private static Predicate<String> used(FileScan scan) {
+    if (scan.columnsUsed() == null) {
+      return name -> true;
+    }
+    Set<String> used = new HashSet<>();
+    Stream.concat(scan.columnsUsed().stream(), FileInput.columnsWithRoles(scan.schema()).stream())
+        .forEach(
+            name ->
+                scan.schema()
+                    .find(name)
+                    .ifPresent(position -> used.add(scan.schema().column(position).name())));
+    return used::contains;
+  }
+
+  private static Part.RangeFilter filter(FileScan scan, @Nullable TimeWindow window) {
+    // A key's last row is taken before the query sees it, so an earlier row must not stand in.
+    boolean lastPerKey = scan.filter().asOf() != null && !scan.schema().key().isEmpty();
+    RangeCheck bounds = new RangeCheck(lastPerKey ? List.of() : scan.bounds());
+    Set<Column> unchanged = new HashSet<>(scan.schema().columns());
+    return (column, least, greatest) ->
+        !unchanged.contains(column)
+            || (bounds.mayMatch(column, least, greatest)
+                && (window == null || window.mayMatch(column, least, greatest)));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.tenon.jobs.file;
+
+import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.file.format.Location;
+import dev.tenon.operators.batch.RowBlock;
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+
+/**
+ * Has each task write its blocks to files of its own in a scratch directory. A task that is run
+ * again writes the same files again.
+ *
+ * @param label what messages call the output
+ */
+record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<RowBlock> {
+  /** Opens one task's files. */
+  interface TaskFiles extends Serializable {
+    Encoding.Writer open(int task) throws IOException;
+  }
+
+  /** A failure to write, in words that name the output and not its scratch file. */
+  static IOException failure(String label, IOException cause) {
+    IOException failure = new IOException("cannot write " + label + ": " + Location.reason(cause));
+    failure.addSuppressed(cause);
+    return failure;
+  }
+
+  @Override
+  public SinkWriter<RowBlock> createWriter(WriterInitContext context) throws IOException {
+    try {
+      return new TaskWriter(label, files.open(context.getTaskInfo().getIndexOfThisSubtask()));
+    } catch (IOException e) {
+      throw failure(label, e);
+    }
+  }
+
+  private static final class TaskWriter implements SinkWriter<RowBlock> {
+    private final String label;
+    private final Encoding.Writer writer;
+    private boolean closed;
+
+    TaskWriter(String label, Encoding.Writer writer) {
+      this.label = label;
+      this.writer = writer;
+    }
+
+    @Override
+    public void write(RowBlock block, Context context) throws IOException {
+      try {
+        if (block.rowCount() > 0) {
+          writer.write(block);
+        }
+      } catch (IOException e) {
+        throw failure(label, e);
+      }
+    }
+
+    @Override
+    public void flush(boolean endOfInput) throws IOException {
+      if (endOfInput) {
+        close();
+      }
+    }
+
+    @Override
+    public void close() throws IOException {
+      try {
+        if (!closed) {
+          closed = true;
+          writer.close();
+        }
+      } catch (IOException e) {
+        throw failure(label, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package dev.tenon.jobs.file;
+
+import dev.tenon.jobs.pipeline.SourceFilter;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.Numbers;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.Times;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.NumberText;
+import dev.tenon.schemas.text.TimeText;
+import dev.tenon.schemas.text.WrittenTime;
+import dev.tenon.schemas.values.ValueReader;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the rows whose time is within {@code time-range} and not after {@code as-of}. A row without
+ * a time is in no range.
+ */
+final class TimeWindow implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Column column;
+  private final ValueReader times;
+  private final @Nullable BigDecimal first;
+  private final @Nullable BigDecimal last;
+
+  private TimeWindow(
+      TableSchema table, int position, @Nullable BigDecimal first, @Nullable BigDecimal last) {
+    this.column = table.column(position);
+    this.times = new ValueReader(table, position);
+    this.first = first;
+    this.last = last;
+  }
+
+  /** Null if the filter keeps every time. */
+  static @Nullable TimeWindow of(TableSchema table, SourceFilter filter, @Nullable ZoneId zone) {
+    SourceFilter.TimeRange range = filter.timeRange();
+    if (range == null && filter.asOf() == null) {
+      return null;
+    }
+    if (table.time() == null) {
+      throw new UserException(
+              "cannot take a range of times from " + table.label() + ": it has no time column")
+          .hint("name one with time");
+    }
+    int position = table.position(table.time(), "take the time from");
+    Column column = table.column(position);
+    BigDecimal first = range == null ? null : end(range.first(), table, column, zone);
+    BigDecimal last = range == null ? null : end(range.last(), table, column, zone);
+    BigDecimal asOf = end(filter.asOf(), table, column, zone);
+    if (first != null && last != null && first.compareTo(last) > 0) {
+      throw new UserException("the time-range of " + table.label() + " ends before it starts");
+    }
+    return new TimeWindow(
+        table,
+        position,
+        first,
+        last == null || asOf == null ? (last == null ? asOf : last) : last.min(asOf));
+  }
+
+  /** A number as it is, and a time as nanoseconds on the column's own clock. */
+  private static @Nullable BigDecimal end(
+      @Nullable String text, TableSchema table, Column column, @Nullable ZoneId zone) {
+    TextForm form = column.text();
+    if (text == null || (form != null && form.kind() == TextForm.Kind.EMPTY)) {
+      return null;
+    }
+    LogicalType type = column.type();
+    String refusal =
+        "cannot compare %s with column %s (%s) of %s"
+            .formatted(
+                UserException.quote(text),
+                UserException.quote(column.name()),
+                column.typeName(),
+                table.label());
+    BigDecimal number = type.is(LogicalTypeFamily.NUMERIC) ? NumberText.exact(text, false) : null;
+    if (number != null) {
+      return type.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)
+          ? new BigDecimal(
+              type.is(LogicalTypeRoot.FLOAT) ? number.floatValue() : number.doubleValue())
+          : number;
+    }
+    if (!type.is(LogicalTypeFamily.DATETIME)) {
+      throw new UserException(refusal)
+          .hint(
+              form == null || form.whyText().isEmpty()
+                  ? "the column does not hold times"
+                  : "it is text, since " + form.whyText());
+    }
+    WrittenTime time = TimeText.literal(text);
+    if ((time.shape() == WrittenTime.Shape.CLOCK)
+        != type.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)) {
+      throw new UserException(refusal + ": only one has a date");
+    }
+    boolean zoned = time.shape() == WrittenTime.Shape.ZONED;
+    if (zoned == Times.isZoned(type)) {
+      return nanos(time.timestamp());
+    }
+    if (zone == null) {
+      throw new UserException(refusal + ": only one has a time zone")
+          .hint(
+              (zoned ? "leave the zone out" : "write a zone, as in 2024-01-31T00:00:00Z")
+                  + ", or give the table a timezone");
+    }
+    return nanos(
+        zoned ? Times.onClockOf(zone, time.timestamp()) : Times.placeIn(zone, time.timestamp()));
+  }
+
+  private static BigDecimal nanos(TimestampData time) {
+    return BigDecimal.valueOf(time.getMillisecond())
+        .add(BigDecimal.valueOf(time.getNanoOfMillisecond(), 6));
+  }
+
+  /** Null for NaN and the infinities. */
+  private static @Nullable BigDecimal measure(Object value, LogicalType type) {
+    if (type.is(LogicalTypeFamily.DATETIME)) {
+      return nanos(Times.timestamp(value, type));
+    }
+    return value instanceof Number number && !Double.isFinite(number.doubleValue())
+        ? null
+        : Numbers.exact(value);
+  }
+
+  boolean holds(RowData row) {
+    Object value = times.read(row);
+    BigDecimal time = value == null ? null : measure(value, column.type());
+    return time != null && overlaps(time, time);
+  }
+
+  /** As {@link Part.RangeFilter#mayMatch}. */
+  boolean mayMatch(Column other, @Nullable Object least, @Nullable Object greatest) {
+    if (!other.equals(column)) {
+      return true;
+    }
+    return least != null
+        && greatest != null
+        && overlaps(measure(least, column.type()), measure(greatest, column.type()));
+  }
+
+  private boolean overlaps(@Nullable BigDecimal least, @Nullable BigDecimal greatest) {
+    return (first == null || greatest == null || greatest.compareTo(first) >= 0)
+        && (last == null || least == null || least.compareTo(last) <= 0);
+  }
+}

@@ -1,0 +1,160 @@
+package dev.tenon.jobs.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.file.format.InParallel;
+import dev.tenon.jobs.file.format.Part;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.text.TextHints;
+import dev.tenon.schemas.text.TextProfile;
+import dev.tenon.schemas.text.Utf8View;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/** Reads every value of some text columns, in all pieces at once, to find the types that fit. */
+final class TypeScan {
+  private static final int MARK_BITS = 40;
+  private static final int ROWS_BETWEEN_LOOKS = 1 << 10;
+
+  private final PartLayout layout;
+  private final TextHints hints;
+  private final int[] columns;
+  private final List<FilePiece> pieces = new ArrayList<>();
+  private final List<Integer> partOfPiece = new ArrayList<>();
+
+  /** For each column, the first piece that showed it to be text. Later ones need not look. */
+  private final AtomicIntegerArray textFrom;
+
+  private final TextProfile[] profiles;
+
+  /** Scans the columns at these positions. */
+  TypeScan(PartLayout layout, TextHints hints, int[] columns) throws IOException {
+    this.layout = layout;
+    this.hints = hints;
+    this.columns = columns;
+    this.textFrom =
+        new AtomicIntegerArray(Arrays.stream(columns).map(column -> Integer.MAX_VALUE).toArray());
+    this.profiles = fresh();
+    for (int part = 0; part < layout.parts().size(); part++) {
+      List<FilePiece> own = layout.parts().get(part).pieces(Part.RangeFilter.NONE);
+      pieces.addAll(own);
+      partOfPiece.addAll(Collections.nCopies(own.size(), part));
+    }
+    InParallel.map(pieces.size(), piece -> merge(scan(piece)));
+  }
+
+  /** Whether a file leaves the column's type open. */
+  static boolean isUntyped(Column column) {
+    TextForm form = column.text();
+    return form != null
+        && switch (form.kind()) {
+          case UNREAD, TEXT, EMPTY -> true;
+          case INFERRED, DECLARED, JSON -> false;
+        };
+  }
+
+  /** What was found in a column, by its place among those that were scanned. */
+  TextProfile profile(int index) {
+    return profiles[index];
+  }
+
+  /** Names the place of a value that a profile was given. */
+  String place(long at) {
+    FilePiece piece = pieces.get((int) (at >>> MARK_BITS));
+    long mark = at & ((1L << MARK_BITS) - 1);
+    return mark == 0 ? piece.file().label() : piece.piece().place(mark);
+  }
+
+  private TextProfile[] fresh() {
+    return Arrays.stream(columns)
+        .mapToObj(column -> new TextProfile(hints))
+        .toArray(TextProfile[]::new);
+  }
+
+  private synchronized boolean merge(TextProfile[] more) {
+    for (int i = 0; i < columns.length; i++) {
+      profiles[i].merge(more[i]);
+    }
+    return true;
+  }
+
+  private TextProfile[] scan(int number) {
+    int part = partOfPiece.get(number);
+    TextProfile[] found = fresh();
+    List<Watched> watched = new ArrayList<>();
+    boolean[] wanted = new boolean[pieces.get(number).schema().width()];
+    for (int i = 0; i < columns.length; i++) {
+      String folder = layout.folder(part, columns[i]);
+      Column own = layout.own(part, columns[i]);
+      if (folder != null) {
+        found[i].add(folder, (long) number << MARK_BITS);
+      } else if (own != null && isUntyped(own) && textFrom.get(i) > number) {
+        int field = layout.field(part, columns[i]);
+        wanted[field] = true;
+        watched.add(
+            new Watched(
+                i, field, requireNonNull(own.text()).kind() == TextForm.Kind.TEXT, found[i]));
+      }
+    }
+    if (!watched.isEmpty()) {
+      Watcher watcher = new Watcher(number, watched.toArray(Watched[]::new));
+      pieces.get(number).visit(wanted, watcher);
+      watcher.dropText();
+    }
+    return found;
+  }
+
+  private record Watched(int index, int field, boolean strings, TextProfile profile) {}
+
+  private final class Watcher implements FilePiece.Visitor {
+    private final int piece;
+    private Watched[] open;
+    private long rows;
+
+    Watcher(int piece, Watched[] open) {
+      this.piece = piece;
+      this.open = open;
+    }
+
+    @Override
+    public boolean row(BinaryRowData row, long mark) {
+      long at = (long) piece << MARK_BITS | mark;
+      byte[] bytes = row.getSegments()[0].getArray();
+      for (Watched column : open) {
+        if (!row.isNullAt(column.field)) {
+          Utf8View text =
+              new Utf8View(
+                  bytes, Rows.textOffset(row, column.field), Rows.textLength(row, column.field));
+          if (column.strings) {
+            column.profile.addString(text, at);
+          } else {
+            column.profile.add(text, at);
+          }
+        }
+      }
+      if (++rows % ROWS_BETWEEN_LOOKS == 0) {
+        dropText();
+      }
+      return open.length > 0;
+    }
+
+    void dropText() {
+      for (Watched column : open) {
+        if (column.profile.isText()) {
+          textFrom.accumulateAndGet(column.index, piece, Math::min);
+        }
+      }
+      open =
+          Arrays.stream(open)
+              .filter(column -> textFrom.get(column.index) > piece)
+              .toArray(Watched[]::new);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package dev.tenon.jobs.file.format;
+
+import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.schemas.TableSchema;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** One file format, in and out. */
+public interface Format {
+  /** Reads a file's header or footer. No file stays open. */
+  Part open(StoredFile file, Opening opening) throws IOException;
+
+  /** How a table is written. Refuses a table that the format cannot hold. */
+  Encoding encoding(TableSchema table);
+
+  /**
+   * How a file is to be opened.
+   *
+   * @param gzipped whether its name ends in {@code .gz}
+   * @param pieceBytes about how much of the file one piece should cover
+   */
+  record Opening(
+      ReadOptions options, boolean gzipped, long pieceBytes, Consumer<String> warnings) {}
+}

@@ -1,0 +1,138 @@
+package dev.tenon.jobs.file.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.values.ValuePrinter;
+import dev.tenon.schemas.values.ValueReader;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+
+/**
+ * Writes separated text. Null is an empty field, the empty string is {@code ""}, and stored text is
+ * copied as bytes.
+ */
+record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequential {
+  @Override
+  public byte[] header() {
+    Line line = new Line(delimiter);
+    table.names().forEach(line::add);
+    line.end();
+    return Arrays.copyOf(line.bytes, line.size);
+  }
+
+  @Override
+  public Encoding.Writer blocks(OutputStream out) {
+    int width = table.width();
+    ValueReader[] values = new ValueReader[width];
+    boolean[] plainText = new boolean[width];
+    for (int i = 0; i < width; i++) {
+      Column column = table.column(i);
+      values[i] = new ValueReader(table, i);
+      plainText[i] =
+          column.storedType().is(LogicalTypeFamily.CHARACTER_STRING)
+              && (column.text() == null || column.text().kind() != TextForm.Kind.JSON);
+    }
+    Line line = new Line(delimiter);
+    return new Encoding.Writer() {
+      @Override
+      public void write(RowBlock block) throws IOException {
+        for (RowBlock.Cursor rows = block.cursor(width); rows.next(); ) {
+          BinaryRowData row = rows.row();
+          for (int i = 0; i < width; i++) {
+            if (row.isNullAt(i)) {
+              line.addNull();
+            } else if (plainText[i]) {
+              line.add(block.bytes(), Rows.textOffset(row, i), Rows.textLength(row, i));
+            } else {
+              line.add(
+                  ValuePrinter.print(requireNonNull(values[i].read(row)), table.column(i).type()));
+            }
+          }
+          line.end();
+        }
+        out.write(line.bytes, 0, line.size);
+        line.size = 0;
+      }
+
+      @Override
+      public void close() throws IOException {
+        out.close();
+      }
+    };
+  }
+
+  /**
+   * Lines under construction. Each field is followed by a delimiter, and the last becomes the line
+   * end.
+   */
+  private static final class Line {
+    private final byte delimiter;
+    private final boolean[] needsQuotes = new boolean[256];
+    private byte[] bytes = new byte[1 << 10];
+    private int size;
+
+    Line(char delimiter) {
+      this.delimiter = (byte) delimiter;
+      for (char special : new char[] {delimiter, '"', '\n', '\r'}) {
+        needsQuotes[special] = true;
+      }
+    }
+
+    void addNull() {
+      reserve(1);
+      bytes[size++] = delimiter;
+    }
+
+    void add(String text) {
+      byte[] utf8 = text.getBytes(UTF_8);
+      add(utf8, 0, utf8.length);
+    }
+
+    void add(byte[] source, int offset, int length) {
+      reserve(2 * length + 3);
+      byte[] target = bytes;
+      int at = size;
+      // Spaces alone would read as an empty row, and one after each separator as padding.
+      boolean quoted = length == 0 || source[offset] == ' ' || source[offset] == '\t';
+      for (int i = offset; i < offset + length; i++) {
+        quoted |= needsQuotes[source[i] & 0xff];
+        target[at++] = source[i];
+      }
+      size = quoted ? quote(source, offset, length) : at;
+      target[size++] = delimiter;
+    }
+
+    private int quote(byte[] source, int offset, int length) {
+      int at = size;
+      bytes[at++] = '"';
+      for (int i = offset; i < offset + length; i++) {
+        bytes[at++] = source[i];
+        if (source[i] == '"') {
+          bytes[at++] = '"';
+        }
+      }
+      bytes[at++] = '"';
+      return at;
+    }
+
+    void end() {
+      bytes[size - 1] = '\n';
+    }
+
+    private void reserve(int more) {
+      if (size + more > bytes.length) {
+        bytes = Arrays.copyOf(bytes, Math.max(size + more, 2 * bytes.length));
+      }
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.tenon.jobs.file.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.tenon.jobs.file.format.Piece;
+import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.UserException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** The objects of a JSON Lines file between two offsets. Each value is stored as its text. */
+record JsonPiece(
+    TextFile text, TableSchema schema, List<String> nulls, long start, long end, long rowCount)
+    implements Piece {
+  @Override
+  public OptionalLong rows() {
+    return OptionalLong.of(rowCount);
+  }
+
+  @Override
+  public Piece.Cursor read(boolean[] wanted) throws IOException {
+    return new Rows(this, new JsonObjects(text.lines(start, end)), wanted);
+  }
+
+  @Override
+  public String place(long mark) {
+    return text.place(start, mark);
+  }
+
+  private static final class Rows implements Piece.Cursor, JsonObjects.Visitor {
+    private final JsonPiece piece;
+    private final JsonObjects objects;
+    private final boolean[] wanted;
+    private final Map<String, Integer> positions = new HashMap<>();
+    private final byte[] @Nullable [] values;
+
+    Rows(JsonPiece piece, JsonObjects objects, boolean[] wanted) {
+      this.piece = piece;
+      this.objects = objects;
+      this.wanted = wanted;
+      this.values = new byte[wanted.length][];
+      piece.schema.names().forEach(name -> positions.put(name, positions.size()));
+    }
+
+    @Override
+    public boolean next(RowWriter row) throws IOException {
+      Arrays.fill(values, null);
+      boolean found = objects.next(this);
+      for (int i = 0; i < values.length; i++) {
+        byte[] value = values[i];
+        if (value != null) {
+          row.setBytes(i, value, 0, value.length);
+        }
+      }
+      return found;
+    }
+
+    @Override
+    public void field(String name, JsonParser value) throws IOException {
+      Integer position = positions.get(name);
+      if (position == null) {
+        throw new UserException("the file changed while it was being read");
+      }
+      if (!wanted[position]
+          || value.currentToken() == JsonToken.VALUE_NULL
+          || (!piece.nulls.isEmpty()
+              && value.currentToken().isScalarValue()
+              && piece.nulls.contains(value.getText()))) {
+        return;
+      }
+      boolean json =
+          requireNonNull(piece.schema.column(position).text()).kind() == TextForm.Kind.JSON;
+      values[position] = json ? objects.spelling(value) : value.getText().getBytes(UTF_8);
+    }
+
+    @Override
+    public long mark() {
+      return objects.line();
+    }
+
+    @Override
+    public long skipped() {
+      return objects.skipped();
+    }
+
+    @Override
+    public void close() throws IOException {
+      objects.close();
+    }
+  }
+}

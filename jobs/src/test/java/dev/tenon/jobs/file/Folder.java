@@ -1,0 +1,154 @@
+package dev.tenon.jobs.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.SharedCluster;
+import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.batch.BatchSettings;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.schemas.TableSchema;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** A working directory with a terminal, in which a test copies tables from file to file. */
+final class Folder {
+  final Path path;
+  final ByteArrayOutputStream out = new ByteArrayOutputStream();
+  final ByteArrayOutputStream err = new ByteArrayOutputStream();
+  Terminal terminal;
+  ReadOptions options = ReadOptions.DEFAULT;
+  long pieceBytes = 8 << 20;
+  Map<String, Object> counts = Map.of();
+
+  Folder(Path path) throws IOException {
+    this.path = Files.createDirectory(path.resolve("work"));
+    Path temporary = Files.createDirectory(path.resolve("tmp"));
+    this.terminal =
+        new Terminal(
+            InputStream.nullInputStream(),
+            out,
+            new PrintStream(err, true, UTF_8),
+            this.path,
+            Map.of("TMPDIR", temporary.toString()),
+            false,
+            false);
+  }
+
+  void connect(InputStream in, OutputStream stdout, boolean isTerminal) {
+    terminal =
+        new Terminal(in, stdout, terminal.err(), path, terminal.environment(), isTerminal, false);
+  }
+
+  String write(String name, String text) throws IOException {
+    return write(name, text.getBytes(UTF_8));
+  }
+
+  String write(String name, byte[] bytes) throws IOException {
+    Files.createDirectories(requireNonNull(path.resolve(name).getParent()));
+    Files.write(path.resolve(name), bytes);
+    return name;
+  }
+
+  String text(String name) throws IOException {
+    return Files.readString(path.resolve(name));
+  }
+
+  /** Every file in the working and temporary directories. */
+  List<String> files() throws IOException {
+    try (Stream<Path> all = Files.walk(path.getParent())) {
+      return all.filter(Files::isRegularFile)
+          .map(file -> path.relativize(file).toString())
+          .sorted()
+          .toList();
+    }
+  }
+
+  FileTable table(String name) {
+    return FileTable.of(name, path.toString(), options);
+  }
+
+  FileInput open(FileTable table) {
+    return new InputOpener(table, terminal, pieceBytes).open(FileInput.Grouping.ONE_TABLE).get(0);
+  }
+
+  TableSchema schema(String name) {
+    try (FileInput input = open(table(name))) {
+      return input.schema(column -> true);
+    }
+  }
+
+  /** The table as CSV, read without a job. */
+  String read(String name) throws IOException {
+    return read(table(name), FileFormat.CSV);
+  }
+
+  String read(FileTable table, FileFormat format) throws IOException {
+    try (FileInput input = open(table)) {
+      return read(
+          new FileScan(
+              input,
+              input.schema(column -> format != FileFormat.CSV),
+              table.filter(),
+              null,
+              List.of(),
+              "t"),
+          format);
+    }
+  }
+
+  String read(FileScan scan, FileFormat format) throws IOException {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    try (Encoding.Writer writer = Formats.of(format).encoding(scan.schema()).open(text)) {
+      for (ScanPiece piece : ScanPiece.plan(0, scan)) {
+        try (PieceReader reader =
+            new PieceReader(piece, new PieceSplit(0, 0), new RowBlock.Builder())) {
+          while (!reader.isFinished()) {
+            writer.write(reader.next());
+          }
+        }
+      }
+    }
+    return text.toString(UTF_8);
+  }
+
+  /** Copies a table with a job of three tasks, and returns what the commit does. */
+  boolean copy(String from, String to) throws Exception {
+    return copy(table(from), new Output.ToFile("t", "", to, path.toString(), null, true));
+  }
+
+  boolean copy(FileTable from, Output.ToFile to) throws Exception {
+    SharedCluster.use();
+    StreamExecutionEnvironment env =
+        StreamExecutionEnvironment.getExecutionEnvironment(BatchSettings.defaults())
+            .setParallelism(3);
+    try (FileOutput output = FileOutput.prepare(to, terminal);
+        FileInput input = open(from)) {
+      FileScan scan =
+          new FileScan(
+              input,
+              input.schema(column -> output.needsTypes()),
+              from.filter(),
+              null,
+              List.of(),
+              "t");
+      output.attach(FileSource.read(env, List.of(scan)).single("t"));
+      counts = env.execute().getAllAccumulatorResults();
+      return output.commit();
+    }
+  }
+}
