@@ -1,5 +1,6 @@
 package dev.tenon.jobs.file;
 
+import dev.tenon.jobs.file.avro.AvroFormat;
 import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.text.CsvFormat;
 import dev.tenon.jobs.file.text.JsonLinesFormat;
@@ -19,8 +20,8 @@ final class Formats {
       case CSV -> new CsvFormat(',');
       case TSV -> new CsvFormat('\t');
       case JSONL -> new JsonLinesFormat();
-      case PARQUET, AVRO ->
-          throw new UserException(Choices.spell(format) + " files are not supported");
+      case AVRO -> new AvroFormat();
+      case PARQUET -> throw new UserException(Choices.spell(format) + " files are not supported");
     };
   }
 

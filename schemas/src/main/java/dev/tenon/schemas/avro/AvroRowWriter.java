@@ -9,7 +9,9 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.avro.AvroScalars.Write;
 import dev.tenon.schemas.values.ValuePrinter;
 import dev.tenon.schemas.values.ValueReader;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -17,6 +19,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
@@ -29,10 +32,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes rows as Avro records. Columns meet fields by name; a field that is no column takes its
- * default, and a value changes type where that is exact.
+ * default, and a value changes type where that is exact. One thread uses an instance at a time.
  */
 public final class AvroRowWriter {
   private final Write record;
+  private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+  private final Encoder encoder = EncoderFactory.get().binaryEncoder(buffer, null);
 
   /** Writes every column. One that has no field, or whose type never fits it, is refused. */
   public AvroRowWriter(TableSchema table, Schema schema) {
@@ -56,9 +61,21 @@ public final class AvroRowWriter {
     record = record(sources, schema);
   }
 
-  /** A value that its field cannot hold is a {@link UserException}. */
-  public void write(RowData row, Encoder output) throws IOException {
-    record.to(output, row);
+  /** The row as a record. A value that its field cannot hold is a {@link UserException}. */
+  public byte[] bytes(RowData row) {
+    try {
+      try {
+        record.to(encoder, row);
+      } finally {
+        encoder.flush();
+      }
+      return buffer.toByteArray();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      // A row that was refused halfway must leave nothing for the next.
+      buffer.reset();
+    }
   }
 
   private record Source(Column column, RowData.FieldGetter values) {}

@@ -218,10 +218,7 @@ class AvroRowsTest {
     return bytes.toByteArray();
   }
 
-  private static byte[] write(TableSchema table, Schema schema, RowData row) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    new AvroRowWriter(table, schema)
-        .write(row, EncoderFactory.get().directBinaryEncoder(bytes, null));
-    return bytes.toByteArray();
+  private static byte[] write(TableSchema table, Schema schema, RowData row) {
+    return new AvroRowWriter(table, schema).bytes(row);
   }
 }

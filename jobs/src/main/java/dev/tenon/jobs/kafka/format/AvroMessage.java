@@ -23,7 +23,6 @@ import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.avro.Schema;
-import org.apache.avro.io.EncoderFactory;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
@@ -38,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * One kind of session message in Avro. A session's rows have no declared columns, so they travel as
  * maps whose values are of one union.
  */
+@SuppressWarnings("ThreadLocalUsage") // The three instances are constants.
 final class AvroMessage {
   private static final JsonFactory JSON = new JsonFactory();
 
@@ -58,14 +58,14 @@ final class AvroMessage {
 
   private final TableSchema fields;
   private final AvroRowReader reader;
-  private final AvroRowWriter writer;
+  private final ThreadLocal<AvroRowWriter> writers;
   private final JsonRowReader plainFields;
 
   AvroMessage(String schemaName) {
     Schema schema = AvroSchemas.bundled(schemaName);
     fields = TableSchema.of(schemaName, AvroSchemas.columns(schema));
     reader = AvroRowReader.of(schema);
-    writer = new AvroRowWriter(fields, schema);
+    writers = ThreadLocal.withInitial(() -> new AvroRowWriter(fields, schema));
     plainFields = new JsonRowReader(fields.columns(), null);
   }
 
@@ -81,13 +81,7 @@ final class AvroMessage {
                   ? cells(json)
                   : plainFields.read("{\"%s\":%s}".formatted(name, json).getBytes(UTF_8))[field]);
         });
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try {
-      writer.write(message, EncoderFactory.get().directBinaryEncoder(bytes, null));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteArray();
+    return writers.get().bytes(message);
   }
 
   byte[] toJson(byte[] record) {

@@ -10,13 +10,11 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.avro.AvroRowWriter;
 import dev.tenon.schemas.avro.AvroSchemas;
 import dev.tenon.schemas.values.JsonPrinter;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.function.Supplier;
+import java.nio.ByteBuffer;
+import java.util.function.Function;
 import org.apache.avro.Schema;
-import org.apache.avro.io.BinaryEncoder;
-import org.apache.avro.io.EncoderFactory;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +36,7 @@ public final class RecordEncoder implements Serializable {
   private byte[] valueHeader = {};
   private transient @Nullable Parts parts;
 
-  private interface Encoding {
-    byte[] bytes(RowData row) throws IOException;
-  }
-
-  private record Parts(Encoding keys, Encoding values) {}
+  private record Parts(Function<RowData, byte[]> keys, Function<RowData, byte[]> values) {}
 
   RecordEncoder(Output.ToKafka output, TableSchema table, @Nullable SchemaRegistry registry) {
     this.topic = output.topic();
@@ -73,7 +67,7 @@ public final class RecordEncoder implements Serializable {
 
   /** A row's record key, or null if the table is a log. Only the key columns are read. */
   public byte @Nullable [] key(RowData row) throws IOException {
-    return table.key().isEmpty() ? null : parts().keys().bytes(row);
+    return table.key().isEmpty() ? null : parts().keys().apply(row);
   }
 
   /**
@@ -83,7 +77,7 @@ public final class RecordEncoder implements Serializable {
    * @throws IOException if the schema registry fails, which says nothing about the row
    */
   public byte[] value(RowData row) throws IOException {
-    return parts().values().bytes(row);
+    return parts().values().apply(row);
   }
 
   private Parts parts() throws IOException {
@@ -115,23 +109,13 @@ public final class RecordEncoder implements Serializable {
     }
     AvroRowWriter values = new AvroRowWriter(table, schema);
     AvroRowWriter keys = new AvroRowWriter(table, key, AvroSchemas.key(schema, table.key()));
-    return new Parts(avro(keys, () -> keyHeader), avro(values, () -> valueHeader));
+    return new Parts(
+        row -> after(keyHeader, keys.bytes(row)), row -> after(valueHeader, values.bytes(row)));
   }
 
-  private static Encoding avro(AvroRowWriter writer, Supplier<byte[]> header) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(bytes, null);
-    return row -> {
-      try {
-        encoder.writeFixed(header.get());
-        writer.write(row, encoder);
-        encoder.flush();
-        return bytes.toByteArray();
-      } finally {
-        // A row that was refused halfway must leave nothing for the next.
-        encoder.flush();
-        bytes.reset();
-      }
-    };
+  private static byte[] after(byte[] header, byte[] record) {
+    return header.length == 0
+        ? record
+        : ByteBuffer.allocate(header.length + record.length).put(header).put(record).array();
   }
 }
