@@ -1,45 +1,48 @@
 package dev.tenon.operators.batch;
 
-import dev.tenon.schemas.text.TextHints;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.operators.SharedCluster;
+import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.text.TextHints;
+import dev.tenon.schemas.text.TextProfile;
+import dev.tenon.schemas.values.KeyBuffer;
+import dev.tenon.schemas.values.ValueReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import dev.tenon.schemas.Column;
 import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import java.util.stream.IntStream;
-import dev.tenon.schemas.values.KeyBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Random;
-import dev.tenon.operators.rows.RowWriter;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.StringData;
 import java.util.StringJoiner;
-import java.util.function.Supplier;
-import dev.tenon.schemas.TableSchema;
-import dev.tenon.schemas.text.TextProfile;
 import java.util.UUID;
-import dev.tenon.schemas.values.ValueReader;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
-import org.apache.flink.api.common.JobExecutionResult;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.data.StringData;
 
-/** A job on the shared cluster whose tables are written as text: "1,x" is a row, "1," has a null. */
+/**
+ * A job on the shared cluster whose tables are written as text: "1,x" is a row, "1," has a null.
+ */
 public final class BatchJob {
   private static final Map<UUID, Queue<RowBlock>> RESULTS = new ConcurrentHashMap<>();
 
   private static final Map<UUID, List<RowBlock>> SOURCES = new ConcurrentHashMap<>();
 
-private final List<UUID> sources = new ArrayList<>();
-private final StreamExecutionEnvironment env;
+  private final List<UUID> sources = new ArrayList<>();
+  private final StreamExecutionEnvironment env;
   private JobExecutionResult result;
 
   public BatchJob(int parallelism) {
@@ -107,21 +110,31 @@ private final StreamExecutionEnvironment env;
       for (RowBlock block : blocks(schemas.get(input), rows, rows.size() / 7 + 1)) {
         all.add(new RowBlock(input, block.rowCount(), block.bytes()));
       }
-      inputs.add(new BatchInputs.Input(schemas.get(input).label(), schemas.get(input), new BatchTable.Size(rows.size(), 20L * rows.size())));
+      inputs.add(
+          new BatchInputs.Input(
+              schemas.get(input).label(),
+              schemas.get(input),
+              new BatchTable.Size(rows.size(), 20L * rows.size())));
     }
     Collections.shuffle(all, new Random(all.size()));
     UUID id = UUID.randomUUID();
-SOURCES.put(id, all);
-sources.add(id);
-DataStream<RowBlock> blocks = env.fromSequence(0, all.size())
- .filter(i -> i < SOURCES.get(id).size())
- .map(i -> SOURCES.get(id).get(i.intValue()), RowBlock.TYPE);
+    SOURCES.put(id, all);
+    sources.add(id);
+    DataStream<RowBlock> blocks =
+        env.fromSequence(0, all.size())
+            .filter(i -> i < SOURCES.get(id).size())
+            .map(i -> SOURCES.get(id).get(i.intValue()), RowBlock.TYPE);
     return new BatchInputs(inputs, blocks, true);
   }
 
   /** The same table, said to be of another size. */
   public static BatchTable seeming(long bytes, BatchTable table) {
-    return new BatchTable(table.name(), table.schema(), table.blocks(), table.inOrder(), new BatchTable.Size(bytes / 20, bytes));
+    return new BatchTable(
+        table.name(),
+        table.schema(),
+        table.blocks(),
+        table.inOrder(),
+        new BatchTable.Size(bytes / 20, bytes));
   }
 
   /** The table's rows in the order of their positions, once the job has run. */
@@ -137,10 +150,12 @@ DataStream<RowBlock> blocks = env.fromSequence(0, all.size())
   }
 
   /** Also checks that positions are prefix-free, and that blocks said to be in order are. */
-  public static List<String> lines(TableSchema schema, Collection<RowBlock> blocks, boolean inOrder) {
+  public static List<String> lines(
+      TableSchema schema, Collection<RowBlock> blocks, boolean inOrder) {
     record Line(byte[] position, String text) {}
     Comparator<Line> byPosition = Comparator.comparing(Line::position, Arrays::compareUnsigned);
-    List<ValueReader> readers = IntStream.range(0, schema.width()).mapToObj(i -> new ValueReader(schema, i)).toList();
+    List<ValueReader> readers =
+        IntStream.range(0, schema.width()).mapToObj(i -> new ValueReader(schema, i)).toList();
     List<List<Line>> stretches = new ArrayList<>();
     for (RowBlock block : blocks) {
       List<Line> stretch = new ArrayList<>();
@@ -171,7 +186,11 @@ DataStream<RowBlock> blocks = env.fromSequence(0, all.size())
   }
 
   public void run() throws Exception {
-    try { result = env.execute(); } finally { sources.forEach(SOURCES::remove); }
+    try {
+      result = env.execute();
+    } finally {
+      sources.forEach(SOURCES::remove);
+    }
   }
 
   public List<String> run(BatchTable table) throws Exception {

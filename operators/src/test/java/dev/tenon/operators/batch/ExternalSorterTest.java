@@ -1,23 +1,24 @@
 package dev.tenon.operators.batch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.values.KeyBuffer;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import java.util.Comparator;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.function.IntSupplier;
-import dev.tenon.schemas.values.KeyBuffer;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
-import dev.tenon.operators.rows.Rows;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.io.TempDir;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ExternalSorterTest {
   @TempDir Path folder;
@@ -38,7 +39,8 @@ class ExternalSorterTest {
   @Test
   void sortsKeysThatDifferOnlyAfterALongStart() throws IOException {
     Random random = new Random(2);
-    sortAndCheck(64 << 20, 3000, () -> ("k".repeat(random.nextInt(3000)) + "\0").getBytes(UTF_8), () -> 0);
+    sortAndCheck(
+        64 << 20, 3000, () -> ("k".repeat(random.nextInt(3000)) + "\0").getBytes(UTF_8), () -> 0);
   }
 
   /** Few distinct bytes, high ones among them, so that keys tie at every depth. */
@@ -50,7 +52,8 @@ class ExternalSorterTest {
     return key;
   }
 
-  private void sortAndCheck(long budget, int count, Supplier<byte[]> keys, IntSupplier rowLengths) throws IOException {
+  private void sortAndCheck(long budget, int count, Supplier<byte[]> keys, IntSupplier rowLengths)
+      throws IOException {
     record Entry(byte[] order, int rowLength) {}
     List<Entry> expected = new ArrayList<>();
     try (Workspace workspace = new Workspace(budget, folder.resolve("spill"))) {
@@ -73,7 +76,10 @@ class ExternalSorterTest {
       KeyedRows sorted = sorter.sorted();
       for (Entry entry : expected) {
         KeyedRow row = sorted.next();
-        assertThat(Arrays.copyOfRange(row.bytes(), row.keyOffset(), row.keyOffset() + row.orderLength())).isEqualTo(entry.order);
+        assertThat(
+                Arrays.copyOfRange(
+                    row.bytes(), row.keyOffset(), row.keyOffset() + row.orderLength()))
+            .isEqualTo(entry.order);
         assertThat(row.row(new BinaryRowData(0)).getSizeInBytes()).isEqualTo(entry.rowLength);
       }
       assertThat(sorted.next()).isNull();

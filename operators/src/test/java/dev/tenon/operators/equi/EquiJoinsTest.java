@@ -1,56 +1,75 @@
 package dev.tenon.operators.equi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tenon.operators.batch.BatchJob;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.BatchTable;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.tenon.schemas.spec.EquiJoin;
-import org.apache.flink.configuration.ExecutionOptions;
-import java.util.stream.IntStream;
-import dev.tenon.schemas.spec.JoinKind;
+import dev.tenon.operators.batch.Ordering;
 import dev.tenon.operators.rows.KeySample;
+import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.EquiJoin;
+import dev.tenon.schemas.spec.JoinKind;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.tenon.operators.batch.Ordering;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
 import java.util.function.Supplier;
-import dev.tenon.operators.rows.Tally;
-import org.junit.jupiter.api.Test;
-import dev.tenon.schemas.UserException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.BatchShuffleMode;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class EquiJoinsTest {
   private static final long SMALL = 100;
   private static final long LARGE = 1L << 32;
 
   @ParameterizedTest(name = "{0} tasks, left of {1} bytes, right of {2}")
-  @CsvSource({"3, 4000000000, 100", "3, 100, 4000000000", "3, 5000000000, 4000000000", "2, 4000000000, 5000000000", "1, 100, 100", "1, 100, 4000000000"})
-  void everyKindAndPlanAgreesWithNestedLoops(int tasks, long leftBytes, long rightBytes) throws Exception {
+  @CsvSource({
+    "3, 4000000000, 100",
+    "3, 100, 4000000000",
+    "3, 5000000000, 4000000000",
+    "2, 4000000000, 5000000000",
+    "1, 100, 100",
+    "1, 100, 4000000000"
+  })
+  void everyKindAndPlanAgreesWithNestedLoops(int tasks, long leftBytes, long rightBytes)
+      throws Exception {
     Random random = new Random(leftBytes + tasks);
     List<String> leftRows = NaiveJoin.randomRows(random, 120, 90, "l");
     List<String> rightRows = NaiveJoin.randomRows(random, 100, 90, "r");
     BatchJob job = new BatchJob(tasks);
-    BatchTable left = BatchJob.seeming(leftBytes, job.table(BatchJob.schema("l", "k,a", leftRows), leftRows));
-    BatchTable right = BatchJob.seeming(rightBytes, job.table(BatchJob.schema("r", "k,b", rightRows), rightRows));
+    BatchTable left =
+        BatchJob.seeming(leftBytes, job.table(BatchJob.schema("l", "k,a", leftRows), leftRows));
+    BatchTable right =
+        BatchJob.seeming(rightBytes, job.table(BatchJob.schema("r", "k,b", rightRows), rightRows));
     Map<EquiJoin, Supplier<List<String>>> results = new LinkedHashMap<>();
     for (JoinKind how : JoinKind.values()) {
-      EquiJoin spec = random.nextInt(3) == 0 ? EquiJoin.on("k").how(how).withNullsEqual() : EquiJoin.on("k").how(how);
+      EquiJoin spec =
+          random.nextInt(3) == 0
+              ? EquiJoin.on("k").how(how).withNullsEqual()
+              : EquiJoin.on("k").how(how);
       results.put(spec, job.collect(EquiJoins.join(how.name(), left, right, spec)));
     }
     job.run();
 
-    results.forEach((spec, rows) -> {
-      NaiveJoin expected = NaiveJoin.of(leftRows, rightRows, spec);
-      String name = spec.how().name();
-      assertThat(rows.get()).as(name).isEqualTo(expected.rows());
-      assertThat(job.accumulator(Tally.What.UNMATCHED_LEFT.of(name))).as(name).isEqualTo(expected.unmatchedLeft());
-      assertThat(job.accumulator(Tally.What.UNMATCHED_RIGHT.of(name))).as(name).isEqualTo(expected.unmatchedRight());
-    });
+    results.forEach(
+        (spec, rows) -> {
+          NaiveJoin expected = NaiveJoin.of(leftRows, rightRows, spec);
+          String name = spec.how().name();
+          assertThat(rows.get()).as(name).isEqualTo(expected.rows());
+          assertThat(job.accumulator(Tally.What.UNMATCHED_LEFT.of(name)))
+              .as(name)
+              .isEqualTo(expected.unmatchedLeft());
+          assertThat(job.accumulator(Tally.What.UNMATCHED_RIGHT.of(name)))
+              .as(name)
+              .isEqualTo(expected.unmatchedRight());
+        });
   }
 
   @ParameterizedTest
@@ -58,11 +77,14 @@ class EquiJoinsTest {
   void oneTableMayFeedBothSidesOfJoinsThatMeetAgain(BatchShuffleMode mode) throws Exception {
     // Far more bytes than the network buffers hold, so that an unread input would stall its sender.
     List<String> rows = IntStream.range(0, 3000).mapToObj(i -> i + "," + "x".repeat(2000)).toList();
-    BatchJob job = new BatchJob(2, BatchSettings.defaults().set(ExecutionOptions.BATCH_SHUFFLE_MODE, mode));
+    BatchJob job =
+        new BatchJob(2, BatchSettings.defaults().set(ExecutionOptions.BATCH_SHUFFLE_MODE, mode));
     BatchTable table = job.table(BatchJob.schema("t", "k,v", rows), rows);
     EquiJoin semi = EquiJoin.on("k").how(JoinKind.SEMI);
     BatchTable broadcast = EquiJoins.join("a", table, BatchJob.seeming(SMALL, table), semi);
-    BatchTable shuffled = EquiJoins.join("b", BatchJob.seeming(LARGE, broadcast), BatchJob.seeming(LARGE, table), semi);
+    BatchTable shuffled =
+        EquiJoins.join(
+            "b", BatchJob.seeming(LARGE, broadcast), BatchJob.seeming(LARGE, table), semi);
 
     assertThat(job.run(Ordering.restore(shuffled))).isEqualTo(rows);
   }
@@ -74,7 +96,9 @@ class EquiJoinsTest {
     BatchTable names = job.table("names", "k,b", "1,y");
 
     assertThat(EquiJoins.join("j", trades, names, EquiJoin.on("k")).inOrder()).isTrue();
-    assertThat(EquiJoins.describe(trades, names, EquiJoin.on("k")).get(0)).startsWith("names is small").endsWith("without a shuffle");
+    assertThat(EquiJoins.describe(trades, names, EquiJoin.on("k")).get(0))
+        .startsWith("names is small")
+        .endsWith("without a shuffle");
   }
 
   @Test
@@ -86,7 +110,8 @@ class EquiJoinsTest {
     BatchTable joined = EquiJoins.join("j", left, right, spec);
 
     assertThat(joined.schema().names()).containsExactly("p", "q", "v", "n", "v_right");
-    assertThat(job.run(joined)).containsExactly("ab,1,x,,", "a,2,y,2.0,Y", "a,,z,,", "b,,,1.5,W", "a,,,,Z");
+    assertThat(job.run(joined))
+        .containsExactly("ab,1,x,,", "a,2,y,2.0,Y", "a,,z,,", "b,,,1.5,W", "a,,,,Z");
     assertThat(job.accumulator(Tally.What.NULL_LEFT.of("j"))).isEqualTo(1L);
     assertThat(job.accumulator(Tally.What.NULL_RIGHT.of("j"))).isEqualTo(1L);
   }
@@ -94,7 +119,12 @@ class EquiJoinsTest {
   @Test
   void keepsAKeyOfEachSideForWhenNothingMatches() throws Exception {
     BatchJob job = new BatchJob(2);
-    BatchTable joined = EquiJoins.join("j", job.table("l", "k,a", ",x", "VOD.L,y"), job.table("r", "k,b", "vod,z"), EquiJoin.on("k"));
+    BatchTable joined =
+        EquiJoins.join(
+            "j",
+            job.table("l", "k,a", ",x", "VOD.L,y"),
+            job.table("r", "k,b", "vod,z"),
+            EquiJoin.on("k"));
 
     assertThat(job.run(joined)).isEmpty();
     assertThat(job.accumulator(KeySample.left("j"))).isEqualTo("\"VOD.L\"");
@@ -105,9 +135,17 @@ class EquiJoinsTest {
   void validationRefusesARepeatedKeyEvenWithoutAMatch() {
     BatchJob job = new BatchJob(2);
     BatchTable left = job.table("l.csv", "k,a", "K7,x", "K1,y", "K7,z");
-    BatchTable joined = EquiJoins.join("j", left, job.table("r.csv", "k,b", "K1,p"), EquiJoin.on("k").validate(EquiJoin.Cardinality.ONE_TO_ONE));
+    BatchTable joined =
+        EquiJoins.join(
+            "j",
+            left,
+            job.table("r.csv", "k,b", "K1,p"),
+            EquiJoin.on("k").validate(EquiJoin.Cardinality.ONE_TO_ONE));
 
-    assertThatThrownBy(() -> job.run(joined)).rootCause().isInstanceOf(UserException.class).hasMessageContaining("\"K7\" occurs more than once in l.csv");
+    assertThatThrownBy(() -> job.run(joined))
+        .rootCause()
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("\"K7\" occurs more than once in l.csv");
   }
 
   @Test
@@ -116,6 +154,10 @@ class EquiJoinsTest {
     BatchTable left = job.table("l", "k,a", "1,x", "1,y");
     BatchTable right = job.table("r", "k,b", ",p", "1,q", ",r");
 
-    assertThat(job.run(EquiJoins.join("j", left, right, EquiJoin.on("k").validate(EquiJoin.Cardinality.MANY_TO_ONE)))).containsExactly("1,x,q", "1,y,q");
+    assertThat(
+            job.run(
+                EquiJoins.join(
+                    "j", left, right, EquiJoin.on("k").validate(EquiJoin.Cardinality.MANY_TO_ONE))))
+        .containsExactly("1,x,q", "1,y,q");
   }
 }

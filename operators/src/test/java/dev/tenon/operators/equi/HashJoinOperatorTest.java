@@ -1,25 +1,26 @@
 package dev.tenon.operators.equi;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.operators.batch.BatchJob;
-import java.util.Collections;
-import org.junit.jupiter.params.provider.EnumSource;
+import dev.tenon.operators.batch.KeyedBlock;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.JoinLayout;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
-import dev.tenon.schemas.layout.JoinLayout;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
-import dev.tenon.operators.batch.KeyedBlock;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
-import dev.tenon.operators.batch.RowBlock;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import dev.tenon.schemas.TableSchema;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.apache.flink.core.memory.ManagedMemoryUseCase;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.util.TwoInputStreamOperatorTestHarness;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Joins in about 30 kB of memory, which the held side exceeds many times. */
 class HashJoinOperatorTest {
@@ -53,25 +54,40 @@ class HashJoinOperatorTest {
   void joinsRowsThatAreEachLargerThanTheMemory() throws Exception {
     String wide = "w".repeat(100_000);
 
-    checkEveryStrategy(List.of("a,1" + wide, "b,2" + wide, "a,3" + wide), List.of("c,4" + wide, "a,5" + wide, "a,6" + wide), JoinKind.FULL);
+    checkEveryStrategy(
+        List.of("a,1" + wide, "b,2" + wide, "a,3" + wide),
+        List.of("c,4" + wide, "a,5" + wide, "a,6" + wide),
+        JoinKind.FULL);
   }
 
-  private static void checkEveryStrategy(List<String> left, List<String> right, JoinKind how) throws Exception {
+  private static void checkEveryStrategy(List<String> left, List<String> right, JoinKind how)
+      throws Exception {
     EquiJoin spec = EquiJoin.on("k").how(how);
     List<String> expected = NaiveJoin.of(left, right, spec).rows();
-    assertThat(join(left, right, spec, new Strategy(Side.LEFT, false, false, false))).isEqualTo(expected);
-    assertThat(join(left, right, spec, new Strategy(Side.RIGHT, false, false, false))).isEqualTo(expected);
+    assertThat(join(left, right, spec, new Strategy(Side.LEFT, false, false, false)))
+        .isEqualTo(expected);
+    assertThat(join(left, right, spec, new Strategy(Side.RIGHT, false, false, false)))
+        .isEqualTo(expected);
     // Here the right rows that stand alone leave as votes.
-assertThat(join(left, right, spec, new Strategy(Side.RIGHT, true, true, true))).isEqualTo(expected.stream().filter(row -> !row.contains(",,")).toList());
+    assertThat(join(left, right, spec, new Strategy(Side.RIGHT, true, true, true)))
+        .isEqualTo(expected.stream().filter(row -> !row.contains(",,")).toList());
   }
 
-  private static List<String> join(List<String> left, List<String> right, EquiJoin spec, Strategy strategy) throws Exception {
-    JoinLayout layout = JoinLayout.of("j", BatchJob.schema("l", "k,a", left), BatchJob.schema("r", "k,b", right), spec);
+  private static List<String> join(
+      List<String> left, List<String> right, EquiJoin spec, Strategy strategy) throws Exception {
+    JoinLayout layout =
+        JoinLayout.of(
+            "j", BatchJob.schema("l", "k,a", left), BatchJob.schema("r", "k,b", right), spec);
     Side held = strategy.held();
     List<KeyedBlock> streamed = keyed(held.of(layout.right(), layout.left()), held.of(right, left));
-    var harness = new TwoInputStreamOperatorTestHarness<>(new HashJoinOperator("j", layout, spec.how(), strategy));
+    var harness =
+        new TwoInputStreamOperatorTestHarness<>(
+            new HashJoinOperator("j", layout, spec.how(), strategy));
     try (harness) {
-      harness.getStreamConfig().setManagedMemoryFractionOperatorOfUseCase(ManagedMemoryUseCase.OPERATOR, SHARE_OF_MEMORY);
+      harness
+          .getStreamConfig()
+          .setManagedMemoryFractionOperatorOfUseCase(
+              ManagedMemoryUseCase.OPERATOR, SHARE_OF_MEMORY);
       harness.setup(new RowBlock.Serializer());
       harness.open();
       harness.processElement2(new StreamRecord<>(streamed.remove(0)));

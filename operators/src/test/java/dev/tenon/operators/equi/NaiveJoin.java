@@ -1,12 +1,13 @@
 package dev.tenon.operators.equi;
 
+import dev.tenon.schemas.spec.EquiJoin;
+import dev.tenon.schemas.spec.JoinKind;
 import java.util.ArrayList;
 import java.util.BitSet;
-import dev.tenon.schemas.spec.EquiJoin;
-import java.util.stream.IntStream;
-import dev.tenon.schemas.spec.JoinKind;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
+
 /** A join of rows "key,value" by two nested loops, in the promised order. */
 record NaiveJoin(List<String> rows, long unmatchedLeft, long unmatchedRight) {
   static NaiveJoin of(List<String> left, List<String> right, EquiJoin spec) {
@@ -42,7 +43,10 @@ record NaiveJoin(List<String> rows, long unmatchedLeft, long unmatchedRight) {
 
   /** Rows with keys below a bound, of which some are null. */
   static List<String> randomRows(Random random, int count, int keys, String value) {
-    return IntStream.range(0, count).mapToObj(i -> (random.nextInt(10) == 0 ? "" : "k" + random.nextInt(keys)) + "," + value + i).toList();
+    return IntStream.range(0, count)
+        .mapToObj(
+            i -> (random.nextInt(10) == 0 ? "" : "k" + random.nextInt(keys)) + "," + value + i)
+        .toList();
   }
 
   private static String key(String row) {

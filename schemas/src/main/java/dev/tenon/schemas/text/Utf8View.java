@@ -3,7 +3,9 @@ package dev.tenon.schemas.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinaryStringData;
 
 /**
@@ -23,11 +25,41 @@ public final class Utf8View implements CharSequence {
 
   public Utf8View(StringData text) {
     BinaryStringData binary = (BinaryStringData) text;
-    MemorySegment[] segments = binary.getSegments();
-    boolean inPlace = segments.length == 1 && !segments[0].isOffHeap();
-    this.bytes = inPlace ? segments[0].getArray() : binary.toBytes();
-    this.offset = inPlace ? binary.getOffset() : 0;
+
+    boolean direct = isOneArray(binary.getSegments());
+    this.bytes = direct ? binary.getSegments()[0].getArray() : binary.toBytes();
+    this.offset = direct ? binary.getOffset() : 0;
     this.length = binary.getSizeInBytes();
+  }
+
+  /** A string field that is not null. That of a binary row on the heap is read where it lies. */
+  public Utf8View(RowData row, int field) {
+    if (row instanceof BinaryRowData binary && isOneArray(binary.getSegments())) {
+      // The field's slot holds up to seven bytes and their count, or else their offset and count.
+      long slot = binary.getLong(field);
+      int slotOffset =
+          BinaryRowData.calculateBitSetWidthInBytes(binary.getArity()) + Long.BYTES * field;
+      this.bytes = binary.getSegments()[0].getArray();
+      this.offset = binary.getOffset() + (slot < 0 ? slotOffset : (int) (slot >> 32));
+      this.length = slot < 0 ? (int) (slot >>> 56) & 0x7f : (int) slot;
+    } else {
+      this.bytes = row.getString(field).toBytes();
+      this.offset = 0;
+      this.length = bytes.length;
+    }
+  }
+
+  private static boolean isOneArray(MemorySegment[] segments) {
+    return segments.length == 1 && !segments[0].isOffHeap();
+  }
+
+  /** The array in which the text lies, from {@link #offset()} on. */
+  public byte[] array() {
+    return bytes;
+  }
+
+  public int offset() {
+    return offset;
   }
 
   @Override

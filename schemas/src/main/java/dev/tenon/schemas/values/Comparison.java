@@ -10,6 +10,7 @@ import dev.tenon.schemas.text.NumberText;
 import dev.tenon.schemas.text.TextParser;
 import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.Utf8View;
+import dev.tenon.schemas.text.WrittenTime;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.ZoneId;
@@ -98,8 +99,7 @@ public final class Comparison {
     Column column = ref.column();
     return new Reader(
         domain,
-        new ValueReader(ref.table(), ref.position()),
-        column,
+        ref,
         Family.is(column, TextForm.Kind.INFERRED) ? column.text() : null,
         Times.isZoned(column.type()) ? null : zone,
         binaryFloat);
@@ -111,6 +111,7 @@ public final class Comparison {
 
     private final Domain domain;
     private final ValueReader values;
+    private final int position;
     private final LogicalType type;
     private final boolean storedAsText;
     private final @Nullable TextForm inferred;
@@ -119,13 +120,14 @@ public final class Comparison {
 
     private Reader(
         Domain domain,
-        ValueReader values,
-        Column column,
+        ColumnRef ref,
         @Nullable TextForm inferred,
         @Nullable ZoneId zone,
         @Nullable LogicalTypeRoot binaryFloat) {
       this.domain = domain;
-      this.values = values;
+      Column column = ref.column();
+      this.values = new ValueReader(ref.table(), ref.position());
+      this.position = ref.position();
       this.type = column.type();
       this.storedAsText = column.storedType().is(LogicalTypeFamily.CHARACTER_STRING);
       this.inferred = inferred;
@@ -145,8 +147,7 @@ public final class Comparison {
     /** The value, or null. A zoneless time that its zone shows twice or never is refused. */
     public @Nullable Object read(RowData row) {
       if (inferred != null) {
-        Object stored = values.stored(row);
-        return stored == null ? null : parse((StringData) stored, inferred, row);
+        return row.isNullAt(position) ? null : parse(new Utf8View(row, position), inferred, row);
       }
       Object value = values.read(row);
       if (value == null) {
@@ -168,17 +169,55 @@ public final class Comparison {
       };
     }
 
-    private @Nullable Object parse(StringData stored, TextForm form, RowData row) {
-      Utf8View text = new Utf8View(stored);
+    /**
+     * Appends the key of a whole number or of plain text, the usual keys, without making an object.
+     * Returns false for any other value.
+     */
+    boolean putPlain(RowData row, KeyBuffer key) {
+      if (row.isNullAt(position)) {
+        return false;
+      }
+      if (domain == Domain.TEXT && storedAsText && inferred == null) {
+        Utf8View text = new Utf8View(row, position);
+        key.putEscaped(text.array(), text.offset(), text.length());
+        return true;
+      }
+      long whole = domain == Domain.INTEGER ? plainInteger(row) : NumberText.NOT_PLAIN;
+      if (whole != NumberText.NOT_PLAIN) {
+        key.putShortest(whole);
+      }
+      return whole != NumberText.NOT_PLAIN;
+    }
+
+    private long plainInteger(RowData row) {
+      if (inferred != null) {
+        return NumberText.plainInteger(new Utf8View(row, position));
+      }
+      return storedAsText
+          ? NumberText.NOT_PLAIN
+          : switch (type.getTypeRoot()) {
+            case BIGINT -> row.getLong(position);
+            case INTEGER -> row.getInt(position);
+            default -> NumberText.NOT_PLAIN;
+          };
+    }
+
+    private @Nullable Object parse(Utf8View text, TextForm form, RowData row) {
       if (TextParser.isNullMarker(text)) {
         return null;
       }
       return switch (domain) {
-        case TEXT -> stored;
+        case TEXT -> values.stored(row);
+        case INTEGER -> {
+          long plain = NumberText.plainInteger(text);
+          yield plain == NumberText.NOT_PLAIN ? values.read(row) : (Object) plain;
+        }
         case NUMBER -> number(text, form);
         case TIME -> {
-          if (storedAsText && type.is(LogicalTypeFamily.CHARACTER_STRING)) {
-            yield requireNonNull(TimeText.parse(text, form.timeFormat())).timestamp();
+          // An inferred type fits every value, so only a zoneless time among instants needs more.
+          WrittenTime time = TimeText.parse(text, form.timeFormat());
+          if (time != null && (time.shape() == WrittenTime.Shape.ZONED) == Times.isZoned(type)) {
+            yield placed(time.timestamp());
           }
           yield placed(Times.timestamp(requireNonNull(values.read(row)), type));
         }

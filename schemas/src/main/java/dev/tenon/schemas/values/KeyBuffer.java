@@ -39,6 +39,23 @@ public final class KeyBuffer {
     length += count;
   }
 
+  /** Any bytes and then 0, which ends them. The bytes 0, 1 and those from 0xfe up take two. */
+  void putEscaped(byte[] source, int offset, int count) {
+    reserve(2 * count + 1);
+    int end = length;
+    for (int i = offset; i < offset + count; i++) {
+      byte b = source[i];
+      if (b >= -2 && b <= 1) {
+        bytes[end++] = (byte) (b < 0 ? 0xfe : 1);
+        bytes[end++] = (byte) (b & 1);
+      } else {
+        bytes[end++] = b;
+      }
+    }
+    bytes[end] = 0;
+    length = end + 1;
+  }
+
   /** Eight bytes that order as signed numbers do. */
   public void putLong(long value) {
     reserve(Long.BYTES);

@@ -60,6 +60,9 @@ public final class KeyEncoder implements Serializable {
   public boolean encode(RowData row, KeyBuffer key) {
     boolean complete = true;
     for (Comparison.Reader column : columns) {
+      if (column.putPlain(row, key)) {
+        continue;
+      }
       Object value = column.read(row);
       if (value == null) {
         key.putByte(NULL);
@@ -104,17 +107,8 @@ public final class KeyEncoder implements Serializable {
     }
   }
 
-  /** Ends with 0; the bytes 0, 1 and those from 0xfe up take two. */
   private static void putEscaped(byte[] bytes, KeyBuffer key) {
-    for (byte b : bytes) {
-      if (b >= -2 && b <= 1) {
-        key.putByte(b < 0 ? 0xfe : 1);
-        key.putByte(b & 1);
-      } else {
-        key.putByte(b);
-      }
-    }
-    key.putByte(0);
+    key.putEscaped(bytes, 0, bytes.length);
   }
 
   /** A class byte; then, if finite and not zero, the exponent and digits, inverted if negative. */
@@ -130,7 +124,10 @@ public final class KeyEncoder implements Serializable {
       return;
     }
     key.putShortest(sign * ((long) number.precision() - number.scale()));
-    String digits = number.unscaledValue().abs().toString();
+    String digits =
+        number.precision() <= 18
+            ? Long.toString(sign * number.scaleByPowerOfTen(number.scale()).longValue())
+            : number.unscaledValue().abs().toString();
     int end = digits.length();
     while (digits.charAt(end - 1) == '0') {
       end--;

@@ -15,6 +15,7 @@ import java.io.Serializable;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one column of a row as Flink's internal value of its type, parsing stored text. */
@@ -30,7 +31,11 @@ public final class ValueReader implements Serializable {
   public ValueReader(TableSchema table, int position) {
     this.label = table.label();
     this.column = table.column(position);
-    this.field = RowData.createFieldGetter(column.storedType().copy(true), position);
+    // Flink has no getter for the type of a column that only ever holds null.
+    this.field =
+        column.storedType().is(LogicalTypeRoot.NULL)
+            ? row -> null
+            : RowData.createFieldGetter(column.storedType().copy(true), position);
     this.parses = column.text() != null && !column.type().is(LogicalTypeFamily.CHARACTER_STRING);
   }
 
