@@ -84,7 +84,8 @@ public final class Comparison {
     return columns.stream().allMatch(Comparison::isBinaryFloat) ? Domain.FLOAT : Domain.NUMBER;
   }
 
-  private static boolean isBinaryFloat(Column column) {
+  /** Whether the column holds floats as such, rather than the decimal digits of a text. */
+  public static boolean isBinaryFloat(Column column) {
     return column.type().is(LogicalTypeFamily.APPROXIMATE_NUMERIC)
         && !Family.is(column, TextForm.Kind.INFERRED);
   }
@@ -137,6 +138,11 @@ public final class Comparison {
 
     public Domain domain() {
       return domain;
+    }
+
+    /** The zone in which this column's zoneless times are placed, if they are. */
+    public @Nullable ZoneId zone() {
+      return zone;
     }
 
     /** The value as the user would write it, or null. */

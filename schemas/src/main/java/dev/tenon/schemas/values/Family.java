@@ -41,15 +41,33 @@ public enum Family {
         : type.is(LogicalTypeFamily.BINARY_STRING) ? BYTES : OTHER;
   }
 
+  /** Whether the column is known to hold only nulls, so that it fits any family. */
+  public static boolean isEmpty(Column column) {
+    return is(column, TextForm.Kind.EMPTY) || column.type().is(LogicalTypeRoot.NULL);
+  }
+
+  /**
+   * Refuses a column whose values are of none of these families.
+   *
+   * @param action completes "cannot ... COLUMN"
+   * @param wanted what the families hold, as in "times or numbers"
+   */
+  public static void require(ColumnRef ref, String action, String wanted, Family... families) {
+    if (!isEmpty(ref.column()) && !List.of(families).contains(of(ref.column()))) {
+      TextForm form = ref.column().text();
+      throw new UserException("cannot %s %s: it does not hold %s".formatted(action, ref, wanted))
+          .hint(
+              form != null && !form.whyText().isEmpty()
+                  ? "it is text, since "
+                      + form.whyText()
+                      + "\n  correct the value, or describe it with --null or --time-format"
+                  : "name another column, or give this one a type with --type or a CAST in select");
+    }
+  }
+
   /** The columns that have a say in a common type: all but those without a value. */
   static List<ColumnRef> deciding(List<ColumnRef> columns) {
-    List<ColumnRef> filled =
-        columns.stream()
-            .filter(
-                ref ->
-                    !is(ref.column(), TextForm.Kind.EMPTY)
-                        && !ref.column().type().is(LogicalTypeRoot.NULL))
-            .toList();
+    List<ColumnRef> filled = columns.stream().filter(ref -> !isEmpty(ref.column())).toList();
     return filled.isEmpty() ? columns.subList(0, 1) : filled;
   }
 

@@ -1,0 +1,144 @@
+package dev.tenon.operators.resample;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.timeline.Event;
+import dev.tenon.operators.timeline.EventBlock;
+import dev.tenon.operators.timeline.Shard;
+import dev.tenon.operators.timeline.TimedInput;
+import dev.tenon.operators.timeline.TimelineOperator;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.Resample;
+import dev.tenon.schemas.values.Comparison;
+import dev.tenon.schemas.values.KeyBuffer;
+import dev.tenon.schemas.values.KeyEncoder;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/**
+ * Resamples an event-time stream. State is one bar for each open bucket and group; rows are not
+ * kept. A bar goes out, and is freed, when the watermark passes its bucket: with buckets of 10 ms,
+ * the rows at 3 and 7 leave as one bar when the watermark reaches 9. A row for a bucket that has
+ * closed is a reject.
+ */
+final class ResampleOperator extends TimelineOperator
+    implements OneInputStreamOperator<EventBlock, Change> {
+  private static final long serialVersionUID = 1L;
+
+  private final String name;
+  private final BoundResample resample;
+  private final TimedInput input;
+  private transient Aggregator aggregator;
+  private transient KeyBuffer scratch;
+  private transient Tally late;
+  private transient Tally withoutTime;
+
+  ResampleOperator(String name, BoundResample resample, Resample spec, TimedInput input) {
+    super(
+        name,
+        List.of(input),
+        new Waiting(
+            spec.label() == Resample.Edge.LEFT ? spec.every() : Duration.ZERO, spec.every()));
+    this.name = name;
+    this.resample = resample;
+    this.input = input;
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    aggregator = new Aggregator(resample);
+    scratch = new KeyBuffer();
+    late = tally(Tally.What.LATE);
+    withoutTime = tally(Tally.What.NULL_LEFT);
+  }
+
+  @Override
+  protected void arrive(Event row, Shard shard) throws Exception {
+    if (!row.hasTime()) {
+      withoutTime.add(1);
+      reject(input, row, "it has no time, so it is in no bucket");
+      return;
+    }
+    TimestampData start = resample.buckets().startOf(row.time());
+    TimestampData last = resample.buckets().lastOf(start);
+    if (last.getMillisecond() <= shard.horizon()) {
+      late.add(1);
+      reject(input, row, "late: its bucket had closed when it came");
+      return;
+    }
+    byte[] key = barKey(row.key(), start);
+    byte[] stored = shard.map().get(key);
+    Aggregator.Bar bar = stored == null ? aggregator.open(start) : aggregator.read(stored);
+    scratch.clear();
+    scratch.putShortest(row.partition());
+    scratch.putShortest(row.offset());
+    try {
+      bar.add(row.row(input.schema().width()), row.time(), scratch.array(), 0, scratch.length());
+    } catch (UserException e) {
+      reject(input, row, e.getMessage());
+      return;
+    }
+    byte[] updated = bar.toBytes();
+    shard.map().put(key, updated, updated.length);
+    if (stored == null) {
+      shard.remind(Event.Kind.DEADLINE, last, key);
+      shard.addWaiting(1);
+    }
+  }
+
+  private byte[] barKey(byte[] group, TimestampData start) {
+    scratch.clear();
+    scratch.putBytes(group, 0, group.length);
+    KeyEncoder.put(Comparison.Domain.TIME, start, scratch);
+    return scratch.toBytes();
+  }
+
+  @Override
+  protected void due(Event deadline, Shard shard) throws Exception {
+    byte[] key = deadline.key();
+    Aggregator.Bar bar = aggregator.read(requireNonNull(shard.map().get(key)));
+    shard.map().remove(key);
+    shard.addWaiting(-1);
+    BinaryRowData result;
+    try {
+      result = bar.finish();
+    } catch (UserException e) {
+      reject(new Reject(e.getMessage(), name, -1, -1, null, null, null));
+      return;
+    }
+    send(result);
+  }
+
+  @Override
+  protected long lastDeadline(long watermark) {
+    Buckets buckets = resample.buckets();
+    return buckets
+        .lastOf(buckets.startOf(TimestampData.fromEpochMillis(watermark, 999_999)))
+        .getMillisecond();
+  }
+
+  @Override
+  public void processElement(StreamRecord<EventBlock> element) throws Exception {
+    onBlock(0, element.getValue());
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    onWatermark(0, mark);
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+    onStatus(0, status);
+  }
+}

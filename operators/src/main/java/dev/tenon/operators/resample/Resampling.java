@@ -1,0 +1,123 @@
+package dev.tenon.operators.resample;
+
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.operators.batch.KeyedRows;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.RowKey;
+import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.Sorting;
+import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveResult;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.timeline.Event;
+import dev.tenon.operators.timeline.EventBlock;
+import dev.tenon.operators.timeline.TimedInput;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.Durations;
+import dev.tenon.schemas.spec.Resample;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/** Builds resamplings. One that does not fit its table is refused before any row is read. */
+public final class Resampling {
+  private Resampling() {}
+
+  /** Resamples a table that ends. The result's order is by bucket, then group. */
+  public static BatchTable batch(String name, BatchTable table, Resample spec) {
+    BoundResample resample = BoundResample.of(name, table.schema(), spec);
+    DataStream<RowBlock> partials =
+        table
+            .blocks()
+            .transform(name + ": partial bars", RowBlock.TYPE, new PartialBars(name, resample))
+            .setParallelism(table.blocks().getParallelism());
+    RowKey bucketAndGroup =
+        (row, key) -> {
+          byte[] bytes = row.row().getBinary(0);
+          key.putBytes(bytes, 0, bytes.length);
+          return bytes.length;
+        };
+    DataStream<RowBlock> bars =
+        Sorting.sweep(
+            name + ": resample",
+            Shuffle.byHash(
+                name,
+                new BatchTable(name, PartialBars.SCHEMA, partials, false, table.size()),
+                bucketAndGroup),
+            (sorted, task) -> mergePartials(resample, sorted, task));
+    return new BatchTable(name, resample.result(), bars, false, table.size());
+  }
+
+  private static void mergePartials(BoundResample resample, KeyedRows sorted, Sweep.Task task)
+      throws IOException {
+    Aggregator aggregator = new Aggregator(resample);
+
+    BinaryRowData fields = new BinaryRowData(PartialBars.SCHEMA.width());
+    KeyedRow first = new KeyedRow();
+    KeyedRow row = sorted.next();
+    while (row != null) {
+      first.copyFrom(row);
+      Aggregator.Bar bar = aggregator.read(row.row(fields).getBinary(1));
+      for (row = sorted.next(); row != null && row.hasKeyOf(first); row = sorted.next()) {
+        bar.merge(row.row(fields).getBinary(1));
+      }
+      task.output().add(first.bytes(), first.keyOffset(), first.keyLength(), bar.finish());
+    }
+  }
+
+  /** Resamples a log by its event time. The result is a log whose time is the label. */
+  public static LiveResult live(LiveStep step, LiveTable table, Resample spec) {
+    BoundResample resample = BoundResample.of(step.name(), table.schema(), spec);
+    TimedInput input = timedInput(table.name(), resample);
+    SingleOutputStreamOperator<EventBlock> blocks = input.pack(step, "rows", table.changes());
+    SingleOutputStreamOperator<Change> bars =
+        blocks
+            .keyBy(EventBlock::key, Types.INT)
+            .transform(
+                step.name() + ": resample",
+                Change.TYPE,
+                new ResampleOperator(step.name(), resample, spec, input))
+            .uid(step.uid("resample"));
+    return new LiveResult(
+        new LiveTable(step.name(), resample.result(), bars),
+        bars.getSideOutput(Reject.TAG).union(blocks.getSideOutput(Reject.TAG)));
+  }
+
+  static TimedInput timedInput(String table, BoundResample resample) {
+    TableSchema schema = resample.input();
+    if (!schema.key().isEmpty()) {
+      throw new UserException(
+              "cannot resample %s: it has a key, so its rows change".formatted(schema.label()))
+          .hint("remove its key to resample every record");
+    }
+    TimedInput.requireEventTime(schema, resample.timePosition());
+    return new TimedInput(table, schema, Event.Kind.ROW, resample.time(), resample.groups());
+  }
+
+  /** One line for a plan: how {@link #batch} works, and what bounds its memory. */
+  public static String describeBatch(Resample spec) {
+    return describe(spec)
+        + "; aggregates where the rows are read, then sorts the partial results, spilling to disk";
+  }
+
+  /** One line for a plan: how {@link #live} works, and what bounds its state. */
+  public static String describeLive(Resample spec) {
+    return describe(spec)
+        + "; state is one row of aggregates for each group and bucket that the watermark has not passed";
+  }
+
+  private static String describe(Resample spec) {
+    return "resample on %s every %s%s"
+        .formatted(
+            spec.on(),
+            Durations.print(spec.every()),
+            spec.by().isEmpty() ? "" : " by " + String.join(", ", spec.by()));
+  }
+}

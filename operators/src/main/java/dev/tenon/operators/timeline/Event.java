@@ -1,0 +1,146 @@
+package dev.tenon.operators.timeline;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/**
+ * A row or a reminder at a point in time, as a view of the bytes in which it travels and is stored.
+ * Events order by time, kind, partition and offset.
+ *
+ * <pre>
+ * 8 bytes  milliseconds
+ * 8        nanoseconds (20 bits), kind (2), partition + 1 (32), flags (2)
+ * 8        offset
+ * 4, 4     lengths of the key and the binary row, which follow
+ * </pre>
+ */
+public final class Event implements Comparable<Event> {
+  /** What happens, in the order in which events of one time are taken. */
+  public enum Kind {
+    /** A row that others are matched with. */
+    VERSION,
+    /** A row that leads to a result. */
+    ROW,
+    /** Something has waited as long as it may. */
+    DEADLINE,
+    /** A key's state may be of no more use. */
+    REVIEW
+  }
+
+  static final int DELETE = 1;
+  static final int NULL_KEY = 2;
+  static final int HEADER = 32;
+  static final long NO_TIME = Long.MIN_VALUE;
+  static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  static final int RANK_AT = 8;
+  static final int OFFSET_AT = 16;
+  static final int KEY_LENGTH_AT = 24;
+  static final int ROW_LENGTH_AT = 28;
+
+  private static final int FLAG_BITS = 2;
+  private static final int KIND_SHIFT = 34;
+  private static final int NANOS_SHIFT = 36;
+  private static final Kind[] KINDS = Kind.values();
+
+  final byte[] bytes;
+  final int start;
+  private final long millis;
+  private final long rank;
+
+  /** The event that an {@link EventBuffer} wrote at this place. */
+  public Event(byte[] bytes, int start) {
+    this.bytes = bytes;
+    this.start = start;
+    this.millis = (long) LONGS.get(bytes, start);
+    this.rank = (long) LONGS.get(bytes, start + RANK_AT);
+  }
+
+  static long rank(int nanos, Kind kind, int partition, int flags) {
+    return (long) nanos << NANOS_SHIFT
+        | (long) kind.ordinal() << KIND_SHIFT
+        | Integer.toUnsignedLong(partition + 1) << FLAG_BITS
+        | flags;
+  }
+
+  public boolean hasTime() {
+    return millis != NO_TIME;
+  }
+
+  public long millis() {
+    return millis;
+  }
+
+  public TimestampData time() {
+    return TimestampData.fromEpochMillis(millis, (int) (rank >>> NANOS_SHIFT));
+  }
+
+  public boolean hasTimeOf(Event other) {
+    return millis == other.millis && rank >>> NANOS_SHIFT == other.rank >>> NANOS_SHIFT;
+  }
+
+  public Kind kind() {
+    return KINDS[(int) (rank >>> KIND_SHIFT) & 3];
+  }
+
+  public boolean isDelete() {
+    return (rank & DELETE) != 0;
+  }
+
+  public boolean hasNullKey() {
+    return (rank & NULL_KEY) != 0;
+  }
+
+  /** The partition that the row was read from, or -1 for a computed row. */
+  public int partition() {
+    return (int) (rank >>> FLAG_BITS) - 1;
+  }
+
+  /** The row's offset in its partition, or for a computed row its place in order of arrival. */
+  public long offset() {
+    return (long) LONGS.get(bytes, start + OFFSET_AT);
+  }
+
+  void arrivedAs(long number) {
+    LONGS.set(bytes, start + OFFSET_AT, number);
+  }
+
+  public byte[] key() {
+    return Arrays.copyOfRange(bytes, start + HEADER, rowStart());
+  }
+
+  public BinaryRowData row(int width) {
+    BinaryRowData row = new BinaryRowData(width);
+    row.pointTo(MemorySegmentFactory.wrap(bytes), rowStart(), rowLength());
+    return row;
+  }
+
+  /** Where the bytes after this event start. */
+  public int end() {
+    return rowStart() + rowLength();
+  }
+
+  int rowStart() {
+    return start + HEADER + (int) INTS.get(bytes, start + KEY_LENGTH_AT);
+  }
+
+  int rowLength() {
+    return (int) INTS.get(bytes, start + ROW_LENGTH_AT);
+  }
+
+  @Override
+  public int compareTo(Event other) {
+    if (millis != other.millis) {
+      return millis < other.millis ? -1 : 1;
+    }
+    int order = Long.compare(rank >>> FLAG_BITS, other.rank >>> FLAG_BITS);
+    return order != 0 ? order : Long.compare(offset(), other.offset());
+  }
+}

@@ -1,0 +1,129 @@
+package dev.tenon.operators.timeline;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.KeyBuffer;
+import java.util.Arrays;
+import java.util.concurrent.ScheduledFuture;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads each row's time and key once, and packs the rows into one block for each shard. It keeps no
+ * state: blocks go out when they are full, after a short wait, and ahead of every watermark, change
+ * of idleness and checkpoint barrier.
+ */
+final class Packer extends AbstractStreamOperator<EventBlock>
+    implements OneInputStreamOperator<Change, EventBlock> {
+  private static final long serialVersionUID = 1L;
+  private static final int FULL_BYTES = 15 << 10;
+  private static final long LONGEST_WAIT_MILLIS = 50;
+
+  private final LiveStep step;
+  private final TimedInput input;
+  private transient EventBuffer[] blocks;
+  private transient KeyBuffer key;
+  private transient @Nullable ScheduledFuture<?> timer;
+
+  Packer(LiveStep step, TimedInput input) {
+    this.step = step;
+    this.input = input;
+  }
+
+  @Override
+  public void open() {
+    blocks = new EventBuffer[Sharding.SHARDS];
+    Arrays.setAll(blocks, shard -> new EventBuffer());
+    key = new KeyBuffer();
+  }
+
+  @Override
+  public void processElement(StreamRecord<Change> element) {
+    Change change = element.getValue();
+    if (change.kind() == Change.Kind.LOADED || !step.takes(change)) {
+      return;
+    }
+    BinaryRowData row = Rows.wrap(change.row(), input.schema().width());
+    TimestampData time;
+    int flags = change.kind() == Change.Kind.DELETE ? Event.DELETE : 0;
+    key.clear();
+    try {
+      time = (TimestampData) input.time().read(row);
+      flags |= input.key().encode(row, key) ? 0 : Event.NULL_KEY;
+    } catch (UserException e) {
+      output.collect(
+          Reject.TAG,
+          new StreamRecord<>(
+              input.reject(e.getMessage(), row, change.partition(), change.offset())));
+      return;
+    }
+    int shard = Sharding.shardOf(key);
+    blocks[shard].add(
+        time == null ? Event.NO_TIME : time.getMillisecond(),
+        Event.rank(
+            time == null ? 0 : time.getNanoOfMillisecond(),
+            input.kind(),
+            change.partition(),
+            flags),
+        change.offset(),
+        key.array(),
+        key.length(),
+        change.row());
+    if (blocks[shard].size() >= FULL_BYTES) {
+      send(shard);
+    } else if (timer == null) {
+      long soon = getProcessingTimeService().getCurrentProcessingTime() + LONGEST_WAIT_MILLIS;
+      timer =
+          getProcessingTimeService()
+              .registerTimer(
+                  soon,
+                  now -> {
+                    timer = null;
+                    sendAll();
+                  });
+    }
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) {
+    sendAll();
+    output.emitWatermark(new Watermark(input.placed(mark.getTimestamp())));
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) {
+    sendAll();
+    output.emitWatermarkStatus(status);
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) {
+    sendAll();
+  }
+
+  @Override
+  public void finish() {
+    sendAll();
+  }
+
+  private void sendAll() {
+    for (int shard = 0; shard < blocks.length; shard++) {
+      if (blocks[shard].size() > 0) {
+        send(shard);
+      }
+    }
+  }
+
+  private void send(int shard) {
+    output.collect(new StreamRecord<>(new EventBlock(shard, blocks[shard].take())));
+  }
+}

@@ -1,0 +1,64 @@
+package dev.tenon.operators.timeline;
+
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * How far time has come over an operator's inputs. Flink's own rule takes an input that has ended
+ * for an active one, and so would jump to the end of time when the other goes idle.
+ */
+final class Progress {
+  private final long[] watermarks;
+  private final boolean[] idle;
+
+  Progress(int inputs) {
+    watermarks = new long[inputs];
+    Arrays.fill(watermarks, Long.MIN_VALUE);
+    idle = new boolean[inputs];
+  }
+
+  void watermark(int input, long watermark) {
+    watermarks[input] = Math.max(watermarks[input], watermark);
+    idle[input] = false;
+  }
+
+  void status(
+      int input, org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus status) {
+    idle[input] = status.isIdle();
+  }
+
+  /** Whether no input is active, and one may yet resume. */
+  boolean isIdle() {
+    return slowestActive() == Long.MAX_VALUE
+        && Arrays.stream(watermarks).anyMatch(w -> w != Long.MAX_VALUE);
+  }
+
+  /** The least watermark of the inputs that are not idle. */
+  long slowestActive() {
+    long slowest = Long.MAX_VALUE;
+    for (int input = 0; input < watermarks.length; input++) {
+      slowest = idle[input] ? slowest : Math.min(slowest, watermarks[input]);
+    }
+    return slowest;
+  }
+
+  /**
+   * The newest time seen. A second input that has ended does not count: nothing waits for its rows,
+   * and following them would only make the first input's next rows late.
+   */
+  long newest(List<Shard> shards) {
+    long newest = Long.MIN_VALUE;
+    for (int input = 0; input < watermarks.length; input++) {
+      boolean ended = watermarks[input] == Long.MAX_VALUE;
+      newest = ended ? newest : Math.max(newest, watermarks[input]);
+      if (!ended || input == 0) {
+        newest = Math.max(newest, newestRow(shards, input));
+      }
+    }
+    return newest;
+  }
+
+  static long newestRow(List<Shard> shards, int input) {
+    return shards.stream().mapToLong(shard -> shard.newest[input]).max().orElse(Long.MIN_VALUE);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.tenon.operators.timeline;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorted events in consecutive pages, read once from the front. The last pages stay in memory until
+ * {@link #store}, so a run that is read soon never reaches the state backend.
+ */
+final class Run implements Comparable<Run> {
+  private final MapState<Long, byte[]> pages;
+  private final ArrayDeque<byte[]> unstored = new ArrayDeque<>();
+  private long page;
+  private long end;
+  private long bytesLeft;
+  private long unstoredBytes;
+  private @Nullable Event head;
+
+  Run(MapState<Long, byte[]> pages, long firstPage) {
+    this.pages = pages;
+    this.page = firstPage;
+    this.end = firstPage;
+  }
+
+  static Run restore(MapState<Long, byte[]> pages, DataInputView header) throws Exception {
+    Run run = new Run(pages, header.readLong());
+    run.end = header.readLong();
+    run.bytesLeft = header.readLong();
+    run.head = new Event(pages.get(run.page), header.readInt());
+    return run;
+  }
+
+  void describe(DataOutputView header) throws IOException {
+    header.writeLong(page);
+    header.writeLong(end);
+    header.writeLong(bytesLeft);
+    header.writeInt(head().start);
+  }
+
+  void append(byte[] events) {
+    if (head == null) {
+      head = new Event(events, 0);
+    }
+    unstored.add(events);
+    end++;
+    bytesLeft += events.length;
+    unstoredBytes += events.length;
+  }
+
+  void store() throws Exception {
+    while (!unstored.isEmpty()) {
+      pages.put(end - unstored.size(), unstored.remove());
+    }
+    unstoredBytes = 0;
+  }
+
+  Event head() {
+    return requireNonNull(head);
+  }
+
+  /** Drops the head, and returns whether there is another. */
+  boolean advance() throws Exception {
+    Event read = head();
+    int next = read.end();
+    bytesLeft -= next - read.start;
+    if (next < read.bytes.length) {
+      head = new Event(read.bytes, next);
+      return true;
+    }
+    if (isStored()) {
+      pages.remove(page);
+    } else {
+      unstoredBytes -= unstored.remove().length;
+    }
+    page++;
+    head = page == end ? null : new Event(isStored() ? pages.get(page) : unstored.element(), 0);
+    return head != null;
+  }
+
+  long bytesLeft() {
+    return bytesLeft;
+  }
+
+  long unstoredBytes() {
+    return unstoredBytes;
+  }
+
+  private boolean isStored() {
+    return page < end - unstored.size();
+  }
+
+  @Override
+  public int compareTo(Run other) {
+    return head().compareTo(other.head());
+  }
+}

@@ -1,0 +1,55 @@
+package dev.tenon.operators.timeline;
+
+import dev.tenon.schemas.values.KeyBuffer;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+
+/**
+ * Spreads keys over a fixed number of shards. A shard is one Flink key, so rescaling moves it
+ * whole. The hash decides where stored rows are found, and so is part of the stored format.
+ */
+final class Sharding {
+  static final int SHARDS = 128;
+
+  private static final int[] FLINK_KEYS = evenlySpreadKeys();
+
+  private Sharding() {}
+
+  /** FNV-1a, with a last round that lets every byte reach the low bits. */
+  static long hash(byte[] bytes, int offset, int length) {
+    long hash = 0xcbf29ce484222325L;
+    for (int i = offset; i < offset + length; i++) {
+      hash = (hash ^ (bytes[i] & 0xff)) * 0x100000001b3L;
+    }
+    hash = (hash ^ (hash >>> 32)) * 0x9e3779b97f4a7c15L;
+    return hash ^ (hash >>> 29);
+  }
+
+  static int shardOf(KeyBuffer key) {
+    return (int) (hash(key.array(), 0, key.length()) >>> 40) % SHARDS;
+  }
+
+  static int flinkKey(int shard) {
+    return FLINK_KEYS[shard];
+  }
+
+  /**
+   * Keys that spread evenly over Flink's default of 128 key groups and over a pipeline's 240. The
+   * keys 0 to 127 would land at random, and give some subtasks far more than others.
+   */
+  private static int[] evenlySpreadKeys() {
+    BitSet wanted = new BitSet();
+    IntStream.range(0, SHARDS).forEach(shard -> wanted.set(shard * 240 / SHARDS));
+    int[] keys = new int[SHARDS];
+    for (int key = 1; !wanted.isEmpty(); key++) {
+      int shard = KeyGroupRangeAssignment.assignToKeyGroup(key, SHARDS);
+      int group = KeyGroupRangeAssignment.assignToKeyGroup(key, 240);
+      if (keys[shard] == 0 && wanted.get(group)) {
+        keys[shard] = key;
+        wanted.clear(group);
+      }
+    }
+    return keys;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.tenon.operators.timeline;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.Times;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.ColumnRef;
+import dev.tenon.schemas.values.Comparison;
+import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.JsonPrinter;
+import dev.tenon.schemas.values.KeyEncoder;
+import java.io.Serializable;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+
+/**
+ * How one input of an event-time operator is read.
+ *
+ * @param table the input's name, for its rejects
+ */
+public record TimedInput(
+    String table, TableSchema schema, Event.Kind kind, Comparison.Reader time, KeyEncoder key)
+    implements Serializable {
+
+  /** Refuses a column that the table's watermarks do not speak of. */
+  public static void requireEventTime(TableSchema table, int position) {
+    Column column = table.column(position);
+    if (Family.of(column) != Family.TIME) {
+      throw new UserException(
+          "on an endless input, %s must hold dates or timestamps"
+              .formatted(new ColumnRef(table, position)));
+    }
+    if (!column.name().equals(table.time())) {
+      throw new UserException(
+              "%s is not the event time of %s, %s"
+                  .formatted(
+                      UserException.quote(column.name()),
+                      table.label(),
+                      table.time() == null
+                          ? "which has none"
+                          : "which is " + UserException.quote(table.time())))
+          .hint(
+              "give the source \"time: %s\", or in a Flink program a watermark on that column"
+                  .formatted(column.name()));
+    }
+  }
+
+  /** The changes as blocks. Rows that cannot be read go to the side output {@link Reject#TAG}. */
+  public SingleOutputStreamOperator<EventBlock> pack(
+      LiveStep step, String side, DataStream<Change> changes) {
+    String role = "pack-" + side;
+    return step.chain(
+        role, changes, changes.transform(role, EventBlock.TYPE, new Packer(step, this)));
+  }
+
+  Reject reject(String reason, RowData row, int partition, long offset) {
+    return new Reject(
+        reason,
+        table,
+        partition,
+        partition < 0 ? -1 : offset,
+        null,
+        null,
+        new JsonPrinter(schema).bytes(row));
+  }
+
+  /** One of the input's watermarks as a bound on what {@link #time} reads. */
+  long placed(long watermark) {
+    ZoneId zone = time.zone();
+    if (zone == null || isEndless(watermark)) {
+      return watermark;
+    }
+    LocalDateTime local = TimestampData.fromEpochMillis(watermark).toLocalDateTime();
+    ZoneOffset offset = zone.getRules().getOffset(local);
+    java.time.zone.ZoneOffsetTransition change = zone.getRules().getTransition(local);
+    if (change != null && change.isGap()) {
+      offset = change.getOffsetAfter();
+    }
+    return watermark - 1000L * offset.getTotalSeconds();
+  }
+
+  /** The reverse of {@link #placed}. */
+  long onOwnClock(long watermark) {
+    ZoneId zone = time.zone();
+    return zone == null || isEndless(watermark)
+        ? watermark
+        : Times.onClockOf(zone, TimestampData.fromEpochMillis(watermark)).getMillisecond();
+  }
+
+  private static boolean isEndless(long watermark) {
+    return watermark == Long.MAX_VALUE || watermark < Long.MIN_VALUE / 2;
+  }
+}

@@ -1,0 +1,311 @@
+package dev.tenon.operators.timeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.operators.rows.Tally;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ScheduledFuture;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The base of operators that act when event time passes. It hands each row to {@link #arrive}, and
+ * each queued event to {@link #due} once the watermark has reached it, shard by shard and in order.
+ *
+ * <p>Shards live in memory and reach keyed state only at a checkpoint or past a memory budget, so a
+ * row that comes and goes between two checkpoints never touches the state backend.
+ *
+ * <p>When all inputs are idle, time moves to the newest time seen. When they have stayed so for
+ * {@link Waiting#patience}, whatever still waits comes due as well.
+ */
+public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
+  /** The most that one subtask keeps on the heap, if that is less than its share. */
+  public static final ConfigOption<MemorySize> MEMORY =
+      ConfigOptions.key("tenon.event-time.memory").memoryType().defaultValue(MemorySize.MAX_VALUE);
+
+  private static final long serialVersionUID = 1L;
+
+  /** How long rows that come from an idle input wait for it to say that it is active. */
+  private static final Duration WAKING = Duration.ofSeconds(1);
+
+  /**
+   * How results lag behind time.
+   *
+   * @param holdBack how much older than the watermark a result's time may be
+   * @param patience how long all inputs are idle before waiting results go out
+   */
+  public record Waiting(Duration holdBack, Duration patience) implements Serializable {}
+
+  private final String name;
+  private final List<TimedInput> inputs;
+  private final Waiting waiting;
+  private transient @Nullable Shard[] byNumber;
+  private transient List<Shard> shards;
+  private transient Progress progress;
+  private transient @Nullable MemoryShare share;
+  private transient @Nullable ScheduledFuture<?> timer;
+  private transient Tally rowsIn;
+  private transient Tally rowsOut;
+
+  private transient long timersSet;
+  private transient long allowance;
+  private transient volatile long watermark;
+  private transient long sentWatermark;
+  private transient boolean sentIdle;
+
+  /** The results have the time column of the first input. */
+  protected TimelineOperator(String name, List<TimedInput> inputs, Waiting waiting) {
+    this.name = name;
+    this.inputs = List.copyOf(inputs);
+    this.waiting = waiting;
+  }
+
+  /** Takes a row as it arrives, late or not. */
+  protected abstract void arrive(Event row, Shard shard) throws Exception;
+
+  /** Takes an event from the shard's queue. */
+  protected abstract void due(Event event, Shard shard) throws Exception;
+
+  /** The last millisecond at which something that waits at this watermark can come due. */
+  protected abstract long lastDeadline(long watermark);
+
+  @Override
+  public void open() throws Exception {
+    MapState<Long, byte[]> pages = getKeyedStateStore().getMapState(Shard.descriptor());
+    TaskInfo task = getRuntimeContext().getTaskInfo();
+    byNumber = new Shard[Sharding.SHARDS];
+    shards = new ArrayList<>();
+    for (int number = 0; number < Sharding.SHARDS; number++) {
+      int key = Sharding.flinkKey(number);
+      int owner =
+          KeyGroupRangeAssignment.assignKeyToParallelOperator(
+              key, task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
+      if (owner == task.getIndexOfThisSubtask()) {
+        setCurrentKey(key);
+        Shard shard = new Shard(key, pages);
+        byNumber[number] = shard;
+        shards.add(shard);
+      }
+    }
+    progress = new Progress(inputs.size());
+    share = new MemoryShare(getRuntimeContext().getJobConfiguration().get(MEMORY).getBytes());
+    watermark = shards.stream().mapToLong(Shard::watermark).min().orElse(Long.MIN_VALUE);
+    sentWatermark = Long.MIN_VALUE;
+    rowsIn = tally(Tally.What.ROWS_IN);
+    rowsOut = tally(Tally.What.ROWS_OUT);
+
+    MetricGroup group = Tally.metrics(getMetricGroup(), name);
+    group.gauge("waiting-rows", (Gauge<Long>) this::waitingRows);
+    group.gauge("watermark-lag", (Gauge<Long>) this::watermarkLag);
+    output.collect(new StreamRecord<>(Change.LOADED));
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    for (Shard shard : shards) {
+      setCurrentKey(shard.flinkKey);
+      shard.store();
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (share != null) {
+      share.close();
+      share = null;
+    }
+    super.close();
+  }
+
+  protected final Tally tally(Tally.What what) {
+    return Tally.open(getRuntimeContext(), name, what);
+  }
+
+  protected final void send(BinaryRowData row) {
+    rowsOut.add(1);
+    output.collect(new StreamRecord<>(Change.put(Rows.bytes(row))));
+  }
+
+  protected final void reject(TimedInput input, Event row, String reason) {
+    reject(input.reject(reason, row.row(input.schema().width()), row.partition(), row.offset()));
+  }
+
+  protected final void reject(Reject reject) {
+
+    output.collect(Reject.TAG, new StreamRecord<>(reject));
+  }
+
+  protected final void onBlock(int input, EventBlock block) throws Exception {
+    Shard shard = requireNonNull(byNumber[block.shard()]);
+    enter(shard);
+    for (int at = 0; at < block.bytes().length; ) {
+      Event row = new Event(block.bytes(), at);
+      at = row.end();
+      if (row.partition() < 0) {
+        row.arrivedAs(shard.nextArrival());
+      }
+      shard.newest[input] = Math.max(shard.newest[input], row.millis());
+      rowsIn.add(1);
+      arrive(row, shard);
+      keepWithinBudget(shard);
+    }
+    if (progress.isIdle()) {
+      after(WAKING, this::followInputs);
+    }
+  }
+
+  protected final void onWatermark(int input, Watermark mark) throws Exception {
+    progress.watermark(input, mark.getTimestamp());
+    followInputs();
+  }
+
+  protected final void onStatus(int input, WatermarkStatus status) throws Exception {
+    progress.status(input, status);
+    followInputs();
+  }
+
+  private void followInputs() throws Exception {
+    cancelTimer();
+    boolean idle = progress.isIdle();
+    long time = Math.max(watermark, idle ? progress.newest(shards) : progress.slowestActive());
+    if (time > watermark) {
+      moveTo(time, time);
+    }
+    long holdBack = waiting.holdBack().plusNanos(999_999).toMillis();
+    if (time == Long.MAX_VALUE) {
+      sendWatermark(time);
+    } else if (time > Long.MIN_VALUE + holdBack) {
+      sendWatermark(time - holdBack);
+    }
+    // Going idle with rows in hand would let the next step move on without them.
+    sendIdleness(idle && (waiting.patience().isZero() || waitingRows() == 0));
+    if (idle && time > Long.MIN_VALUE && !waiting.patience().isZero()) {
+      after(waiting.patience(), this::giveUpWaiting);
+    }
+  }
+
+  private void giveUpWaiting() throws Exception {
+    long horizon = lastDeadline(watermark);
+    // An input that has ended may have rows beyond the watermark. Time must pass those that are
+    // used.
+    long newestRow = Math.max(Progress.newestRow(shards, 0), Progress.newestRow(shards, 1));
+    moveTo(Math.max(watermark, Math.min(horizon, newestRow)), horizon);
+    sendWatermark(watermark);
+    sendIdleness(true);
+  }
+
+  private void moveTo(long time, long horizon) throws Exception {
+    watermark = time;
+    for (Shard shard : shards) {
+      shard.moveTo(time, horizon);
+      if (shard.queue.hasDue(horizon)) {
+        enter(shard);
+        shard.queue.drain(
+            horizon,
+            event -> {
+              due(event, shard);
+              keepWithinBudget(shard);
+            });
+      }
+    }
+  }
+
+  private void sendWatermark(long time) {
+    long own = inputs.get(0).onOwnClock(time);
+    if (own > sentWatermark) {
+      // Flink drops the watermarks of an idle output.
+      sendIdleness(false);
+      sentWatermark = own;
+      output.emitWatermark(new Watermark(own));
+    }
+  }
+
+  private void sendIdleness(boolean idle) {
+    if (idle != sentIdle) {
+      sentIdle = idle;
+      output.emitWatermarkStatus(idle ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
+    }
+  }
+
+  private void after(Duration delay, org.apache.flink.util.function.RunnableWithException action) {
+    cancelTimer();
+    long at = getProcessingTimeService().getCurrentProcessingTime() + delay.toMillis();
+    long expected = timersSet;
+    timer =
+        getProcessingTimeService()
+            .registerTimer(
+                at,
+                now -> {
+                  // Cancelling does not stop a timer that is already in the mailbox.
+                  if (timersSet == expected) {
+                    action.run();
+                  }
+                });
+  }
+
+  private void cancelTimer() {
+    timersSet++;
+    if (timer != null) {
+      timer.cancel(false);
+      timer = null;
+    }
+  }
+
+  private void enter(Shard shard) {
+    setCurrentKey(shard.flinkKey);
+    allowance = requireNonNull(share).bytes() - (memory() - shard.memory());
+  }
+
+  /** Past the budget, evicts the largest shards until a quarter of it is free. */
+  protected final void keepWithinBudget(Shard current) throws Exception {
+    if (current.memory() > allowance) {
+      while (memory() > requireNonNull(share).bytes() / 4 * 3) {
+        Shard largest = Collections.max(shards, Comparator.comparingLong(Shard::memory));
+        setCurrentKey(largest.flinkKey);
+        largest.evict();
+      }
+      enter(current);
+    }
+  }
+
+  private long memory() {
+    long total = 0;
+    for (Shard shard : shards) {
+      total += shard.memory();
+    }
+    return total;
+  }
+
+  private long waitingRows() {
+    return shards.stream().mapToLong(Shard::waiting).sum();
+  }
+
+  /** In milliseconds behind the wall clock; 0 before time starts and after it ends. */
+  private long watermarkLag() {
+    long time = watermark;
+    return time == Long.MIN_VALUE || time == Long.MAX_VALUE
+        ? 0
+        : getProcessingTimeService().getCurrentProcessingTime() - time;
+  }
+}

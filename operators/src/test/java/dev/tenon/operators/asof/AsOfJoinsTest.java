@@ -1,0 +1,46 @@
+package dev.tenon.operators.asof;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.timeline.TimeTables;
+import dev.tenon.schemas.spec.AsOf;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Test;
+
+class AsOfJoinsTest {
+  @Test
+  void manyLeftRowsBetweenTwoRightRowsSpill() throws Exception {
+    StreamExecutionEnvironment env = TimeTables.batchEnvironment(2);
+    int count = 50_000;
+    List<String> times = IntStream.range(0, count).mapToObj(String::valueOf).toList();
+    BatchTable left = TimeTables.table(env, TimeTables.schema("l", "t BIGINT"), times);
+    BatchTable right =
+        TimeTables.table(
+            env,
+            TimeTables.schema("r", "t DECIMAL(9, 1), v STRING"),
+            List.of("-0.5,low", "49998.5,high"));
+    assertThat(TimeTables.run(AsOfJoins.batch("j", left, right, AsOf.on("t").nearest())))
+        .isEqualTo(
+            IntStream.range(0, count).mapToObj(t -> t + (t < 25_000 ? ",low" : ",high")).toList());
+  }
+
+  @Test
+  void compoundKeysCompareByValueAndNanIsNoTime() throws Exception {
+    StreamExecutionEnvironment env = TimeTables.batchEnvironment(2);
+    BatchTable left =
+        TimeTables.table(
+            env,
+            TimeTables.schema("l", "t DOUBLE, a INT, b STRING"),
+            List.of("2.5,1,x", "2.5,1,xy", "NaN,1,x", "-0.0,2,x"));
+    BatchTable right =
+        TimeTables.table(
+            env,
+            TimeTables.schema("r", "t DOUBLE, a DOUBLE, b STRING, v INT"),
+            List.of("1,1.0,x,1", "NaN,1,x,2", "0.0,2,x,3"));
+    assertThat(TimeTables.run(AsOfJoins.batch("j", left, right, AsOf.on("t").by("a", "b"))))
+        .containsExactly("2.5,1,x,1", "2.5,1,xy,", "NaN,1,x,", "-0.0,2,x,3");
+  }
+}

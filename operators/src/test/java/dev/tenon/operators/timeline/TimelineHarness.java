@@ -1,0 +1,268 @@
+package dev.tenon.operators.timeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.TableSchema;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
+import org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.streaming.util.AbstractStreamOperatorTestHarness;
+import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
+import org.apache.flink.streaming.util.KeyedTwoInputStreamOperatorTestHarness;
+import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
+
+/**
+ * Runs packers and the subtasks of an event-time operator in Flink's harnesses, and logs what comes
+ * out.
+ */
+public final class TimelineHarness implements AutoCloseable {
+  public enum Backend {
+    HEAP,
+    ROCKSDB
+  }
+
+  private static final int KEY_GROUPS = 240;
+
+  private final Supplier<TimelineOperator> operators;
+  private final TableSchema result;
+  private final Backend backend;
+  private final MemorySize memory;
+  private final List<OneInputStreamOperatorTestHarness<Change, EventBlock>> packers =
+      new ArrayList<>();
+  private final List<AbstractStreamOperatorTestHarness<Change>> subtasks = new ArrayList<>();
+  private final List<String> log = new ArrayList<>();
+  private final List<Reject> rejects = new ArrayList<>();
+  private long now;
+
+  public TimelineHarness(
+      Supplier<TimelineOperator> operators, List<TimedInput> inputs, TableSchema result)
+      throws Exception {
+    this(operators, inputs, result, Backend.HEAP, MemorySize.MAX_VALUE);
+  }
+
+  public TimelineHarness(
+      Supplier<TimelineOperator> operators,
+      List<TimedInput> inputs,
+      TableSchema result,
+      Backend backend,
+      MemorySize memory)
+      throws Exception {
+    this.operators = operators;
+    this.result = result;
+    this.backend = backend;
+    this.memory = memory;
+    for (TimedInput input : inputs) {
+      var packer =
+          new OneInputStreamOperatorTestHarness<>(new Packer(LiveStep.named("step"), input));
+      packer.setup(new EventBlock.Serializer());
+      packer.open();
+      packers.add(packer);
+    }
+    start(1, null);
+  }
+
+  private void start(int parallelism, OperatorSubtaskState state) throws Exception {
+    int before = subtasks.size();
+    subtasks.clear();
+    for (int index = 0; index < parallelism; index++) {
+      AbstractStreamOperatorTestHarness<Change> subtask = subtask(parallelism, index);
+      subtask.getEnvironment().getJobConfiguration().set(TimelineOperator.MEMORY, memory);
+      subtask.setStateBackend(
+          backend == Backend.HEAP ? new HashMapStateBackend() : new EmbeddedRocksDBStateBackend());
+      subtask.setCheckpointStorage(
+          new org.apache.flink.runtime.state.storage.JobManagerCheckpointStorage(1 << 28));
+      subtask.setup(new Change.Serializer());
+      if (state != null) {
+        subtask.initializeState(
+            AbstractStreamOperatorTestHarness.repartitionOperatorState(
+                state, KEY_GROUPS, before, parallelism, index));
+      }
+      subtask.open();
+      subtask.setProcessingTime(now);
+      assertThat(subtask.getOutput().remove())
+          .extracting("value.kind")
+          .isEqualTo(Change.Kind.LOADED);
+      subtasks.add(subtask);
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private AbstractStreamOperatorTestHarness<Change> subtask(int parallelism, int index)
+      throws Exception {
+    return packers.size() == 1
+        ? new KeyedOneInputStreamOperatorTestHarness<>(
+            (OneInputStreamOperator<EventBlock, Change>) operators.get(),
+            EventBlock::key,
+            Types.INT,
+            KEY_GROUPS,
+            parallelism,
+            index)
+        : new KeyedTwoInputStreamOperatorTestHarness<>(
+            (TwoInputStreamOperator<EventBlock, EventBlock, Change>) operators.get(),
+            EventBlock::key,
+            EventBlock::key,
+            Types.INT,
+            KEY_GROUPS,
+            parallelism,
+            index);
+  }
+
+  public void send(int input, Change change) throws Exception {
+    packers.get(input).processElement(new StreamRecord<>(change));
+    forward(input);
+  }
+
+  public void watermark(int input, long millis) throws Exception {
+    packers.get(input).processWatermark(new Watermark(millis));
+    forward(input);
+  }
+
+  /** Moves every input to a watermark. */
+  public void watermark(long millis) throws Exception {
+    for (int input = 0; input < packers.size(); input++) {
+      watermark(input, millis);
+    }
+  }
+
+  public void status(int input, WatermarkStatus status) throws Exception {
+    packers.get(input).processWatermarkStatus(status);
+    forward(input);
+  }
+
+  /** Lets the wall clock run. */
+  public void pass(Duration duration) throws Exception {
+    now += duration.toMillis();
+    for (var subtask : subtasks) {
+      subtask.setProcessingTime(now);
+    }
+    for (int input = 0; input < packers.size(); input++) {
+      packers.get(input).setProcessingTime(now);
+      forward(input);
+    }
+  }
+
+  public OperatorSubtaskState checkpoint() throws Exception {
+    for (int input = 0; input < packers.size(); input++) {
+      packers.get(input).prepareSnapshotPreBarrier(1);
+      forward(input);
+    }
+    List<OperatorSubtaskState> states = new ArrayList<>();
+    for (var subtask : subtasks) {
+      states.add(subtask.snapshot(1, now));
+    }
+    return AbstractStreamOperatorTestHarness.repackageState(
+        states.toArray(OperatorSubtaskState[]::new));
+  }
+
+  public void restart(int parallelism) throws Exception {
+    OperatorSubtaskState state = checkpoint();
+    for (var subtask : subtasks) {
+      subtask.close();
+    }
+    start(parallelism, state);
+  }
+
+  /** Since the last call: rows as their values, and watermarks and idleness in angle brackets. */
+  public List<String> takeOutput() {
+    List<String> taken = List.copyOf(log);
+    log.clear();
+    return taken;
+  }
+
+  public List<String> takeRows() {
+    return takeOutput().stream().filter(line -> !line.startsWith("<")).toList();
+  }
+
+  public List<Reject> rejects() {
+    return rejects;
+  }
+
+  private void forward(int input) throws Exception {
+    var packer = packers.get(input);
+    for (Object element = packer.getOutput().poll();
+        element != null;
+        element = packer.getOutput().poll()) {
+      if (element instanceof StreamRecord<?> record) {
+        int key = ((EventBlock) record.getValue()).key();
+        deliver(
+            subtasks.get(
+                KeyGroupRangeAssignment.assignKeyToParallelOperator(
+                    key, KEY_GROUPS, subtasks.size())),
+            input,
+            element);
+      } else {
+        for (var subtask : subtasks) {
+          deliver(subtask, input, element);
+        }
+      }
+    }
+    collectRejects(packer);
+    for (var subtask : subtasks) {
+      for (Object element = subtask.getOutput().poll();
+          element != null;
+          element = subtask.getOutput().poll()) {
+        log.add(print(element));
+      }
+      collectRejects(subtask);
+    }
+  }
+
+  private static void deliver(
+      AbstractStreamOperatorTestHarness<Change> subtask, int input, Object element)
+      throws Exception {
+    TimelineOperator operator = (TimelineOperator) subtask.getOperator();
+    if (element instanceof Watermark mark) {
+      operator.onWatermark(input, mark);
+    } else if (element instanceof WatermarkStatus status) {
+      operator.onStatus(input, status);
+    } else {
+      operator.onBlock(input, (EventBlock) ((StreamRecord<?>) element).getValue());
+    }
+  }
+
+  private void collectRejects(AbstractStreamOperatorTestHarness<?> harness) {
+    var side = harness.getSideOutput(Reject.TAG);
+    while (side != null && !side.isEmpty()) {
+      rejects.add(side.remove().getValue());
+    }
+  }
+
+  private String print(Object element) {
+    if (element instanceof Watermark mark) {
+      return "<" + (mark.getTimestamp() == Long.MAX_VALUE ? "end" : mark.getTimestamp()) + ">";
+    }
+    if (element instanceof WatermarkStatus status) {
+      return status.isIdle() ? "<idle>" : "<active>";
+    }
+    return TimeTables.print(
+        result, Rows.wrap(((Change) ((StreamRecord<?>) element).getValue()).row(), result.width()));
+  }
+
+  @Override
+  public void close() throws IOException {
+    List<AutoCloseable> harnesses = new ArrayList<>(subtasks);
+    harnesses.addAll(packers);
+    try {
+      org.apache.flink.util.IOUtils.closeAll(harnesses);
+    } catch (Exception e) {
+      throw new IOException(e);
+    }
+  }
+}
