@@ -1,5 +1,6 @@
 package dev.tenon.jobs.pipeline;
 
+import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,5 +29,10 @@ public record FileTable(
   @Override
   public List<String> inputs() {
     return List.of();
+  }
+
+  @Override
+  public @Nullable ZoneId zone() {
+    return options.zone();
   }
 }

@@ -5,7 +5,9 @@ import dev.tenon.schemas.spec.Concat;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.Merge;
 import dev.tenon.schemas.spec.Resample;
+import java.time.ZoneId;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where a table's rows come from. */
 public sealed interface Step
@@ -21,11 +23,19 @@ public sealed interface Step
   /** The names of the tables that it reads. */
   List<String> inputs();
 
+  /** Where the table's zoneless times are, if the user said. */
+  @Nullable ZoneId zone();
+
   /** An equi-join, a view or a log join, depending on its inputs. */
   record Join(String left, String right, EquiJoin spec) implements Step {
     @Override
     public List<String> inputs() {
       return List.of(left, right);
+    }
+
+    @Override
+    public @Nullable ZoneId zone() {
+      return spec.zone();
     }
   }
 
@@ -35,13 +45,28 @@ public sealed interface Step
     public List<String> inputs() {
       return List.of(left, right);
     }
+
+    @Override
+    public @Nullable ZoneId zone() {
+      return spec.zone();
+    }
   }
 
   /** A merge of many tables. */
-  record MergeInputs(List<String> inputs, Merge spec) implements Step {}
+  record MergeInputs(List<String> inputs, Merge spec) implements Step {
+    @Override
+    public @Nullable ZoneId zone() {
+      return spec.zone();
+    }
+  }
 
   /** Tables appended to each other. */
-  record ConcatInputs(List<String> inputs, Concat spec) implements Step {}
+  record ConcatInputs(List<String> inputs, Concat spec) implements Step {
+    @Override
+    public @Nullable ZoneId zone() {
+      return spec.zone();
+    }
+  }
 
   /** Aggregates by bucket of time. */
   record Resampling(String from, Resample spec) implements Step {
@@ -49,8 +74,19 @@ public sealed interface Step
     public List<String> inputs() {
       return List.of(from);
     }
+
+    @Override
+    public @Nullable ZoneId zone() {
+      return spec.zone();
+    }
   }
 
-  /** A Flink SQL query over other tables. */
-  record Query(SqlText sql, List<String> inputs) implements Step {}
+  /**
+   * A Flink SQL query over other tables.
+   *
+   * @param key the columns that identify a result row, if its rows change
+   * @param zone the session time zone; null for UTC
+   */
+  record Query(SqlText sql, List<String> inputs, List<String> key, @Nullable ZoneId zone)
+      implements Step {}
 }

@@ -1,6 +1,8 @@
 package dev.tenon.jobs.pipeline;
 
+import dev.tenon.schemas.UserException;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,17 @@ public record TableDefinition(
 
   public static TableDefinition of(String name, Step step) {
     return new TableDefinition(name, "", step, null, List.of());
+  }
+
+  /**
+   * Does some work for this table, and gives a refusal the table's place if it has no closer one.
+   */
+  public <T> T blamed(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (UserException e) {
+      throw e.at(place);
+    }
   }
 
   public boolean hasExpressions() {

@@ -1,0 +1,132 @@
+package dev.tenon.jobs.pipeline.syntax;
+
+import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.pipeline.LiveSettings;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.Limits;
+import dev.tenon.schemas.UserException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that stand for a pipeline of one step over files. */
+public enum FileCommand {
+  ASOF(Keys.AS_OF),
+  JOIN(Keys.JOIN),
+  MERGE(Keys.MERGE),
+  CONCAT(Keys.CONCAT);
+
+  private static final Pattern NAME = Pattern.compile("\\G(?:^|,)(?:\"([^\"]*)\"(?=,|$)|([^,]*))");
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of
+  private final List<Key> flags;
+
+  FileCommand(List<Key> own) {
+    this.flags = Stream.of(own, Keys.READING, Keys.WRITING).flatMap(List::stream).toList();
+  }
+
+  public List<Key> flags() {
+    return flags;
+  }
+
+  /**
+   * The pipeline that a command line means.
+   *
+   * @param given for each flag that was used, its value each time
+   * @param directory the absolute working directory
+   */
+  public Pipeline pipeline(
+      List<String> paths, Map<String, List<String>> given, String output, Path directory) {
+    if (paths.size() > Limits.INPUTS) {
+      throw new UserException(
+          "there are %d inputs; the limit is %d".formatted(paths.size(), Limits.INPUTS));
+    }
+    List<Value.Entry> entries = new ArrayList<>();
+    for (Key flag : flags) {
+      List<String> values = given.get(flag.name());
+      if (values != null) {
+        entries.add(new Value.Entry(flag.name(), "", value(flag, values)));
+      }
+    }
+    Section keys = new Section(new Value.Entries(entries, ""), flags);
+    Folder folder = new Folder(directory);
+    ReadOptions options = SourceSyntax.reading(keys, "input-format", List.of());
+    Map<String, TableDefinition> tables = new LinkedHashMap<>();
+    for (String path : paths) {
+      String name = unused(path, tables.keySet());
+      tables.put(name, TableDefinition.of(name, FileTable.of(path, folder.base(), options)));
+    }
+    Step step = step(List.copyOf(tables.keySet()), keys, options.zone());
+    String result = unused("result", tables.keySet());
+    tables.put(result, TableDefinition.of(result, step));
+    List<Output> outputs = List.of(PipelineFile.fileOutput(result, "", output, folder, keys));
+    return new Pipeline(
+        Choices.spell(this),
+        tables,
+        outputs,
+        null,
+        LiveSettings.of(Map.of(), folder.base()),
+        Map.of());
+  }
+
+  private static String unused(String name, Set<String> taken) {
+    String free = name;
+    for (int count = 2; taken.contains(free); count++) {
+      free = name + " (" + count + ")";
+    }
+    return free;
+  }
+
+  private Step step(List<String> inputs, Section keys, @Nullable ZoneId zone) {
+    return switch (this) {
+      case ASOF -> new Step.AsOfJoin(inputs.get(0), inputs.get(1), StepSyntax.asOf(keys, zone));
+      case JOIN -> new Step.Join(inputs.get(0), inputs.get(1), StepSyntax.join(keys, zone));
+      case MERGE -> new Step.MergeInputs(inputs, StepSyntax.merge(keys, zone));
+      case CONCAT -> new Step.ConcatInputs(inputs, StepSyntax.concat(keys, zone));
+    };
+  }
+
+  private static Value value(Key flag, List<String> values) {
+    String place = "--" + flag.name();
+    return switch (flag.shape()) {
+      case NAMES -> items(values.stream().flatMap(FileCommand::names).toList(), place);
+      case TEXTS -> items(values, place);
+      case PAIRS ->
+          new Value.Entries(values.stream().map(pair -> entry(pair, flag, place)).toList(), place);
+      default -> new Value.Scalar(values.get(0), place);
+    };
+  }
+
+  /** Splits at commas, but not inside double quotes. */
+  private static Stream<String> names(String list) {
+    return NAME.matcher(list).results().map(name -> Objects.toString(name.group(1), name.group(2)));
+  }
+
+  private static Value items(List<String> texts, String place) {
+    return new Value.Items(
+        texts.stream().<Value>map(text -> new Value.Scalar(text, place)).toList(), place);
+  }
+
+  private static Value.Entry entry(String pair, Key flag, String place) {
+    int equals = pair.lastIndexOf('=');
+    if (equals < 0) {
+      throw new UserException(
+          place + " takes " + flag.value() + ", not " + UserException.quote(pair));
+    }
+    return new Value.Entry(
+        pair.substring(0, equals), place, new Value.Scalar(pair.substring(equals + 1), place));
+  }
+}

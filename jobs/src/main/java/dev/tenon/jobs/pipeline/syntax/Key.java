@@ -1,0 +1,46 @@
+package dev.tenon.jobs.pipeline.syntax;
+
+import java.util.List;
+
+/**
+ * One key of a pipeline file, which for a step or a file is also a flag of the file commands.
+ *
+ * @param value what the help shows for the value; choices are separated by "|"
+ * @param children for a section, its keys; for named sections, the keys of each
+ */
+public record Key(String name, Shape shape, String value, String help, List<Key> children) {
+  /** What a key's value looks like. */
+  public enum Shape {
+    TEXT,
+    SWITCH,
+    /** Column or table names. One name stands for a list of one; a flag takes them with commas. */
+    NAMES,
+    /** Texts that may hold commas. A flag is repeated. */
+    TEXTS,
+    /** Free names, each with a text. A flag is repeated, as NAME=TEXT. */
+    PAIRS,
+    SECTION,
+    /** Free names, each with a section. */
+    NAMED_SECTIONS
+  }
+
+  static Key of(String name, Shape shape, String value, String help) {
+    return new Key(name, shape, value, help, List.of());
+  }
+
+  static Key text(String name, String value, String help) {
+    return of(name, Shape.TEXT, value, help);
+  }
+
+  static Key names(String name, String value, String help) {
+    return of(name, Shape.NAMES, value, help);
+  }
+
+  static Key toggle(String name, String help) {
+    return of(name, Shape.SWITCH, "", help);
+  }
+
+  static Key section(String name, String help, List<Key> children) {
+    return new Key(name, Shape.SECTION, "", help, children);
+  }
+}

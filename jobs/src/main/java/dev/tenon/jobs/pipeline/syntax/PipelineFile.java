@@ -1,0 +1,213 @@
+package dev.tenon.jobs.pipeline.syntax;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.pipeline.LiveSettings;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.RecordFormat;
+import dev.tenon.jobs.pipeline.Sessions;
+import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.Durations;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Reads and checks a pipeline file. */
+public final class PipelineFile {
+  private final Section keys;
+  private final Folder folder;
+  private final TableSyntax tables;
+  private final String fileName;
+
+  private PipelineFile(Section keys, Path file) {
+    this.keys = keys;
+    this.folder = new Folder(requireNonNull(file.getParent()));
+    this.tables = new TableSyntax(keys.value("tables").mapping(), folder);
+    this.fileName = file.getFileName().toString();
+  }
+
+  /**
+   * @param path as the user typed it
+   * @param directory the absolute working directory
+   * @param environment the values for {@code ${VARIABLES}}
+   */
+  public static Pipeline read(String path, Path directory, Map<String, String> environment) {
+    Value root = new YamlReader(path, environment).read(new Folder(directory).read(path));
+    return new PipelineFile(new Section(root, Keys.PIPELINE), directory.resolve(path)).pipeline();
+  }
+
+  private Pipeline pipeline() {
+    Map<String, TableDefinition> defined = tables.readAll();
+    List<Output> outputs = new ArrayList<>();
+    for (Value.Entry entry : keys.entries("outputs")) {
+      String table = tables.reference(new Value.Scalar(entry.key(), entry.place()));
+      entry.value().list().forEach(output -> outputs.add(output(table, output)));
+    }
+    boolean usesKafka =
+        defined.values().stream().anyMatch(table -> table.step() instanceof KafkaTable)
+            || outputs.stream().anyMatch(Output.ToKafka.class::isInstance);
+    // The name of a pipeline that uses Kafka is also in its topics and its state directory.
+    String name =
+        keys.optional("name", text -> usesKafka ? SourceSyntax.topic(text) : text)
+            .orElse(fileName.replaceFirst("(?<=.)\\.[^.]*$", "").replaceAll("[^\\w.-]", "_"));
+    Map<String, String> kafka = properties("kafka");
+    if (usesKafka && !kafka.containsKey("bootstrap.servers")) {
+      throw keys.refusal("the pipeline uses Kafka, but does not say where it is")
+          .hint("add kafka: {bootstrap.servers: \"localhost:9092\"}");
+    }
+    Pipeline pipeline =
+        new Pipeline(
+            name,
+            defined,
+            outputs,
+            keys.has("sessions") ? sessions() : null,
+            live(name, kafka),
+            properties("flink"));
+    refuseClashes(pipeline);
+    return pipeline;
+  }
+
+  private Output output(String table, Value value) {
+    Section output =
+        Section.ofKind("the output " + UserException.quote(table), value, Keys.OUTPUTS);
+    if (output.kind().equals("file")) {
+      return fileOutput(table, value.place(), output.text("file"), folder, output);
+    }
+    return new Output.ToKafka(
+        table,
+        value.place(),
+        output.required("kafka", SourceSyntax::topic),
+        output.choice("format", RecordFormat.JSON),
+        output.optional("schema", folder::read).orElse(null));
+  }
+
+  static Output fileOutput(String table, String place, String path, Folder folder, Section keys) {
+    return new Output.ToFile(
+        table,
+        place,
+        path,
+        folder.base(),
+        keys.has("format") ? keys.choice("format", FileFormat.CSV) : null,
+        !keys.isOn("unordered"));
+  }
+
+  private void refuseClashes(Pipeline pipeline) {
+    Map<String, String> targets = new HashMap<>();
+    for (Output output : pipeline.outputs()) {
+      String target =
+          output instanceof Output.ToKafka topic
+              ? "the topic " + topic.topic()
+              : "the file " + ((Output.ToFile) output).path().replaceFirst("^\\./", "");
+      String other = targets.put(target, output.table());
+      if (other != null) {
+        throw new UserException(
+                "%s and %s are both written to %s".formatted(other, output.table(), target))
+            .at(output.place());
+      }
+      for (TableDefinition table : pipeline.withInputs(List.of(output.table()))) {
+        if (table.step() instanceof KafkaTable source
+            && target.equals("the topic " + source.topic())) {
+          throw new UserException(
+                  "%s is written to %s, which it is made from".formatted(output.table(), target))
+              .at(output.place());
+        }
+      }
+    }
+  }
+
+  private Sessions sessions() {
+    Section sessions = keys.section("sessions");
+    return new Sessions(
+        keys.value("sessions").place(),
+        sessions.value("joinable").list().stream()
+            .map(table -> tables.reference(table.scalar()))
+            .distinct()
+            .toList(),
+        sessions.choice("format", RecordFormat.JSON),
+        sessions.optional("expire-after", StepSyntax::positive).orElse(Duration.ofMinutes(5)));
+  }
+
+  private LiveSettings live(String name, Map<String, String> kafka) {
+    LiveSettings defaults =
+        LiveSettings.of(
+            kafka,
+            keys.optional("state", folder::locate).orElse(folder.base() + "/.tenon/" + name));
+    boolean neverIdle = "never".equals(keys.textOrNull("idle-after"));
+    return new LiveSettings(
+        kafka,
+        keys.has("schema-registry") ? registry() : null,
+        defaults.state(),
+        keys.optional("checkpoint-every", StepSyntax::positive).orElse(defaults.checkpointEvery()),
+        keys.choice("delivery", defaults.delivery()),
+        neverIdle
+            ? null
+            : keys.optional("idle-after", Durations::parse).orElse(defaults.idleAfter()),
+        keys.optional("max-ahead", Durations::parse).orElse(defaults.maxAhead()));
+  }
+
+  private LiveSettings.SchemaRegistry registry() {
+    if (keys.value("schema-registry") instanceof Value.Scalar url) {
+      return url.as(PipelineFile::registryAt);
+    }
+    Section registry = keys.section("schema-registry");
+    LiveSettings.SchemaRegistry at = registry.required("url", PipelineFile::registryAt);
+    return registry.has("user") || registry.has("password")
+        ? new LiveSettings.SchemaRegistry(
+            at.url(), registry.text("user"), registry.text("password"))
+        : at;
+  }
+
+  /** Takes any credentials out of the URL, so that it can be shown. */
+  private static LiveSettings.SchemaRegistry registryAt(String text) {
+    try {
+      URI url = new URI(text).parseServerAuthority();
+      if (url.getHost() != null && text.matches("https?://.*")) {
+        List<String> login =
+            url.getUserInfo() == null
+                ? List.of()
+                : List.of(
+                    (url.getUserInfo().contains(":") ? url.getUserInfo() : url.getUserInfo() + ":")
+                        .split(":", 2));
+        URI bare =
+            new URI(url.getScheme(), null, url.getHost(), url.getPort(), url.getPath(), null, null);
+        return new LiveSettings.SchemaRegistry(
+            bare, login.isEmpty() ? null : login.get(0), login.isEmpty() ? null : login.get(1));
+      }
+    } catch (URISyntaxException e) {
+      // Refused below, without the exception's message, which repeats the URL and any password.
+    }
+    throw new UserException("the schema registry's address is not an http or https URL");
+  }
+
+  /** Dotted names, which may also be written as nested mappings. */
+  private Map<String, String> properties(String key) {
+    Map<String, String> flat = new LinkedHashMap<>();
+    flatten("", keys.entries(key), flat);
+    return flat;
+  }
+
+  private static void flatten(String prefix, List<Value.Entry> entries, Map<String, String> flat) {
+    for (Value.Entry entry : entries) {
+      if (entry.value() instanceof Value.Entries nested) {
+        flatten(prefix + entry.key() + ".", nested.mapping(), flat);
+      } else {
+        List<String> parts =
+            entry.value().list().stream()
+                .map(item -> Objects.toString(item.scalar().text(), ""))
+                .toList();
+        flat.put(prefix + entry.key(), String.join(",", parts));
+      }
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package dev.tenon.jobs.pipeline.syntax;
+
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.UserException;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of one mapping or one command line, checked against those that are allowed there. */
+final class Section {
+  private final Map<String, Value> values = new HashMap<>();
+  private final List<Key> keys;
+  private final String place;
+
+  /** A section with no place is a command line, and its messages name flags. */
+  Section(Value mapping, List<Key> keys) {
+    this.keys = keys;
+    this.place = mapping.place();
+    List<String> allowed = keys.stream().map(Key::name).toList();
+    for (Value.Entry entry : mapping.mapping()) {
+      if (!allowed.contains(entry.key())) {
+        throw unknown(entry, allowed);
+      }
+      values.put(entry.key(), entry.value());
+    }
+  }
+
+  /** Reads a mapping that is of one of several kinds, each named by its first key. */
+  static Section ofKind(String what, Value mapping, List<List<Key>> kinds) {
+    List<String> written = mapping.mapping().stream().map(Value.Entry::key).toList();
+    List<List<Key>> found =
+        kinds.stream().filter(keys -> written.contains(keys.get(0).name())).toList();
+    if (found.size() == 1) {
+      return new Section(mapping, found.get(0));
+    }
+    List<String> names = kinds.stream().map(keys -> keys.get(0).name()).toList();
+    for (Value.Entry entry : mapping.mapping()) {
+      if (kinds.stream().flatMap(List::stream).noneMatch(key -> key.name().equals(entry.key()))) {
+        throw unknown(entry, names);
+      }
+    }
+    throw new UserException(what + " needs exactly one of " + String.join(", ", names))
+        .at(mapping.place());
+  }
+
+  private static UserException unknown(Value.Entry entry, List<String> allowed) {
+    return new UserException("unknown key " + UserException.quote(entry.key()))
+        .hint("the keys here are " + Choices.offer(entry.key(), allowed))
+        .at(entry.place());
+  }
+
+  String kind() {
+    return keys.get(0).name();
+  }
+
+  boolean has(String key) {
+    return values.containsKey(key);
+  }
+
+  Value value(String key) {
+    Value value = values.get(key);
+    if (value == null) {
+      throw refusal(spell(key) + " is missing");
+    }
+    return value;
+  }
+
+  <T> T required(String key, Function<String, T> reader) {
+    return value(key).scalar().as(reader);
+  }
+
+  <T> Optional<T> optional(String key, Function<String, T> reader) {
+    return has(key) ? Optional.of(required(key, reader)) : Optional.empty();
+  }
+
+  String text(String key) {
+    return value(key).scalar().required();
+  }
+
+  @Nullable String textOrNull(String key) {
+    return has(key) ? text(key) : null;
+  }
+
+  /** One of the words that the key's definition lists, in lower case. */
+  String word(String key, String fallback) {
+    List<String> words = List.of(definition(key).value().split("\\|"));
+    if (!has(key)) {
+      return fallback;
+    }
+    // YAML reads the word null as no value.
+    String word = Objects.toString(value(key).scalar().text(), "null");
+    if (!words.contains(word.strip().toLowerCase(Locale.ROOT))) {
+      throw new UserException(spell(key) + " cannot be " + UserException.quote(word))
+          .hint("it is one of " + Choices.offer(word, words))
+          .at(place.isEmpty() ? "" : value(key).place());
+    }
+    return word.strip().toLowerCase(Locale.ROOT);
+  }
+
+  <E extends Enum<E>> E choice(String key, E fallback) {
+    return Choices.pick(
+        key, word(key, Choices.spell(fallback)), EnumSet.allOf(fallback.getDeclaringClass()));
+  }
+
+  boolean isOn(String key) {
+    return optional(
+            key,
+            text ->
+                switch (text.toLowerCase(Locale.ROOT)) {
+                  case "true", "yes" -> true;
+                  case "false", "no" -> false;
+                  default ->
+                      throw new UserException(
+                          key + " is true or false, not " + UserException.quote(text));
+                })
+        .orElse(false);
+  }
+
+  List<Value.Scalar> items(String key) {
+    return has(key) ? value(key).list().stream().map(Value::scalar).toList() : List.of();
+  }
+
+  List<String> names(String key) {
+    return items(key).stream().map(Value.Scalar::required).toList();
+  }
+
+  List<Value.Entry> entries(String key) {
+    return has(key) ? value(key).mapping() : List.of();
+  }
+
+  Section section(String key) {
+    return new Section(value(key), definition(key).children());
+  }
+
+  /** The key as this section's user writes it. */
+  String spell(String key) {
+    return place.isEmpty() ? "--" + key : key;
+  }
+
+  UserException refusal(String message) {
+    return new UserException(message).at(place);
+  }
+
+  private Key definition(String key) {
+    return keys.stream().filter(known -> known.name().equals(key)).findFirst().orElseThrow();
+  }
+}

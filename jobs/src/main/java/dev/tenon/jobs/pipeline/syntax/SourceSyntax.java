@@ -1,0 +1,180 @@
+package dev.tenon.jobs.pipeline.syntax;
+
+import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.pipeline.RecordFormat;
+import dev.tenon.jobs.pipeline.SourceFilter;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.Durations;
+import dev.tenon.schemas.text.TextHints;
+import dev.tenon.schemas.text.TimeText;
+import dev.tenon.schemas.text.WrittenTime;
+import java.nio.charset.Charset;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/** Reads the keys of file and Kafka tables. */
+final class SourceSyntax {
+  private SourceSyntax() {}
+
+  static FileTable file(Section keys, Folder folder) {
+    if (keys.has("format") && keys.has("input-format")) {
+      throw keys.refusal("give format or input-format, not both");
+    }
+    ReadOptions options =
+        reading(
+            keys,
+            keys.has("format") ? "format" : "input-format",
+            keys.has("columns") ? keys.entries("columns") : List.of());
+    SourceFilter filter = filter(keys);
+    if (!keys.has("time") && (filter.timeRange() != null || filter.asOf() != null)) {
+      throw keys.refusal("time-range and as-of need the table's time column: add time: COLUMN");
+    }
+    return new FileTable(
+        keys.text("file"),
+        folder.base(),
+        options,
+        keys.names("key"),
+        keys.textOrNull("time"),
+        keys.names("index"),
+        keys.textOrNull("series"),
+        filter);
+  }
+
+  static ReadOptions reading(Section keys, String formatKey, List<Value.Entry> columns) {
+    Map<String, LogicalType> types = TypeSyntax.columns(columns);
+    types.putAll(TypeSyntax.columns(keys.entries("type")));
+    return new ReadOptions(
+        keys.has(formatKey) ? keys.choice(formatKey, FileFormat.CSV) : null,
+        keys.optional("delimiter", SourceSyntax::delimiter).orElse(null),
+        keys.optional("encoding", SourceSyntax::encoding).orElse("UTF-8"),
+        keys.items("null").stream().map(item -> Objects.toString(item.text(), "null")).toList(),
+        types,
+        keys.optional("time-format", text -> new TextHints(text, null, false))
+            .map(TextHints::timeFormat)
+            .orElse(null),
+        StepSyntax.zone(keys));
+  }
+
+  static KafkaTable kafka(Section keys, Folder folder) {
+    RecordFormat format = keys.choice("format", RecordFormat.JSON);
+    if (!keys.has("columns") && !keys.has("schema")) {
+      throw keys.refusal("a Kafka table needs columns or a schema");
+    }
+    if (keys.has("start") && keys.has("key") && !keys.text("start").equals("earliest")) {
+      throw new UserException("a table with a key is always read whole; start is for logs")
+          .at(keys.value("start").place());
+    }
+    if (!keys.has("time") && (keys.has("time-range") || keys.has("lateness"))) {
+      throw keys.refusal("time-range and lateness need the table's time column: add time: COLUMN");
+    }
+    List<Column> columns =
+        TypeSyntax.columns(keys.entries("columns")).entrySet().stream()
+            .map(column -> Column.of(column.getKey(), column.getValue()))
+            .toList();
+    return new KafkaTable(
+        keys.required("kafka", SourceSyntax::topic),
+        format,
+        keys.optional("schema", folder::read).orElse(null),
+        columns,
+        keys.names("key"),
+        keys.textOrNull("time"),
+        keys.optional("lateness", Durations::parse).orElse(Duration.ofSeconds(1)),
+        keys.optional(
+                "start", text -> text.matches("earliest|latest") ? text : StepSyntax.time(text))
+            .orElse(null),
+        filter(keys),
+        StepSyntax.zone(keys));
+  }
+
+  static String topic(String name) {
+    if (!name.matches("[\\w.-]{1,249}") || name.matches("\\.\\.?")) {
+      throw new UserException(UserException.quote(name) + " cannot name a topic")
+          .hint("Kafka allows up to 249 letters, digits, dots, hyphens and underscores");
+    }
+    return name;
+  }
+
+  private static SourceFilter filter(Section keys) {
+    SourceFilter.TimeRange times = null;
+    if (keys.has("time-range")) {
+      List<Value.Scalar> ends = ends(keys, "time-range");
+      times =
+          new SourceFilter.TimeRange(
+              end(ends.get(0), StepSyntax::time).orElse(null),
+              end(ends.get(1), StepSyntax::time).orElse(null));
+      if (times.first() != null
+          && times.last() != null
+          && isAfter(TimeText.literal(times.first()), TimeText.literal(times.last()))) {
+        throw new UserException("this range ends before it starts").at(ends.get(1).place());
+      }
+    }
+    SourceFilter.RowRange rows = null;
+    if (keys.has("row-range")) {
+      List<Value.Scalar> ends = ends(keys, "row-range");
+      rows =
+          new SourceFilter.RowRange(
+              end(ends.get(0), SourceSyntax::rowNumber).orElse(0L),
+              end(ends.get(1), SourceSyntax::rowNumber).orElse(Long.MAX_VALUE));
+      if (rows.end() < rows.start()) {
+        throw new UserException("this range ends before it starts").at(ends.get(1).place());
+      }
+    }
+    return new SourceFilter(times, rows, keys.optional("as-of", StepSyntax::time).orElse(null));
+  }
+
+  private static boolean isAfter(WrittenTime a, WrittenTime b) {
+    return a.shape() == b.shape() && a.timestamp().compareTo(b.timestamp()) > 0;
+  }
+
+  private static List<Value.Scalar> ends(Section keys, String key) {
+    if (keys.items(key).size() != 2) {
+      throw new UserException(key + " is a list of two: [first, last]")
+          .hint("null leaves an end open")
+          .at(keys.value(key).place());
+    }
+    return keys.items(key);
+  }
+
+  private static <T> Optional<T> end(Value.Scalar end, Function<String, T> reader) {
+    return end.text() == null ? Optional.empty() : Optional.of(end.as(reader));
+  }
+
+  private static long rowNumber(String text) {
+    if (!text.matches("\\d{1,18}")) {
+      throw new UserException(UserException.quote(text) + " is not a row number")
+          .hint("rows count from 0");
+    }
+    return Long.parseLong(text);
+  }
+
+  private static char delimiter(String text) {
+    if (text.equals("\\t") || text.equalsIgnoreCase("tab")) {
+      return '\t';
+    }
+    if (text.length() != 1 || "\"\r\n".contains(text)) {
+      throw new UserException(
+          "a delimiter is one character, or tab, not " + UserException.quote(text));
+    }
+    return text.charAt(0);
+  }
+
+  private static String encoding(String name) {
+    try {
+      return Charset.forName(
+              name.replaceFirst("(?i)^latin-1$", "latin1").replaceFirst("(?i)-sig$", ""))
+          .name();
+    } catch (IllegalArgumentException e) {
+      throw new UserException("there is no encoding " + UserException.quote(name), e)
+          .hint("common ones are UTF-8, UTF-16, windows-1252 and ISO-8859-1");
+    }
+  }
+}
