@@ -35,6 +35,8 @@ public final class SharedCluster extends StreamExecutionEnvironment {
         Map.of(
             "rest.bind-port",
             "0",
+            "jobmanager.bind-host",
+            "127.0.0.1",
             "taskmanager.memory.managed.size",
             "1g",
             "taskmanager.memory.network.min",

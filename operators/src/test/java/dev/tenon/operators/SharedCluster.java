@@ -2,6 +2,7 @@ package dev.tenon.operators;
 
 import java.util.List;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
@@ -26,6 +27,7 @@ public final class SharedCluster {
     if (cluster == null) {
       Configuration config = new Configuration();
       config.set(RestOptions.BIND_PORT, "0");
+      config.set(JobManagerOptions.BIND_HOST, "127.0.0.1");
       config.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(512));
       cluster =
           new MiniCluster(

@@ -1,6 +1,10 @@
 package dev.tenon.jobs.run;
 
 import dev.tenon.schemas.UserException;
+import java.io.File;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -61,6 +65,13 @@ public final class Cluster {
     }
   }
 
+  /** Whether Flink's own client or JobManager called this program, as {@code flink run} does. */
+  public static boolean isSubmitted() {
+    return StackWalker.getInstance()
+        .walk(
+            frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".PackagedProgram")));
+  }
+
   /** Whether the job runs inside this process. */
   public static boolean isEmbedded(StreamExecutionEnvironment env) {
     return env instanceof LocalStreamEnvironment
@@ -102,6 +113,17 @@ public final class Cluster {
     config.set(DeploymentOptions.TARGET, "remote");
     config.set(RestOptions.ADDRESS, parts.group(1));
     config.set(RestOptions.PORT, Integer.parseInt(parts.group(2)));
+    try (Socket probe = new Socket()) {
+      probe.connect(new InetSocketAddress(parts.group(1), config.get(RestOptions.PORT)), 10_000);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new UserException("cannot reach a Flink cluster at " + address, e)
+          .hint(
+              "--cluster takes the address of the JobManager's REST endpoint, which is that of its web UI");
+    }
+    String jobJar = System.getProperty("tenon.job-jar");
+    if (jobJar != null) {
+      config.set(PipelineOptions.JARS, List.of(new File(jobJar).toURI().toString()));
+    }
     return config;
   }
 }

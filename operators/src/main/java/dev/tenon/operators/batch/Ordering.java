@@ -8,6 +8,8 @@ public final class Ordering {
   /** Below this size, one task sorts all rows sooner than several could agree on ranges. */
   private static final long ONE_TASK_BYTES = 16 << 20;
 
+  private static final RowKey NO_KEY = (row, key) -> 0;
+
   private Ordering() {}
 
   /** The same table, {@linkplain BatchTable#inOrder() in order}. */
@@ -15,21 +17,33 @@ public final class Ordering {
     if (table.inOrder()) {
       return table;
     }
-    String name = table.name() + ": order";
-    BatchInputs rows = BatchInputs.of(table);
-    RowKey none = (row, key) -> 0;
-    int width = table.schema().width();
-    Sweep copy =
-        (sorted, task) -> {
-          BinaryRowData fields = new BinaryRowData(width);
-          for (KeyedRow row = sorted.next(); row != null; row = sorted.next()) {
-            task.output().add(row, row.row(fields));
-          }
-        };
     DataStream<RowBlock> blocks =
         table.size().bytes() <= ONE_TASK_BYTES
-            ? Sorting.sweepInOneTask(name, Shuffle.inPlace(name, rows, none), copy)
-            : Sorting.sweep(name, Shuffle.byRange(name, rows, none, 0), copy);
+            ? gather(table)
+            : Sorting.sweep(
+                name(table),
+                Shuffle.byRange(name(table), BatchInputs.of(table), NO_KEY, 0),
+                copy(table));
     return new BatchTable(table.name(), table.schema(), blocks, true, table.size());
+  }
+
+  /** All of the table's rows, leaving one task in order. */
+  public static DataStream<RowBlock> gather(BatchTable table) {
+    return Sorting.sweepInOneTask(
+        name(table), Shuffle.inPlace(name(table), BatchInputs.of(table), NO_KEY), copy(table));
+  }
+
+  private static String name(BatchTable table) {
+    return table.name() + ": order";
+  }
+
+  private static Sweep copy(BatchTable table) {
+    int width = table.schema().width();
+    return (sorted, task) -> {
+      BinaryRowData fields = new BinaryRowData(width);
+      for (KeyedRow row = sorted.next(); row != null; row = sorted.next()) {
+        task.output().add(row, row.row(fields));
+      }
+    };
   }
 }

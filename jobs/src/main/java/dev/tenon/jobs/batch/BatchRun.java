@@ -1,0 +1,91 @@
+package dev.tenon.jobs.batch;
+
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.plan.BatchOutputs;
+import dev.tenon.jobs.plan.BatchPlanner;
+import dev.tenon.jobs.run.Cluster;
+import dev.tenon.jobs.run.RunOptions;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.batch.BatchSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a pipeline that ends, and publishes its outputs only if all of it succeeded. */
+public final class BatchRun {
+  /** Below this size of input, starting more tasks takes longer than they save. */
+  private static final long ONE_TASK_BYTES = 1 << 20;
+
+  private BatchRun() {}
+
+  /**
+   * @param reportPath where to write the report, relative to the working directory; null for none
+   */
+  public static void run(
+      Pipeline pipeline, RunOptions options, @Nullable String reportPath, Terminal terminal)
+      throws Exception {
+    long started = System.nanoTime();
+    ReportFile reportFile =
+        reportPath == null ? null : new ReportFile(reportPath, terminal.directory());
+    Configuration defaults = BatchSettings.defaults();
+    defaults.addAll(Progress.settings(terminal));
+    StreamExecutionEnvironment env = Cluster.environment(options, pipeline.flink(), defaults);
+    List<String> wanted = pipeline.outputs().stream().map(Output::table).toList();
+    try (BatchOutputs outputs = new BatchOutputs(pipeline, terminal);
+        BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, wanted, outputs.typed())) {
+      boolean chosen =
+          options.parallelism() != null
+              || Stream.of(options.flink(), pipeline.flink())
+                  .anyMatch(flink -> flink.containsKey(CoreOptions.DEFAULT_PARALLELISM.key()));
+      if (!chosen && planner.sourceBytes() < ONE_TASK_BYTES) {
+        env.setParallelism(1);
+      }
+      outputs.attach(planner);
+      Counts counts =
+          await(env.executeAsync(pipeline.name()), new Progress(planner.inputs(), terminal));
+      boolean whole = outputs.commit();
+      Summary summary =
+          new Summary(
+              pipeline, planner.inputs(), counts, Duration.ofNanos(System.nanoTime() - started));
+      if (reportFile != null) {
+        reportFile.write(summary.report());
+      }
+      if (whole) {
+        summary.print(terminal);
+      }
+    }
+  }
+
+  /** Waits for the job. Ctrl-C cancels it, since on a cluster it would outlive this process. */
+  private static Counts await(JobClient job, Progress progress) throws Exception {
+    Thread cancel =
+        new Thread(
+            () ->
+                job.cancel()
+                    .exceptionally(gone -> null)
+                    .completeOnTimeout(null, 5, TimeUnit.SECONDS)
+                    .join());
+    Runtime.getRuntime().addShutdownHook(cancel);
+    try (progress) {
+      CompletableFuture<JobExecutionResult> result = job.getJobExecutionResult();
+      progress.follow(job, result);
+      return new Counts(result.get().getAllAccumulatorResults());
+    } finally {
+      try {
+        Runtime.getRuntime().removeShutdownHook(cancel);
+      } catch (IllegalStateException shuttingDown) {
+        // The job ended because it was cancelled. That is no failure to report, so await the exit.
+        Thread.currentThread().join();
+      }
+    }
+  }
+}

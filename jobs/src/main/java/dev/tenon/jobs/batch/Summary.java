@@ -1,0 +1,187 @@
+package dev.tenon.jobs.batch;
+
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.plan.BatchOutputs;
+import dev.tenon.jobs.plan.CountRows;
+import dev.tenon.jobs.plan.PlannedInput;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.rows.KeySample;
+import dev.tenon.operators.rows.Tally;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What a finished job read, matched and wrote: as closing lines, and as the JSON report. */
+record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Duration elapsed) {
+  private static final int MOST_INPUTS_LISTED = 6;
+
+  void print(Terminal terminal) {
+    joins().forEach(join -> warnOfFewMatches(join, terminal));
+    for (PlannedInput input : inputs) {
+      long padded = counts.of(input.countAs(), Tally.What.PADDED);
+      if (padded > 0) {
+        terminal.warn(
+            input.schema().label()
+                + " has "
+                + rows(padded, "")
+                + " with fewer fields than the header; the missing ones are null");
+      }
+    }
+    List<String> lines = new ArrayList<>();
+    if (inputs.size() <= MOST_INPUTS_LISTED) {
+      inputs.forEach(
+          input ->
+              lines.add(
+                  "read "
+                      + rowsIn(List.of(input))
+                      + " from "
+                      + input.schema().label()
+                      + skipped(List.of(input))));
+    } else {
+      lines.add("read " + rowsIn(inputs) + " from " + inputs.size() + " inputs" + skipped(inputs));
+    }
+    for (TableDefinition join : joins()) {
+      List<String> parts = new ArrayList<>();
+      addUnmatched(
+          "left",
+          counts.of(join.name(), Tally.What.UNMATCHED_LEFT),
+          counts.of(join.name(), Tally.What.NULL_LEFT),
+          parts);
+      addUnmatched(
+          "right",
+          counts.of(join.name(), Tally.What.UNMATCHED_RIGHT),
+          counts.of(join.name(), Tally.What.NULL_RIGHT),
+          parts);
+      lines.add(
+          (join.place().isEmpty() ? "" : join.name() + ": ")
+              + (parts.isEmpty() ? "no unmatched rows" : String.join("; ", parts)));
+    }
+    for (Output output : pipeline.outputs()) {
+      lines.add("wrote " + rows(rowsOut(output), "") + " to " + BatchOutputs.target(output));
+    }
+    lines.add(
+        lines.remove(lines.size() - 1)
+            + String.format(Locale.ROOT, " in %.1f s", elapsed.toMillis() / 1e3));
+    lines.forEach(terminal::say);
+  }
+
+  Map<String, Object> report() {
+    Map<String, Object> report = new LinkedHashMap<>();
+    report.put("name", pipeline.name());
+    report.put("seconds", elapsed.toMillis() / 1e3);
+    report.put("rowsIn", counts.rowsIn(inputs));
+    report.put("rowsOut", pipeline.outputs().stream().mapToLong(this::rowsOut).sum());
+    report.put("inputs", inputs.stream().map(this::entry).toList());
+    report.put("joins", joins().stream().map(this::entry).toList());
+    report.put(
+        "outputs",
+        pipeline.outputs().stream()
+            .map(
+                output ->
+                    new TreeMap<>(
+                        Map.of(
+                            "table",
+                            output.table(),
+                            "to",
+                            BatchOutputs.target(output),
+                            "rowsWritten",
+                            rowsOut(output))))
+            .toList());
+    return report;
+  }
+
+  private Map<String, Object> entry(PlannedInput input) {
+    Map<String, Object> entry = new LinkedHashMap<>(input.details());
+    entry.put(
+        "schema",
+        input.schema().columns().stream()
+            .map(column -> new TreeMap<>(Map.of("name", column.name(), "type", column.typeName())))
+            .toList());
+    entry.put("rowsRead", counts.of(input.countAs(), Tally.What.ROWS_IN));
+    entry.put("rowsPadded", counts.of(input.countAs(), Tally.What.PADDED));
+    entry.put("rowsSkipped", counts.of(input.countAs(), Tally.What.SKIPPED));
+    return entry;
+  }
+
+  private Map<String, Object> entry(TableDefinition join) {
+    Map<String, Object> entry = new LinkedHashMap<>();
+    entry.put("table", join.name());
+    entry.put("unmatchedLeft", counts.of(join.name(), Tally.What.UNMATCHED_LEFT));
+    entry.put("unmatchedRight", counts.of(join.name(), Tally.What.UNMATCHED_RIGHT));
+    entry.put("nullLeft", counts.of(join.name(), Tally.What.NULL_LEFT));
+    entry.put("nullRight", counts.of(join.name(), Tally.What.NULL_RIGHT));
+    return entry;
+  }
+
+  private List<TableDefinition> joins() {
+    return pipeline.withInputs(pipeline.outputs().stream().map(Output::table).toList()).stream()
+        .filter(table -> table.step() instanceof Step.Join || table.step() instanceof Step.AsOfJoin)
+        .toList();
+  }
+
+  private void warnOfFewMatches(TableDefinition join, Terminal terminal) {
+    long left = counts.of(CountRows.left(join.name()), Tally.What.ROWS_OUT);
+    long right = counts.of(CountRows.right(join.name()), Tally.What.ROWS_OUT);
+    long leftMatched = left - counts.of(join.name(), Tally.What.UNMATCHED_LEFT);
+    long rightMatched =
+        join.step() instanceof Step.Join
+            ? right - counts.of(join.name(), Tally.What.UNMATCHED_RIGHT)
+            : 0;
+    if (left == 0 || right == 0 || leftMatched * 100 > left || rightMatched * 100 > right) {
+      return;
+    }
+    List<String> sides = join.step().inputs();
+    String warning =
+        String.format(
+            Locale.ROOT,
+            "%s of %s matched a row of %s",
+            leftMatched == 0 ? "no row" : "only " + rows(leftMatched, ""),
+            sides.get(0),
+            sides.get(1));
+    if (counts.accumulators().get(KeySample.left(join.name())) instanceof String leftKey
+        && counts.accumulators().get(KeySample.right(join.name())) instanceof String rightKey
+        && !leftKey.isEmpty()
+        && !rightKey.isEmpty()) {
+      warning += "\n  a key on the left is " + leftKey + ", and one on the right is " + rightKey;
+    }
+    terminal.warn(warning);
+  }
+
+  private static void addUnmatched(String side, long unmatched, long nulls, List<String> parts) {
+    if (unmatched > 0) {
+      parts.add(
+          rows(unmatched, side + " ")
+              + " unmatched"
+              + (nulls == 0
+                  ? ""
+                  : String.format(Locale.ROOT, ", %,d with a null key or time", nulls)));
+    } else if (nulls > 0) {
+      parts.add(rows(nulls, side + " ") + " skipped for a null key or time");
+    }
+  }
+
+  private String rowsIn(List<PlannedInput> some) {
+    return rows(counts.rowsIn(some), "");
+  }
+
+  private String skipped(List<PlannedInput> some) {
+    long skipped =
+        some.stream().mapToLong(input -> counts.of(input.countAs(), Tally.What.SKIPPED)).sum();
+    return skipped == 0 ? "" : ", and skipped " + rows(skipped, "empty ");
+  }
+
+  private long rowsOut(Output output) {
+    return counts.of(BatchOutputs.countAs(pipeline, output), Tally.What.ROWS_OUT);
+  }
+
+  private static String rows(long count, String kind) {
+    return String.format(Locale.ROOT, "%,d %srow%s", count, kind, count == 1 ? "" : "s");
+  }
+}

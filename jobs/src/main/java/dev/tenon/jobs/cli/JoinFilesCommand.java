@@ -1,0 +1,140 @@
+package dev.tenon.jobs.cli;
+
+import dev.tenon.jobs.batch.BatchRun;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.syntax.FileCommand;
+import dev.tenon.jobs.pipeline.syntax.Key;
+import dev.tenon.jobs.plan.Explanation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code asof}, {@code join}, {@code merge} and {@code concat}, whose flags are a step's keys. */
+@Command(sortOptions = false, abbreviateSynopsis = true)
+final class JoinFilesCommand implements Callable<Integer> {
+  private static final String INPUT_HELP =
+      "A file, a directory of parts, a glob, or - for standard input.";
+
+  private final FileCommand command;
+
+  @ParentCommand Main main;
+  @CommandLine.Spec CommandSpec spec;
+  @Mixin RunFlags run;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "PATH",
+      order = 500,
+      description =
+          "The output file; a path ending in / gets part files. Default: standard output.")
+  String output = "-";
+
+  @Option(names = "--explain", order = 501, description = "Print the plan instead of running it.")
+  boolean explain;
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE.json",
+      order = 502,
+      description = "Write the inputs' details and the row counts as JSON.")
+  @Nullable String report;
+
+  private JoinFilesCommand(FileCommand command) {
+    this.command = command;
+  }
+
+  static CommandLine of(FileCommand command) {
+    CommandSpec spec = CommandSpec.forAnnotatedObject(new JoinFilesCommand(command));
+    spec.usageMessage()
+        .description(description(command))
+        .footer("", "Example: tenon " + example(command));
+    if (command == FileCommand.ASOF || command == FileCommand.JOIN) {
+      spec.addPositional(input("LEFT", "0").arity("1").build());
+      spec.addPositional(
+          input("RIGHT", "1").arity("1").description("The same, for the right side.").build());
+    } else {
+      spec.addPositional(input("INPUT", "0..*").arity("1..*").type(List.class).build());
+    }
+    for (Key key : command.flags()) {
+      spec.addOption(flag(key).order(command.flags().indexOf(key)).build());
+    }
+    return new CommandLine(spec);
+  }
+
+  private static String description(FileCommand command) {
+    return switch (command) {
+      case ASOF -> "Join each left row to the right row that is closest in time.";
+      case JOIN -> "Join two tables on equal keys.";
+      case MERGE -> "Join many inputs on a key that is unique in each.";
+      case CONCAT -> "Append inputs, lining their columns up by name.";
+    };
+  }
+
+  private static String example(FileCommand command) {
+    return switch (command) {
+      case ASOF -> "asof trades.csv quotes.csv --on time --by ticker --tolerance 2s";
+      case JOIN -> "join orders.csv customers.parquet --on customer_id --how left";
+      case MERGE -> "merge 'features/*.csv' --on id -o wide.parquet";
+      case CONCAT -> "concat jan.csv feb.parquet --source-column month";
+    };
+  }
+
+  private static PositionalParamSpec.Builder input(String label, String index) {
+    return PositionalParamSpec.builder()
+        .paramLabel(label)
+        .index(index)
+        .required(true)
+        .type(String.class)
+        .auxiliaryTypes(String.class)
+        .description(INPUT_HELP);
+  }
+
+  private static OptionSpec.Builder flag(Key key) {
+    OptionSpec.Builder flag = OptionSpec.builder("--" + key.name()).description(key.help());
+    if (key.shape() == Key.Shape.SWITCH) {
+      return flag.type(boolean.class).arity("0");
+    }
+    if (key.value().contains("|")) {
+      flag.completionCandidates(List.of(key.value().split("\\|")));
+    }
+    return flag.arity("1")
+        .hideParamSyntax(true)
+        .paramLabel(key.value() + (key.shape() == Key.Shape.NAMES ? ",.." : ""))
+        .type(key.shape() == Key.Shape.TEXT ? String.class : List.class)
+        .auxiliaryTypes(String.class);
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Map<String, List<String>> given = new HashMap<>();
+    for (Key key : command.flags()) {
+      OptionSpec flag = spec.commandLine().getParseResult().matchedOption("--" + key.name());
+      if (flag != null) {
+        given.put(
+            key.name(),
+            key.shape() == Key.Shape.SWITCH ? List.of("true") : flag.originalStringValues());
+      }
+    }
+    List<String> paths =
+        spec.positionalParameters().stream()
+            .flatMap(input -> input.originalStringValues().stream())
+            .toList();
+    Pipeline pipeline = command.pipeline(paths, given, output, main.terminal().directory());
+    if (explain) {
+      Explanation.of(pipeline, main.terminal()).print(spec.commandLine().getOut());
+    } else {
+      BatchRun.run(pipeline, run.options(), report, main.terminal());
+    }
+    return 0;
+  }
+}

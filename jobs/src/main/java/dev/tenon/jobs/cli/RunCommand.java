@@ -1,0 +1,47 @@
+package dev.tenon.jobs.cli;
+
+import dev.tenon.jobs.batch.BatchRun;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.syntax.PipelineFile;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.schemas.UserException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** Runs a pipeline file. */
+@Command(
+    description = "Run a pipeline file: as a batch if all its sources end, else until stopped.",
+    sortOptions = false,
+    abbreviateSynopsis = true)
+final class RunCommand implements Callable<Integer> {
+  @ParentCommand Main main;
+  @Mixin RunFlags run;
+
+  @Parameters(paramLabel = "PIPELINE", description = "The pipeline's YAML file.")
+  String path;
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE.json",
+      order = 4,
+      description = "After a batch, write the inputs' details and the row counts as JSON.")
+  @Nullable String report;
+
+  @Override
+  public Integer call() throws Exception {
+    Terminal terminal = main.terminal();
+    Pipeline pipeline = PipelineFile.read(path, terminal.directory(), terminal.environment());
+    if (pipeline.outputs().isEmpty() && pipeline.sessions() == null) {
+      throw new UserException("the pipeline has no outputs")
+          .hint("add one, as in outputs: {TABLE: {file: \"-\"}}")
+          .at(path);
+    }
+    BatchRun.run(pipeline, run.options(), report, terminal);
+    return 0;
+  }
+}

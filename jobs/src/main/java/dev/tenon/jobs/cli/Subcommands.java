@@ -1,0 +1,33 @@
+package dev.tenon.jobs.cli;
+
+import dev.tenon.jobs.pipeline.syntax.FileCommand;
+import dev.tenon.schemas.Choices;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+
+/** The list of commands. Only the one that is called is built, since each costs start-up time. */
+final class Subcommands {
+  private Subcommands() {}
+
+  private static Map<String, Supplier<Object>> all() {
+    Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+    for (FileCommand command : FileCommand.values()) {
+      commands.put(Choices.spell(command), () -> JoinFilesCommand.of(command));
+    }
+    commands.put("run", RunCommand::new);
+    commands.put("explain", ExplainCommand::new);
+    commands.put("completion", CompletionCommand::new);
+    return commands;
+  }
+
+  static void addTo(CommandLine main, String firstWord) {
+    Map<String, Supplier<Object>> commands = all();
+    if (commands.containsKey(firstWord) && !firstWord.equals("completion")) {
+      commands.keySet().retainAll(Set.of(firstWord));
+    }
+    commands.forEach((name, command) -> main.addSubcommand(name, command.get()));
+  }
+}

@@ -1,0 +1,96 @@
+package dev.tenon.jobs.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.file.FileOutput;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Ordering;
+import dev.tenon.schemas.UserException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The outputs of a job that ends. None appears before {@link #commit}. */
+public final class BatchOutputs implements AutoCloseable {
+  private final Pipeline pipeline;
+  private final Map<Output, FileOutput> files = new LinkedHashMap<>();
+
+  /** Refuses a bad path or format before any work is done. */
+  public BatchOutputs(Pipeline pipeline, Terminal terminal) {
+    this.pipeline = pipeline;
+    for (Output output : pipeline.outputs()) {
+      try {
+        if (output instanceof Output.ToFile file) {
+          files.put(output, FileOutput.prepare(file, terminal));
+        }
+      } catch (UserException e) {
+        close();
+        throw e.at(output.place());
+      }
+    }
+  }
+
+  static boolean needsTypes(Output output, Terminal terminal) {
+    if (!(output instanceof Output.ToFile file)) {
+      return true;
+    }
+    try (FileOutput prepared = FileOutput.prepare(file, terminal)) {
+      return prepared.needsTypes();
+    } catch (UserException e) {
+      throw e.at(output.place());
+    }
+  }
+
+  /** Where an output goes, as messages say it. */
+  public static String target(Output output) {
+    if (output instanceof Output.ToFile file) {
+      return file.path().equals("-") ? "standard output" : file.path();
+    }
+    return "topic " + ((Output.ToKafka) output).topic();
+  }
+
+  /** The name under which an output's rows are counted. */
+  public static String countAs(Pipeline pipeline, Output output) {
+    return "output-" + pipeline.outputs().indexOf(output);
+  }
+
+  /** The tables all of whose columns need types. */
+  public Set<String> typed() {
+    return pipeline.outputs().stream()
+        .filter(output -> !files.containsKey(output) || files.get(output).needsTypes())
+        .map(Output::table)
+        .collect(Collectors.toSet());
+  }
+
+  public void attach(BatchPlanner planner) {
+    for (Output output : pipeline.outputs()) {
+      BatchTable table = planner.table(output.table());
+      try {
+        FileOutput file = requireNonNull(files.get(output));
+        file.attach(
+            CountRows.of(
+                file.needsOrder() ? Ordering.restore(table) : table, countAs(pipeline, output)));
+      } catch (UserException e) {
+        throw e.at(output.place());
+      }
+    }
+  }
+
+  /** Returns false if the reader of a pipe left before the end, as {@code head} does. */
+  public boolean commit() {
+    boolean whole = true;
+    for (FileOutput file : files.values()) {
+      whole &= file.commit();
+    }
+    return whole;
+  }
+
+  @Override
+  public void close() {
+    files.values().forEach(FileOutput::close);
+  }
+}

@@ -1,0 +1,257 @@
+package dev.tenon.jobs.plan;
+
+import dev.tenon.jobs.file.FileInput;
+import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.jobs.sql.BatchQuery;
+import dev.tenon.jobs.sql.ExpressionCompiler;
+import dev.tenon.jobs.sql.RowTransform;
+import dev.tenon.jobs.sql.TransformBlocks;
+import dev.tenon.operators.asof.AsOfJoins;
+import dev.tenon.operators.batch.BatchInputs;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Latest;
+import dev.tenon.operators.concat.Concats;
+import dev.tenon.operators.equi.EquiJoins;
+import dev.tenon.operators.merge.MergeTree;
+import dev.tenon.operators.merge.Merges;
+import dev.tenon.operators.resample.Resampling;
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.TableSchema;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Builds the part of a job that makes tables which end. */
+public final class BatchPlanner implements AutoCloseable {
+  private final Pipeline pipeline;
+  private final StreamExecutionEnvironment env;
+  private final Consumer<String> warnings;
+  private final ExpressionCompiler compiler = new ExpressionCompiler();
+  private final List<PlannedInput> inputs = new ArrayList<>();
+  private final Map<String, BatchTable> tables = new HashMap<>();
+  private final Map<String, TablePlan> plans = new LinkedHashMap<>();
+  private final FileTables files;
+  private final TypeDemand demand;
+  private final long sourceBytes;
+
+  /**
+   * @param wanted the tables that will be asked for
+   * @param typed those of them all of whose columns need types
+   */
+  public BatchPlanner(
+      Pipeline pipeline,
+      StreamExecutionEnvironment env,
+      Terminal terminal,
+      Collection<String> wanted,
+      Set<String> typed) {
+    this.pipeline = pipeline;
+    this.env = env;
+    this.warnings = terminal::warn;
+    this.files = new FileTables(pipeline, terminal, compiler, inputs);
+    try {
+      List<TableDefinition> needed = pipeline.withInputs(wanted);
+      this.sourceBytes = openSources(needed, wanted);
+      this.demand = new TypeDemand(pipeline, needed, typed, this::untypedFiles);
+    } catch (RuntimeException e) {
+      files.close();
+      throw e;
+    }
+  }
+
+  /** Opens every file before any is scanned, so that a missing one is refused at once. */
+  private long openSources(List<TableDefinition> needed, Collection<String> wanted) {
+    Set<String> asOneTable = new HashSet<>(wanted);
+    needed.stream()
+        .map(TableDefinition::step)
+        .filter(step -> !(step instanceof Step.MergeInputs || step instanceof Step.ConcatInputs))
+        .forEach(step -> asOneTable.addAll(step.inputs()));
+    BatchTable.Size size = new BatchTable.Size(0, 0);
+    for (TableDefinition table : needed) {
+      if (table.step() instanceof FileTable) {
+        boolean each = isScan(table) && !asOneTable.contains(table.name());
+        size =
+            files
+                .open(
+                    table.name(),
+                    each ? FileInput.Grouping.EACH_MATCH : FileInput.Grouping.ONE_TABLE)
+                .stream()
+                .map(FileInput::size)
+                .reduce(size, BatchTable.Size::plus);
+      } else if (table.step() instanceof KafkaTable) {
+        size = BatchTable.Size.UNKNOWN;
+      }
+    }
+    files.checkDeclaredColumns();
+    return size.bytes();
+  }
+
+  /** An estimate of how much the job reads. */
+  public long sourceBytes() {
+    return sourceBytes;
+  }
+
+  private List<TableSchema> untypedFiles(String table) {
+    return files.open(table, FileInput.Grouping.EACH_MATCH).stream()
+        .map(file -> file.schema(column -> false))
+        .toList();
+  }
+
+  /** The files and topics that the tables planned so far read, in order. */
+  public List<PlannedInput> inputs() {
+    return inputs;
+  }
+
+  /** How the tables planned so far are made, each after its inputs. */
+  public List<TablePlan> plans() {
+    return List.copyOf(plans.values());
+  }
+
+  public BatchTable table(String name) {
+    BatchTable table = tables.get(name);
+    if (table == null) {
+      TableDefinition definition = pipeline.table(name);
+      table = definition.blamed(() -> plan(definition));
+      tables.put(name, table);
+    }
+    return table;
+  }
+
+  private BatchTable plan(TableDefinition definition) {
+    List<String> notes = new ArrayList<>();
+    BatchTable table = step(definition, notes);
+    if (definition.hasExpressions() && !isScan(definition)) {
+      RowTransform transform = new RowTransform(definition, table.schema(), compiler);
+      table =
+          TransformBlocks.apply(BatchInputs.of(table), Map.of(0, transform)).single(table.name());
+    }
+    plans.put(definition.name(), new TablePlan(definition.name(), table.schema(), notes));
+    return table;
+  }
+
+  private BatchTable step(TableDefinition definition, List<String> notes) {
+    String name = definition.name();
+    Step step = definition.step();
+    if (step instanceof FileTable file) {
+      BatchTable rows =
+          files.read(env, List.of(name), FileInput.Grouping.ONE_TABLE, demand).single(name);
+      notes.add(describe(file, rows.size()));
+      return FileTables.takesLatest(file) ? Latest.perKey(name, rows) : rows;
+    }
+    if (step instanceof Step.Join join) {
+      if (!join.spec().conflation().isZero()) {
+        warnings.accept(definition.place() + ": conflate has no effect on tables that end");
+      }
+      BatchTable left = CountRows.of(table(join.left()), CountRows.left(name));
+      BatchTable right = CountRows.of(table(join.right()), CountRows.right(name));
+      BatchTable joined = EquiJoins.join(name, left, right, join.spec());
+      notes.addAll(EquiJoins.describe(left, right, join.spec()));
+      return joined;
+    }
+    if (step instanceof Step.AsOfJoin join) {
+      BatchTable joined =
+          AsOfJoins.batch(
+              name,
+              CountRows.of(table(join.left()), CountRows.left(name)),
+              CountRows.of(table(join.right()), CountRows.right(name)),
+              join.spec());
+      notes.add(AsOfJoins.describeBatch(join.spec()));
+      return joined;
+    }
+    if (step instanceof Step.Resampling resampling) {
+      notes.add(Resampling.describeBatch(resampling.spec()));
+      return Resampling.batch(name, table(resampling.from()), resampling.spec());
+    }
+    if (step instanceof Step.MergeInputs merge) {
+      BatchInputs many = many(merge.inputs());
+      BatchTable merged = Merges.merge(name, many, merge.spec());
+      notes.add(
+          "%s merge on %s, smallest first; each row is shuffled once and sorted, spilling to disk"
+              .formatted(Choices.spell(merge.spec().how()), String.join(", ", merge.spec().key())));
+      notes.addAll(MergeTree.smallestFirst(many.inputs(), merge.spec().how()).draw());
+      return merged;
+    }
+    if (step instanceof Step.ConcatInputs concat) {
+      BatchInputs many = many(concat.inputs());
+      notes.add(
+          "concat of %d inputs, %s"
+              .formatted(
+                  many.inputs().size(),
+                  concat.spec().distinct()
+                      ? "shuffled to drop repeats; spills to disk"
+                      : "streamed; holds no rows"));
+      return Concats.concat(name, many, concat.spec(), warnings);
+    }
+    if (step instanceof Step.Query query) {
+      notes.add(
+          "Flink SQL over " + String.join(", ", query.inputs()) + ", in one task; spills to disk");
+      return BatchQuery.run(name, query, query.inputs().stream().map(this::table).toList(), env);
+    }
+    throw new IllegalStateException(name + " is not a table that ends");
+  }
+
+  /** Neighbouring file tables become one source, in which each match of a glob is an input. */
+  private BatchInputs many(List<String> names) {
+    List<BatchInputs> groups = new ArrayList<>();
+    for (int start = 0, end; start < names.size(); start = end) {
+      end = start;
+      while (end < names.size() && isScan(pipeline.table(names.get(end)))) {
+        end++;
+      }
+      if (end == start) {
+        groups.add(BatchInputs.of(table(names.get(end++))));
+        continue;
+      }
+      BatchInputs read =
+          files.read(env, names.subList(start, end), FileInput.Grouping.EACH_MATCH, demand);
+      Iterator<BatchInputs.Input> each = read.inputs().iterator();
+      for (String name : names.subList(start, end)) {
+        for (FileInput file : files.open(name, FileInput.Grouping.EACH_MATCH)) {
+          BatchInputs.Input input = each.next();
+          String shown =
+              files.open(name, FileInput.Grouping.EACH_MATCH).size() == 1 ? name : file.label();
+          plans.putIfAbsent(
+              shown,
+              new TablePlan(
+                  shown,
+                  input.schema(),
+                  List.of(describe((FileTable) pipeline.table(name).step(), input.size()))));
+        }
+      }
+      groups.add(read);
+    }
+    return BatchInputs.union(groups);
+  }
+
+  /** Whether a table is made whole, expressions and all, as its files are read. */
+  private static boolean isScan(TableDefinition table) {
+    return table.step() instanceof FileTable file && !FileTables.takesLatest(file);
+  }
+
+  private static String describe(FileTable file, BatchTable.Size size) {
+    return String.format(
+        Locale.ROOT,
+        "read from %s, about %,d rows%s",
+        file.path(),
+        size.rows(),
+        FileTables.takesLatest(file) ? "; the last of each key, spilling to disk" : "");
+  }
+
+  @Override
+  public void close() {
+    files.close();
+  }
+}

@@ -1,0 +1,124 @@
+package dev.tenon.jobs.sql;
+
+import dev.tenon.jobs.pipeline.SqlToken;
+import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.BlockOutput;
+import dev.tenon.operators.batch.Ordering;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.values.KeyBuffer;
+import dev.tenon.schemas.values.KeyEncoder;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.utils.DataTypeUtils;
+
+/**
+ * A {@code sql} table over tables that end. The query runs in one task over its inputs in order, so
+ * that its rows, their order and its floating-point sums are the same at any parallelism.
+ */
+public final class BatchQuery {
+  private BatchQuery() {}
+
+  public static BatchTable run(
+      String name, Step.Query query, List<BatchTable> inputs, StreamExecutionEnvironment env) {
+    StreamTableEnvironment sql =
+        StreamTableEnvironment.create(env, EnvironmentSettings.inBatchMode());
+    sql.getConfig().setLocalTimeZone(QueryZones.forFlink(query.zone()));
+    sql.getConfig().set(ExecutionConfigOptions.TABLE_EXEC_RESOURCE_DEFAULT_PARALLELISM, 1);
+    for (BatchTable input : inputs) {
+      sql.createTemporaryView(SqlToken.quote(input.name()), rows(input));
+    }
+    try {
+      Table result = sql.sqlQuery(statement(query));
+      TypedRows rows = TypedRows.of(name, result);
+      DataStream<RowData> typed =
+          sql.toDataStream(result, DataTypeUtils.toInternalDataType(rows.type()));
+      List<SqlToken> words = SqlToken.scan(query.sql().text());
+      // The branches of a union reach the task in no fixed order, so such rows go by their values.
+      boolean inOrder =
+          words.stream().noneMatch(word -> word.is("UNION"))
+              || words.stream().anyMatch(word -> word.depth() == 0 && word.is("ORDER"));
+      KeyEncoder order =
+          KeyEncoder.of(
+              rows.schema(), IntStream.range(0, inOrder ? 0 : rows.schema().width()).toArray());
+      DataStream<RowBlock> blocks =
+          typed.transform(name + ": pack", RowBlock.TYPE, new Pack(rows, order)).setParallelism(1);
+      BatchTable.Size size =
+          inputs.stream()
+              .map(BatchTable::size)
+              .reduce(new BatchTable.Size(0, 0), BatchTable.Size::plus);
+      return new BatchTable(name, rows.schema().withKey(query.key()), blocks, inOrder, size);
+    } catch (RuntimeException e) {
+      throw SqlErrors.refusal(query.sql(), e, inputs.stream().map(BatchTable::schema).toList());
+    }
+  }
+
+  static String statement(Step.Query query) {
+    return query.sql().text().strip().replaceFirst(";$", "");
+  }
+
+  private static DataStream<RowData> rows(BatchTable table) {
+    TypedRows rows = new TypedRows(table.schema());
+    FlatMapFunction<RowBlock, RowData> unpack =
+        (block, out) -> {
+          for (RowBlock.Cursor cursor = block.cursor(rows.schema().width()); cursor.next(); ) {
+            out.collect(rows.typed(Rows.wrap(Rows.bytes(cursor.row()), rows.schema().width())));
+          }
+        };
+    return Ordering.gather(table)
+        .flatMap(unpack, InternalTypeInfo.of(rows.type()))
+        .name(table.name() + ": unpack")
+        .setParallelism(1);
+  }
+
+  private static final class Pack extends AbstractStreamOperator<RowBlock>
+      implements OneInputStreamOperator<RowData, RowBlock>, BoundedOneInput {
+    private static final long serialVersionUID = 1L;
+
+    private final TypedRows rows;
+    private final KeyEncoder order;
+    private transient BlockOutput blocks;
+    private transient KeyBuffer position;
+    private long count;
+
+    Pack(TypedRows rows, KeyEncoder order) {
+      this.rows = rows;
+      this.order = order;
+    }
+
+    @Override
+    public void open() {
+      blocks = new BlockOutput(block -> output.collect(new StreamRecord<>(block)));
+      position = new KeyBuffer();
+    }
+
+    @Override
+    public void processElement(StreamRecord<RowData> record) {
+      BinaryRowData row = rows.stored(record.getValue());
+      position.clear();
+      order.encode(row, position);
+      position.putShortest(count++);
+      blocks.add(position, row);
+    }
+
+    @Override
+    public void endInput() {
+      blocks.flush();
+    }
+  }
+}

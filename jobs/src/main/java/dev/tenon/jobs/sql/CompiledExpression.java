@@ -1,0 +1,81 @@
+package dev.tenon.jobs.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.pipeline.SqlText;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.ValueReader;
+import java.io.Serializable;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
+
+/** An expression over one table's rows, ready to be shipped to a task. */
+final class CompiledExpression implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final String text;
+  private final String place;
+  private final List<String> names;
+  private final List<ValueReader> arguments;
+  private final ExpressionEvaluator evaluator;
+  private final LogicalType type;
+  private transient @Nullable MethodHandle code;
+
+  CompiledExpression(
+      SqlText sql,
+      TableSchema table,
+      int[] columns,
+      ExpressionEvaluator evaluator,
+      LogicalType type) {
+    this.text = sql.text();
+    this.place = sql.place();
+    this.names = Arrays.stream(columns).mapToObj(i -> table.column(i).name()).toList();
+    this.arguments = Arrays.stream(columns).mapToObj(i -> new ValueReader(table, i)).toList();
+    this.evaluator = evaluator;
+    this.type = type;
+  }
+
+  LogicalType type() {
+    return type;
+  }
+
+  void open(RuntimeContext context) {
+    code =
+        evaluator
+            .open(new FunctionContext(context))
+            .asSpreader(Object[].class, arguments.size())
+            .asType(MethodType.methodType(Object.class, Object[].class));
+  }
+
+  /** The value in Flink's internal form. A row on which the expression fails is refused. */
+  @Nullable Object evaluate(RowData row) {
+    @Nullable Object[] values = new Object[arguments.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = arguments.get(i).read(row);
+    }
+    try {
+      return (Object) requireNonNull(code).invokeExact(values);
+    } catch (Error e) {
+      throw e;
+    } catch (Throwable e) {
+      StringJoiner given = new StringJoiner(", ", " where ", "").setEmptyValue("");
+      for (int i = 0; i < values.length; i++) {
+        String value = arguments.get(i).text(row);
+        given.add(names.get(i) + " is " + (value == null ? "null" : UserException.quote(value)));
+      }
+      throw new UserException(
+              UserException.quote(text) + " fails" + given + ": " + SqlErrors.reason(e), e)
+          .at(place);
+    }
+  }
+}

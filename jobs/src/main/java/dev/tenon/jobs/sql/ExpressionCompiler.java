@@ -1,0 +1,147 @@
+package dev.tenon.jobs.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.pipeline.SqlText;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.UserException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.TableDescriptor;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.functions.SpecializedFunction;
+import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
+import org.apache.flink.table.functions.UserDefinedFunction;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.table.types.utils.DataTypeUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has Flink's planner generate the code for one expression. Tenon's own operators then run that
+ * code, so that a row keeps its position and its text, and a failure names its row.
+ */
+public final class ExpressionCompiler {
+  /** Any type fits a text column without a value; these are tried in turn. */
+  private static final List<LogicalType> FOR_EMPTY =
+      List.of(VarCharType.STRING_TYPE, new BigIntType(), new TimestampType(3), new BooleanType());
+
+  private record Request(String sql, List<Column> arguments, ZoneId zone) {}
+
+  private record Code(ExpressionEvaluator evaluator, LogicalType type) {}
+
+  private final Map<Request, Code> compiled = new HashMap<>();
+  private @Nullable TableEnvironment planner;
+  private int views;
+
+  CompiledExpression compile(SqlText sql, TableSchema table, @Nullable ZoneId zone) {
+    ExpressionText text = new ExpressionText(sql.text());
+    int[] columns = text.columns(table);
+    boolean anyEmpty = Arrays.stream(columns).anyMatch(i -> isEmpty(table.column(i)));
+    RuntimeException failure = null;
+    for (LogicalType forEmpty : anyEmpty ? FOR_EMPTY : FOR_EMPTY.subList(0, 1)) {
+      List<Column> arguments =
+          Arrays.stream(columns)
+              .mapToObj(table::column)
+              .map(c -> Column.of(c.name(), isEmpty(c) ? forEmpty : c.type().copy(true)))
+              .toList();
+      try {
+        Code code =
+            compiled.computeIfAbsent(
+                new Request(text.quoted(table), arguments, zone == null ? ZoneOffset.UTC : zone),
+                this::generate);
+        return new CompiledExpression(sql, table, columns, code.evaluator, code.type);
+      } catch (RuntimeException e) {
+        failure = failure == null ? e : failure;
+      }
+    }
+    UserException refusal = SqlErrors.refusal(sql, requireNonNull(failure), List.of(table));
+    for (int column : columns) {
+      TextForm form = table.column(column).text();
+      if (form != null && !form.whyText().isEmpty()) {
+        refusal = refusal.hint(table.column(column).name() + " is text, since " + form.whyText());
+      }
+    }
+    throw refusal;
+  }
+
+  private static boolean isEmpty(Column column) {
+    return column.text() != null && column.text().kind() == TextForm.Kind.EMPTY;
+  }
+
+  private Code generate(Request request) {
+    if (planner == null) {
+      planner = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
+      planner.createTemporarySystemFunction("hook", Hook.class);
+    }
+    planner.getConfig().setLocalTimeZone(QueryZones.forFlink(request.zone));
+    DataTypes.Field[] fields =
+        request.arguments.stream()
+            .map(c -> DataTypes.FIELD(c.name(), DataTypeUtils.toInternalDataType(c.type())))
+            .toArray(DataTypes.Field[]::new);
+    Schema.Builder schema = Schema.newBuilder().column("$row", DataTypes.INT());
+    request.arguments.forEach(c -> schema.column(c.name(), DataTypes.of(c.type())));
+    String view = "input" + views++;
+    planner.createTemporaryTable(
+        view, TableDescriptor.forConnector("datagen").schema(schema.build()).build());
+    List<DataType> types =
+        planner
+            .sqlQuery("SELECT (" + request.sql + "\n) FROM " + view)
+            .getResolvedSchema()
+            .getColumnDataTypes();
+    LogicalType type = types.get(0).getLogicalType().copy(true);
+
+    List<ExpressionEvaluator> generated = new ArrayList<>();
+    Hook.WORK.set(
+        factory ->
+            generated.add(
+                factory.createEvaluator(
+                    request.sql + "\n", DataTypeUtils.toInternalDataType(type), fields)));
+    try {
+      planner.sqlQuery("SELECT hook() FROM (VALUES (1))").explain();
+    } finally {
+      Hook.WORK.remove();
+    }
+    return new Code(generated.get(0), type);
+  }
+
+  /** The planner only generates evaluators for a function that it is planning, so this is one. */
+  public static final class Hook extends ScalarFunction implements SpecializedFunction {
+    private static final long serialVersionUID = 1L;
+
+    /** The planner makes its own instance of the function, on the caller's thread. */
+    private static final ThreadLocal<Consumer<ExpressionEvaluatorFactory>> WORK =
+        new ThreadLocal<>();
+
+    @Override
+    public UserDefinedFunction specialize(SpecializedContext context) {
+      requireNonNull(WORK.get()).accept(context);
+      return this;
+    }
+
+    @Override
+    public boolean isDeterministic() {
+      return false;
+    }
+
+    public boolean eval() {
+      return true;
+    }
+  }
+}

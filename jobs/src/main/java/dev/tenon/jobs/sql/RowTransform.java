@@ -1,0 +1,153 @@
+package dev.tenon.jobs.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.Index;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's {@code where} and {@code select}. A column that is only named is copied, text and all.
+ */
+public final class RowTransform implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** A result column: a position in the input, or else an expression. */
+  private record Field(int position, @Nullable CompiledExpression expression)
+      implements Serializable {}
+
+  private final TableSchema input;
+  private final TableSchema output;
+  private final @Nullable CompiledExpression where;
+  private final List<Field> fields = new ArrayList<>();
+  private transient @Nullable RowWriter writer;
+
+  public RowTransform(TableDefinition table, TableSchema input, ExpressionCompiler compiler) {
+    this.input = input;
+    ZoneId zone = table.step().zone();
+    this.where = table.where() == null ? null : compiler.compile(table.where(), input, zone);
+    if (table.where() != null && where != null && !where.type().is(LogicalTypeRoot.BOOLEAN)) {
+      throw new UserException(
+              "where needs a condition, but %s is %s"
+                  .formatted(
+                      UserException.quote(table.where().text()), where.type().asSummaryString()))
+          .at(table.where().place());
+    }
+    List<Column> columns = new ArrayList<>();
+    for (SelectItem item : SelectItem.of(table.select())) {
+      OptionalInt named = input.find(item.bareName());
+      if (item.isEverything()) {
+        IntStream.range(0, input.width()).forEach(i -> fields.add(new Field(i, null)));
+        columns.addAll(input.columns());
+      } else if (named.isPresent()) {
+        Column column = input.column(named.getAsInt());
+        fields.add(new Field(named.getAsInt(), null));
+        columns.add(item.alias() == null ? column : column.named(item.alias()));
+      } else {
+        CompiledExpression expression = compiler.compile(item.expression(), input, zone);
+        fields.add(new Field(-1, expression));
+        columns.add(Column.of(item.name(), expression.type()));
+      }
+    }
+    this.output = columns.isEmpty() ? input : withRoles(TableSchema.of(input.label(), columns));
+  }
+
+  /** The key, time, index and series outlast a select that copies their columns. */
+  private TableSchema withRoles(TableSchema plain) {
+    Map<String, String> renamed = new HashMap<>();
+    for (int i = 0; i < fields.size(); i++) {
+      if (fields.get(i).expression == null) {
+        renamed.putIfAbsent(input.column(fields.get(i).position).name(), plain.column(i).name());
+      }
+    }
+    List<String> key =
+        renamed.keySet().containsAll(input.key())
+            ? input.key().stream().map(renamed::get).toList()
+            : List.of();
+    Index index = input.index();
+    if (index instanceof Index.Levels levels) {
+      index =
+          levels.levels().stream().allMatch(level -> renamed.containsKey(level.column()))
+              ? new Index.Levels(
+                  levels.levels().stream()
+                      .map(
+                          level ->
+                              new Index.Level(
+                                  requireNonNull(renamed.get(level.column())),
+                                  level.named(),
+                                  level.zone()))
+                      .toList())
+              : Index.DEFAULT;
+    }
+    return new TableSchema(
+        plain.label(),
+        plain.columns(),
+        key,
+        renamed.get(input.time()),
+        index,
+        renamed.get(input.series()));
+  }
+
+  public TableSchema input() {
+    return input;
+  }
+
+  public TableSchema output() {
+    return output;
+  }
+
+  void open(RuntimeContext context) {
+    Stream.concat(Stream.ofNullable(where), fields.stream().map(Field::expression))
+        .filter(Objects::nonNull)
+        .forEach(expression -> expression.open(context));
+    writer = new RowWriter(output);
+  }
+
+  boolean keeps(BinaryRowData row) {
+    return where == null || Boolean.TRUE.equals(where.evaluate(row));
+  }
+
+  /** The selected row, valid until the next call. */
+  BinaryRowData select(BinaryRowData row) {
+    return write(row, true);
+  }
+
+  /** The selected row without what is computed, as a delete needs it. */
+  BinaryRowData copyNamed(BinaryRowData row) {
+    return write(row, false);
+  }
+
+  private BinaryRowData write(BinaryRowData row, boolean compute) {
+    if (fields.isEmpty()) {
+      return row;
+    }
+    RowWriter result = requireNonNull(writer);
+    result.start();
+    for (int i = 0; i < fields.size(); i++) {
+      Field field = fields.get(i);
+      if (field.expression == null) {
+        result.copy(i, row, field.position);
+      } else if (compute) {
+        result.set(i, field.expression.evaluate(row));
+      }
+    }
+    return result.finish();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.tenon.jobs.sql;
+
+import dev.tenon.operators.batch.BatchInputs;
+import dev.tenon.operators.batch.RowBlock;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.util.Collector;
+
+/**
+ * Applies each input's {@code where} and {@code select} to its blocks. Positions stay as they are.
+ */
+public final class TransformBlocks extends RichFlatMapFunction<RowBlock, RowBlock> {
+  private static final long serialVersionUID = 1L;
+
+  private final Map<Integer, RowTransform> transforms;
+  private transient RowBlock.Builder builder;
+
+  private TransformBlocks(Map<Integer, RowTransform> transforms) {
+    this.transforms = new HashMap<>(transforms);
+  }
+
+  /**
+   * @param transforms by input number; an input without one passes unchanged
+   */
+  public static BatchInputs apply(BatchInputs source, Map<Integer, RowTransform> transforms) {
+    if (transforms.isEmpty()) {
+      return source;
+    }
+    List<BatchInputs.Input> inputs = new ArrayList<>(source.inputs());
+    transforms.forEach(
+        (i, transform) ->
+            inputs.set(
+                i,
+                new BatchInputs.Input(
+                    inputs.get(i).name(), transform.output(), inputs.get(i).size())));
+    DataStream<RowBlock> blocks =
+        source
+            .blocks()
+            .flatMap(new TransformBlocks(transforms), RowBlock.TYPE)
+            .name("where and select");
+    return new BatchInputs(inputs, blocks, source.inOrder());
+  }
+
+  @Override
+  public void open(OpenContext context) {
+    builder = new RowBlock.Builder();
+    transforms.values().forEach(transform -> transform.open(getRuntimeContext()));
+  }
+
+  @Override
+  public void flatMap(RowBlock block, Collector<RowBlock> out) {
+    RowTransform transform = transforms.get(block.input());
+    if (transform == null) {
+      out.collect(block);
+      return;
+    }
+    for (RowBlock.Cursor rows = block.cursor(transform.input().width()); rows.next(); ) {
+      if (transform.keeps(rows.row())) {
+        builder.add(
+            block.bytes(),
+            rows.positionOffset(),
+            rows.positionLength(),
+            transform.select(rows.row()));
+      }
+    }
+    if (!builder.isEmpty()) {
+      out.collect(builder.take(block.input()));
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package dev.tenon.jobs;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(place -> !place.contains("/test/"))
+          .importPackages("dev.tenon");
+
+  @Test
+  void dependenciesPointFromJobsToOperatorsToSchemas() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("schemas")
+        .definedBy("dev.tenon.schemas..")
+        .layer("operators")
+        .definedBy("dev.tenon", "dev.tenon.operators..")
+        .layer("jobs")
+        .definedBy("dev.tenon.jobs..")
+        .whereLayer("schemas")
+        .mayNotAccessAnyLayer()
+        .whereLayer("operators")
+        .mayOnlyAccessLayers("schemas")
+        .check(MAIN);
+  }
+
+  @Test
+  void theLibraryKnowsNothingOfKafkaFileFormatsOrTheCommandLine() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.tenon.jobs..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.kafka..",
+            "org.apache.parquet..",
+            "de.siegmar..",
+            "picocli..",
+            "org.snakeyaml..")
+        .check(MAIN);
+  }
+
+  @Test
+  void typeRulesNeedNoFlinkRuntime() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.tenon.schemas..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.flink.streaming..", "org.apache.flink.runtime..")
+        .check(MAIN);
+  }
+
+  @Test
+  void aPipelineIsAPlainValue() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.tenon.jobs.pipeline..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "dev.tenon.operators..",
+            "dev.tenon.jobs.plan..",
+            "dev.tenon.jobs.file..",
+            "dev.tenon.jobs.kafka..")
+        .check(MAIN);
+  }
+
+  @Test
+  void connectorsDoNotPlanAndNothingCallsTheCommandLine() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.tenon.jobs.file..", "dev.tenon.jobs.kafka..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.tenon.jobs.plan..")
+        .check(MAIN);
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.tenon.jobs.cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("dev.tenon.jobs.cli..", "picocli..")
+        .check(MAIN);
+  }
+}

@@ -1,0 +1,144 @@
+package dev.tenon.jobs.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.jobs.Workdir;
+import dev.tenon.jobs.file.ColumnBound;
+import dev.tenon.jobs.pipeline.SqlText;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ExpressionsTest {
+  @TempDir Path folder;
+  private Workdir here;
+
+  @BeforeEach
+  void writeInput() {
+    here =
+        new Workdir(folder)
+            .with(
+                "t.csv",
+                """
+        id,time,year,Close,zip,day
+        1,2024-01-02 09:00:00,2023,51.950,01001,03/02/2024
+        2,2024-01-02 10:00:00,2024,NA,02134,04/02/2024
+        3,2024-01-03 09:00:00,2024,1e2,x,05/02/2024
+        """);
+  }
+
+  private Workdir pipeline(String tables) {
+    return here.with("p.yaml", "outputs: {out: {file: \"-\"}}\ntables:\n" + tables.indent(2));
+  }
+
+  @Test
+  void whereKeepsTheTextOfTheRowsThatPass() {
+    assertThat(
+            pipeline("out: {file: t.csv, where: close > 50 AND year <= EXTRACT(YEAR FROM time)}")
+                .output("run p.yaml"))
+        .isEqualTo(
+            """
+        id,time,year,Close,zip,day
+        1,2024-01-02 09:00:00,2023,51.950,01001,03/02/2024
+        3,2024-01-03 09:00:00,2024,1e2,x,05/02/2024
+        """);
+  }
+
+  @Test
+  void selectComputesRenamesAndCopies() {
+    assertThat(
+            pipeline(
+                    "out: {file: t.csv, where: id <> 2, select: [close AS px, ROUND(close * 2, 1) AS twice, time + INTERVAL '1' DAY AS next, 6 / (id - 2)]}")
+                .output("run p.yaml"))
+        .isEqualTo(
+            """
+        px,twice,next,6 / (id - 2)
+        51.950,103.9,2024-01-03T09:00:00,-6
+        1e2,200.0,2024-01-04T09:00:00,6
+        """);
+  }
+
+  @Test
+  void expressionsApplyToEachMatchOfAGlobAndAfterAStep() {
+    here.with("in/a.csv", "k,v\n1,5\n2,50\n")
+        .with("in/b.csv", "v,k\n70.5,2\n7,3\n")
+        .with("in/c.csv", "k,v\n");
+
+    assertThat(
+            pipeline(
+                    """
+        parts: {file: in/*.csv, where: v > 6}
+        out: {merge: {inputs: parts, on: k}, select: [k, v_a + v_b AS total]}
+        """)
+                .output("run p.yaml"))
+        .isEqualTo("k,total\n2,120.5\n3,\n");
+  }
+
+  @Test
+  void aBadExpressionIsNamedWithItsLine() {
+    assertThat(pipeline("out:\n  file: t.csv\n  where: clos > 1").refusal("explain p.yaml"))
+        .contains("p.yaml:5:12", "clos", "did you mean \"Close\"?");
+    assertThat(pipeline("out: {file: t.csv, where: id +}").refusal("explain p.yaml"))
+        .contains("p.yaml:3:", "id +");
+    assertThat(pipeline("out: {file: t.csv, where: id + 1}").refusal("explain p.yaml"))
+        .contains("needs a condition");
+  }
+
+  @Test
+  void aRowOnWhichAnExpressionFailsIsNamed() {
+    assertThat(pipeline("out: {file: t.csv, select: CAST(zip AS INT) AS n}").refusal("run p.yaml"))
+        .contains("p.yaml:3:", "zip is \"x\"");
+  }
+
+  @Test
+  void aQueryGivesItsRowsInOrderAtAnyParallelism() {
+    pipeline(
+        """
+        t: {file: t.csv}
+        out:
+          sql: SELECT `year`, COUNT(*) AS n, MAX(`Close`) AS top FROM t GROUP BY `year` ORDER BY n DESC
+        """);
+
+    assertThat(here.output("run p.yaml -p 3"))
+        .isEqualTo("year,n,top\n2024,2,100.0\n2023,1,51.95\n");
+  }
+
+  @Test
+  void aQueryJoinsAndUnitesTables() {
+    pipeline(
+        """
+        t: {file: t.csv}
+        out:
+          sql: SELECT b.zip FROM t a JOIN t b ON a.id + 1 = b.id UNION ALL SELECT 'a' FROM t WHERE id = 1
+        """);
+
+    assertThat(here.output("run p.yaml")).isEqualTo("zip\n02134\na\nx\n");
+  }
+
+  @Test
+  void onlyPlainComparisonsBecomeBoundsForTheReader() {
+    TableSchema table =
+        TableSchema.of(
+            "t",
+            List.of(Column.of("a", new BigIntType()), Column.of("s", VarCharType.STRING_TYPE)));
+
+    assertThat(
+            ScanHints.bounds(
+                new SqlText(
+                    "a BETWEEN -1 AND 5 AND NOT a = 3 AND s = 'it''s' AND a + 1 > 2 AND a > '1'",
+                    ""),
+                table))
+        .containsExactly(
+            new ColumnBound("a", ColumnBound.Op.GE, new BigDecimal(-1)),
+            new ColumnBound("a", ColumnBound.Op.LE, new BigDecimal(5)),
+            new ColumnBound("s", ColumnBound.Op.EQ, "it's"));
+    assertThat(ScanHints.bounds(new SqlText("a > 1 AND a < 5 OR s = 'x'", ""), table)).isEmpty();
+  }
+}
