@@ -1,0 +1,35 @@
+# shellcheck shell=bash disable=SC2154
+# Ends both launchers by replacing the shell with the JVM.
+# Needs: home (holds examples/), classpath, cache (a folder to write to),
+# job_jar (what --cluster sends).
+
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+command -v "$java" >/dev/null || { echo "error: Tenon needs Java 17 or newer; install it or set JAVA_HOME" >&2; exit 1; }
+
+# Java 17 decodes arguments and file names by the locale, and the C locale knows only ASCII.
+case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
+
+options=(
+  -XX:+UseParallelGC -XX:MaxRAMPercentage=40 -XX:-UsePerfData
+  # The JVM's own warnings would go to standard output, among the rows.
+  -Xlog:disable -XX:+DisplayVMOutputToStderr
+  --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
+  -Dfile.encoding=UTF-8 "-Dtenon.home=$home" "-Dtenon.job-jar=$job_jar"
+  -cp "$classpath${TENON_CLASSPATH:+:$TENON_CLASSPATH}"
+)
+
+# An archive of the classes that a small join loads takes about a second off every start.
+archive=$cache/classes-$({ echo "$classpath"; ls -lLi "$(command -v "$java")"; } | cksum | cut -d' ' -f1).jsa
+if [ ! -e "$archive" ] && mkdir -p "$cache" 2>/dev/null && [ -w "$cache" ]; then
+  "$java" "${options[@]}" "-XX:ArchiveClassesAtExit=$archive.$$" dev.tenon.jobs.cli.Main \
+    asof "$home/examples/files/trades.csv" "$home/examples/files/quotes.csv" --on time --by ticker \
+    </dev/null >/dev/null 2>&1 || : >"$archive.$$"
+  mv -f "$archive.$$" "$archive" 2>/dev/null || :
+fi
+if [ -s "$archive" ]; then options+=("-XX:SharedArchiveFile=$archive"); fi
+
+terminals=
+if [ -t 1 ]; then terminals+=1; fi
+if [ -t 2 ]; then terminals+=2; fi
+read -ra extra <<<"${TENON_JAVA_OPTS:-}"
+exec "$java" "${options[@]}" "-Dtenon.terminals=$terminals" ${extra[@]+"${extra[@]}"} dev.tenon.jobs.cli.Main "$@"
