@@ -11,4 +11,9 @@ public final class Limits {
   public static final int SESSION_JOINS = 100;
 
   private Limits() {}
+
+  /** The refusal of a row past {@link #ROW_BYTES}. */
+  public static UserException rowTooLong() {
+    return new UserException("the row is longer than the limit of " + (ROW_BYTES >> 20) + " MiB");
+  }
 }

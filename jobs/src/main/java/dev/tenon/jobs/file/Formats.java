@@ -2,11 +2,10 @@ package dev.tenon.jobs.file;
 
 import dev.tenon.jobs.file.avro.AvroFormat;
 import dev.tenon.jobs.file.format.Format;
+import dev.tenon.jobs.file.parquet.ParquetFormat;
 import dev.tenon.jobs.file.text.CsvFormat;
 import dev.tenon.jobs.file.text.JsonLinesFormat;
 import dev.tenon.jobs.pipeline.FileFormat;
-import dev.tenon.schemas.Choices;
-import dev.tenon.schemas.UserException;
 
 /** Finds a format's code, which is loaded only once it is asked for. */
 final class Formats {
@@ -21,7 +20,7 @@ final class Formats {
       case TSV -> new CsvFormat('\t');
       case JSONL -> new JsonLinesFormat();
       case AVRO -> new AvroFormat();
-      case PARQUET -> throw new UserException(Choices.spell(format) + " files are not supported");
+      case PARQUET -> new ParquetFormat();
     };
   }
 

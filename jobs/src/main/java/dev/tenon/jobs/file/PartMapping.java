@@ -154,8 +154,7 @@ final class PartMapping implements Serializable {
     try {
       return TextParser.parse(text, column.type(), form);
     } catch (UserException e) {
-      throw new UserException(
-          "in column " + UserException.quote(column.name()) + ", " + e.getMessage(), e);
+      throw column.blame(e);
     }
   }
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps the rows whose time is within {@code time-range} and not after {@code as-of}. A row without
  * a time is in no range.
  */
-final class TimeWindow implements Serializable {
+public final class TimeWindow implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final Column column;
@@ -42,7 +42,8 @@ final class TimeWindow implements Serializable {
   }
 
   /** Null if the filter keeps every time. */
-  static @Nullable TimeWindow of(TableSchema table, SourceFilter filter, @Nullable ZoneId zone) {
+  public static @Nullable TimeWindow of(
+      TableSchema table, SourceFilter filter, @Nullable ZoneId zone) {
     SourceFilter.TimeRange range = filter.timeRange();
     if (range == null && filter.asOf() == null) {
       return null;
@@ -67,7 +68,7 @@ final class TimeWindow implements Serializable {
         last == null || asOf == null ? (last == null ? asOf : last) : last.min(asOf));
   }
 
-  /** A number as it is, and a time as nanoseconds on the column's own clock. */
+  /** A number as it is, and a time as milliseconds on the column's own clock. */
   private static @Nullable BigDecimal end(
       @Nullable String text, TableSchema table, Column column, @Nullable ZoneId zone) {
     TextForm form = column.text();
@@ -103,7 +104,7 @@ final class TimeWindow implements Serializable {
     }
     boolean zoned = time.shape() == WrittenTime.Shape.ZONED;
     if (zoned == Times.isZoned(type)) {
-      return nanos(time.timestamp());
+      return millis(time.timestamp());
     }
     if (zone == null) {
       throw new UserException(refusal + ": only one has a time zone")
@@ -111,11 +112,11 @@ final class TimeWindow implements Serializable {
               (zoned ? "leave the zone out" : "write a zone, as in 2024-01-31T00:00:00Z")
                   + ", or give the table a timezone");
     }
-    return nanos(
+    return millis(
         zoned ? Times.onClockOf(zone, time.timestamp()) : Times.placeIn(zone, time.timestamp()));
   }
 
-  private static BigDecimal nanos(TimestampData time) {
+  private static BigDecimal millis(TimestampData time) {
     return BigDecimal.valueOf(time.getMillisecond())
         .add(BigDecimal.valueOf(time.getNanoOfMillisecond(), 6));
   }
@@ -123,14 +124,14 @@ final class TimeWindow implements Serializable {
   /** Null for NaN and the infinities. */
   private static @Nullable BigDecimal measure(Object value, LogicalType type) {
     if (type.is(LogicalTypeFamily.DATETIME)) {
-      return nanos(Times.timestamp(value, type));
+      return millis(Times.timestamp(value, type));
     }
     return value instanceof Number number && !Double.isFinite(number.doubleValue())
         ? null
         : Numbers.exact(value);
   }
 
-  boolean holds(RowData row) {
+  public boolean holds(RowData row) {
     Object value = times.read(row);
     BigDecimal time = value == null ? null : measure(value, column.type());
     return time != null && overlaps(time, time);

@@ -28,13 +28,13 @@ final class IsoTime {
     if (length == 10) {
       return new WrittenTime(WrittenTime.Shape.DATE, second, 0);
     }
-    if (length < 19
+    if ((length != 16 && (length < 19 || text.charAt(16) != ':'))
         || (text.charAt(10) != 'T' && text.charAt(10) != ' ')
-        || text.charAt(16) != ':') {
+        || text.charAt(13) != ':') {
       return null;
     }
-    int minutes = minutes(text, 11, 23);
-    int seconds = digits(text, 17, 2);
+    int minutes = minutes(digits(text, 11, 2), digits(text, 14, 2), 23);
+    int seconds = length == 16 ? 0 : digits(text, 17, 2);
     if (minutes < 0 || seconds < 0 || seconds > 59) {
       return null;
     }
@@ -43,9 +43,9 @@ final class IsoTime {
 
   private static @Nullable WrittenTime fractionAndZone(CharSequence text, long second) {
     int length = text.length();
-    int at = 19;
+    int at = Math.min(19, length);
     int nano = 0;
-    if (at + 1 < length && text.charAt(at) == '.') {
+    if (at + 1 < length && text.charAt(at) == '.' && digits(text, at + 1, 1) >= 0) {
       at++;
       for (int unit = 100_000_000;
           unit > 0 && at < length && digits(text, at, 1) >= 0;
@@ -60,19 +60,24 @@ final class IsoTime {
     if (sign == 'Z' && at + 1 == length) {
       return new WrittenTime(WrittenTime.Shape.ZONED, second, nano);
     }
-    int offset = (sign == '+' || sign == '-') && at + 6 == length ? minutes(text, at + 1, 17) : -1;
+    int offset = (sign == '+' || sign == '-') ? offset(text, at + 1) : -1;
     return offset < 0
         ? null
         : new WrittenTime(
             WrittenTime.Shape.ZONED, second + (sign == '+' ? -60L : 60L) * offset, nano);
   }
 
-  private static int minutes(CharSequence text, int at, int lastHour) {
-    int hour = digits(text, at, 2);
-    int minute = digits(text, at + 3, 2);
-    return hour < 0 || hour > lastHour || text.charAt(at + 2) != ':' || minute < 0 || minute > 59
-        ? -1
-        : hour * 60 + minute;
+  /** Reads {@code 01}, {@code 0100} or {@code 01:00} at the end of the text, as minutes. */
+  private static int offset(CharSequence text, int at) {
+    int left = text.length() - at;
+    if (left != 2 && left != 4 && (left != 5 || text.charAt(at + 2) != ':')) {
+      return -1;
+    }
+    return minutes(digits(text, at, 2), left == 2 ? 0 : digits(text, at + left - 2, 2), 17);
+  }
+
+  private static int minutes(int hour, int minute, int lastHour) {
+    return hour < 0 || hour > lastHour || minute < 0 || minute > 59 ? -1 : hour * 60 + minute;
   }
 
   private static int digits(CharSequence text, int at, int count) {

@@ -24,7 +24,8 @@ public final class TextParser {
 
   /** Whether the text stands for null in a column of numbers or times. */
   public static boolean isNullMarker(CharSequence text) {
-    return (text.length() == 0 || text.charAt(0) < '0' || text.charAt(0) > '9')
+    char first = text.length() == 0 ? ' ' : text.charAt(0);
+    return (first <= ' ' || first == 'N' || first == 'n' || first == '\\')
         && NULL_MARKERS.contains(text.toString().strip());
   }
 

@@ -174,7 +174,11 @@ public final class TextProfile {
       boolean whole =
           type.is(LogicalTypeFamily.INTEGER_NUMERIC)
               || (type instanceof DecimalType decimal && decimal.getScale() == 0);
-      comma = withComma.whole() == whole && withPoint.whole() != whole;
+      // But 1.000 is one, unless the file is of the kind that has decimal commas.
+      comma =
+          withComma.whole() == whole
+              && withPoint.whole() != whole
+              && (!whole || hints.semicolons());
     } else if (withPoint.misfit != null && withComma.misfit != null) {
       comma = withComma.misfit.at() > withPoint.misfit.at();
     }

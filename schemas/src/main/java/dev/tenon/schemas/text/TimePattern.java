@@ -11,6 +11,7 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -71,7 +72,14 @@ public final class TimePattern {
           : new WrittenTime(WrittenTime.Shape.DATE, date.toEpochDay() * 86_400, 0);
     }
     if (date == null) {
-      return new WrittenTime(WrittenTime.Shape.CLOCK, clock.toSecondOfDay(), clock.getNano());
+      boolean partOfADate =
+          Arrays.stream(ChronoField.values())
+              .anyMatch(
+                  field ->
+                      field.isDateBased() && field != ChronoField.ERA && fields.isSupported(field));
+      return partOfADate
+          ? null
+          : new WrittenTime(WrittenTime.Shape.CLOCK, clock.toSecondOfDay(), clock.getNano());
     }
     return fields.isSupported(ChronoField.INSTANT_SECONDS)
         ? new WrittenTime(
@@ -84,6 +92,9 @@ public final class TimePattern {
     DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
     if (pattern.contains("%")) {
       appendDirectives(pattern, builder);
+    } else if (pattern.replaceAll("'[^']*'", "").matches("(?!.*w).*Y.*|.*M.*D.*|.*D.*M.*")) {
+      throw new IllegalArgumentException(
+          "the year is yyyy and the day of the month dd, in lower case");
     } else {
       builder.appendPattern(pattern);
     }

@@ -32,7 +32,10 @@ public final class TimeText {
   private static final Pattern BASIC_ISO =
       Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)T(\\d\\d)(\\d\\d)(\\d\\d.*)");
   private static final Pattern YEAR_LAST =
-      dated("(?<month>\\d\\d?)(?<mark>[-/.])(?<day>\\d\\d?)\\k<mark>" + YEAR);
+      // 1.2.24 is a version.
+      dated(
+          "(?!(?:\\d\\.\\d\\d?|\\d\\d\\.\\d)\\.\\d\\d$)(?<month>\\d\\d?)(?<mark>[-/.])(?<day>\\d\\d?)\\k<mark>"
+              + YEAR);
   private static final List<Pattern> SPELLINGS =
       List.of(
           dated("(?<year>\\d{4})(?<mark>[-/.])(?<month>\\d\\d?|[a-z]{3})\\k<mark>(?<day>\\d\\d?)"),

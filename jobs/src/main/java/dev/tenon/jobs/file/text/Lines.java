@@ -79,7 +79,7 @@ final class Lines implements Closeable {
       checkEncoding();
     }
     if (end - start > Limits.ROW_BYTES) {
-      throw rowTooLong();
+      throw Limits.rowTooLong();
     }
     return start < filled;
   }
@@ -87,7 +87,7 @@ final class Lines implements Closeable {
   private void refill() throws IOException {
     int kept = filled - start;
     if (kept > Limits.ROW_BYTES + 1) {
-      throw rowTooLong();
+      throw Limits.rowTooLong();
     }
     byte[] target = kept > bytes.length / 2 ? new byte[2 * bytes.length] : bytes;
     if (start > 0 || target != bytes) {
@@ -121,11 +121,6 @@ final class Lines implements Closeable {
   static UserException notIn(String encoding) {
     return new UserException("this is not " + encoding + " text")
         .hint("name the file's encoding with --encoding, as in --encoding windows-1252 or UTF-16");
-  }
-
-  static UserException rowTooLong() {
-    return new UserException(
-        "the row is longer than the limit of " + (Limits.ROW_BYTES >> 20) + " MiB");
   }
 
   /** The buffer, in which a whole word can be read at any byte of the line. */

@@ -99,7 +99,7 @@ final class QuotedRecords {
       given = lines.start();
       recordBytes += 1 + lines.end() - lines.start();
       if (recordBytes > Limits.ROW_BYTES) {
-        throw Lines.rowTooLong().hint("is a closing quote missing?");
+        throw Limits.rowTooLong().hint("is a closing quote missing?");
       }
     }
 

@@ -1,0 +1,149 @@
+package dev.tenon.jobs.file.parquet;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.Index;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.Times;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.Family;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
+
+/** The JSON in a footer by which pandas knows a table's index. */
+final class PandasMetadata {
+  static final String KEY = "pandas";
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Pattern UNNAMED = Pattern.compile("__index_level_\\d+__");
+
+  private PandasMetadata() {}
+
+  /**
+   * The table with the index that the metadata gives it. A level without a name gets one that
+   * stands in.
+   */
+  static TableSchema apply(@Nullable String metadata, TableSchema table) {
+    JsonNode root;
+    try {
+      root = JSON.readTree(metadata == null ? "{}" : metadata);
+    } catch (JsonProcessingException e) {
+      throw new UserException(table.label() + " has pandas metadata that is not JSON", e);
+    }
+    JsonNode index = root.path("index_columns");
+    if (index.path(0).path("kind").asText().equals("range")) {
+      return table.withIndex(
+          new Index.Range(
+              index.path(0).path("start").asLong(0), index.path(0).path("step").asLong(1)));
+    }
+    List<Column> columns = new ArrayList<>(table.columns());
+    List<Index.Level> levels = new ArrayList<>();
+    for (JsonNode field : index) {
+      int position = table.names().indexOf(field.asText());
+      if (position < 0) {
+        // Other tools drop columns and keep the metadata.
+        return table;
+      }
+      JsonNode entry = entry(root, field.asText());
+      String name = field.asText();
+      boolean named =
+          !entry.path("name").isNull()
+              && !UNNAMED.matcher(entry.path("name").asText(name)).matches();
+      String standIn = index.size() == 1 ? "index" : "level_" + levels.size();
+      if (!named && UNNAMED.matcher(name).matches() && !table.names().contains(standIn)) {
+        name = standIn;
+        columns.set(position, columns.get(position).named(name));
+      }
+      levels.add(new Index.Level(name, named, entry.path("metadata").path("timezone").textValue()));
+    }
+    return levels.isEmpty()
+        ? table
+        : table.withColumns(columns).withIndex(new Index.Levels(levels));
+  }
+
+  private static JsonNode entry(JsonNode root, String field) {
+    for (JsonNode column : root.path("columns")) {
+      if (column.path(column.has("field_name") ? "field_name" : "name").asText().equals(field)) {
+        return column;
+      }
+    }
+    return JSON.missingNode();
+  }
+
+  /** The metadata for a file with this many rows. */
+  static Map<String, String> of(TableSchema table, long rows) {
+    ObjectNode root = JSON.createObjectNode();
+    ArrayNode index = root.putArray("index_columns");
+    Map<String, Index.Level> levels = new LinkedHashMap<>();
+    if (table.index() instanceof Index.Levels labelled) {
+      labelled.levels().forEach(level -> levels.put(level.column(), level));
+      levels.keySet().retainAll(table.names());
+      levels.keySet().forEach(index::add);
+    }
+    if (levels.isEmpty()) {
+      Index.Range range =
+          (Index.Range) (table.index() instanceof Index.Range ? table.index() : Index.DEFAULT);
+      index
+          .addObject()
+          .put("kind", "range")
+          .putNull("name")
+          .put("start", range.start())
+          .put("stop", range.start() + rows * range.step())
+          .put("step", range.step());
+    }
+    root.putArray("column_indexes");
+    ArrayNode columns = root.putArray("columns");
+    table
+        .columns()
+        .forEach(column -> describe(column, levels.get(column.name()), columns.addObject()));
+    root.putObject("creator").put("library", "tenon");
+    root.put("pandas_version", "2.0.0");
+    return Map.of(KEY, root.toString());
+  }
+
+  private static void describe(Column column, Index.@Nullable Level level, ObjectNode entry) {
+    LogicalType type = column.type();
+    String numpy =
+        switch (type.getTypeRoot()) {
+          case BOOLEAN -> "bool";
+          case TINYINT -> "int8";
+          case SMALLINT -> "int16";
+          case INTEGER -> "int32";
+          case BIGINT -> "int64";
+          case FLOAT -> "float32";
+          case DOUBLE -> "float64";
+          case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> "datetime64[ns]";
+          default -> "object";
+        };
+    String pandas =
+        switch (type.getTypeRoot()) {
+          case CHAR, VARCHAR -> Family.of(column) == Family.CLOCK ? "time" : "unicode";
+          case BINARY, VARBINARY -> "bytes";
+          case DATE -> "date";
+          case TIME_WITHOUT_TIME_ZONE -> "time";
+          case TIMESTAMP_WITHOUT_TIME_ZONE -> "datetime";
+          case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> "datetimetz";
+          default -> numpy;
+        };
+    entry
+        .put("name", level == null || level.named() ? column.name() : null)
+        .put("field_name", column.name())
+        .put("pandas_type", pandas)
+        .put("numpy_type", numpy)
+        .putNull("metadata");
+    if (Times.isZoned(type)) {
+      entry
+          .putObject("metadata")
+          .put("timezone", level == null || level.zone() == null ? "UTC" : level.zone());
+    }
+  }
+}
