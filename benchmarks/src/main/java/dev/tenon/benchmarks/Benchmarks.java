@@ -10,6 +10,7 @@ import dev.tenon.benchmarks.harness.Ratio;
 import dev.tenon.benchmarks.harness.RatioChart;
 import dev.tenon.benchmarks.harness.RatioTable;
 import dev.tenon.benchmarks.harness.Workload;
+import dev.tenon.benchmarks.kafka.KafkaWorkloads;
 import dev.tenon.schemas.Choices;
 import java.io.File;
 import java.nio.file.Files;
@@ -57,6 +58,8 @@ public final class Benchmarks implements Callable<Integer> {
 
   static Map<String, Workload> workloads() {
     Map<String, Workload> all = new LinkedHashMap<>();
+    all.put("kafka-view", KafkaWorkloads::everyTick);
+    all.put("kafka-conflated", KafkaWorkloads::conflated);
     all.put("file-asof", FileWorkloads::asOf);
     all.put("file-join", FileWorkloads::join);
     all.put("file-merge", FileWorkloads::merge);
@@ -70,6 +73,7 @@ public final class Benchmarks implements Callable<Integer> {
   }
 
   public static void main(String[] args) {
+    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
     System.exit(new CommandLine(new Benchmarks()).execute(args));
   }
 

@@ -114,7 +114,8 @@ public record Bench(Path folder, Path launcher, double scale, int repeats) {
     return new Trial(seconds, peak, reported);
   }
 
-  private static long peakBytes(Process process) {
+  /** The largest resident set that a running process has had. */
+  public static long peakBytes(Process process) {
     try {
       Matcher peak =
           Pattern.compile("VmHWM:\\s*(\\d+)")

@@ -4,8 +4,12 @@ import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
 import dev.tenon.jobs.plan.Explanation;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.schemas.avro.AvroSchemas;
+import java.io.PrintWriter;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
@@ -20,10 +24,22 @@ final class ExplainCommand implements Runnable {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline's YAML file.")
   String path;
 
+  @Option(
+      names = "--avro-schema",
+      paramLabel = "TABLE",
+      description = "Print the Avro schema in which a table is written instead.")
+  @Nullable String avroTable;
+
   @Override
   public void run() {
     Terminal terminal = main.terminal();
     Pipeline pipeline = PipelineFile.read(path, terminal.directory(), terminal.environment());
-    Explanation.of(pipeline, terminal).print(spec.commandLine().getOut());
+    Explanation explanation = Explanation.of(pipeline, terminal);
+    PrintWriter out = spec.commandLine().getOut();
+    if (avroTable == null) {
+      explanation.print(out);
+    } else {
+      out.println(AvroSchemas.of(explanation.schema(avroTable)).toString(true));
+    }
   }
 }

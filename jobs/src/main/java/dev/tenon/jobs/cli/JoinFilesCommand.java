@@ -65,10 +65,14 @@ final class JoinFilesCommand implements Callable<Integer> {
     } else {
       spec.addPositional(input("INPUT", "0..*").arity("1..*").type(List.class).build());
     }
-    for (Key key : command.flags()) {
-      spec.addOption(flag(key).order(command.flags().indexOf(key)).build());
-    }
+    addFlags(spec, command.flags());
     return new CommandLine(spec);
+  }
+
+  static void addFlags(CommandSpec spec, List<Key> flags) {
+    for (Key key : flags) {
+      spec.addOption(flag(key).order(flags.indexOf(key)).build());
+    }
   }
 
   private static String description(FileCommand command) {
@@ -114,10 +118,10 @@ final class JoinFilesCommand implements Callable<Integer> {
         .auxiliaryTypes(String.class);
   }
 
-  @Override
-  public Integer call() throws Exception {
+  /** For each flag that was used, its value each time. */
+  static Map<String, List<String>> given(CommandSpec spec, List<Key> flags) {
     Map<String, List<String>> given = new HashMap<>();
-    for (Key key : command.flags()) {
+    for (Key key : flags) {
       OptionSpec flag = spec.commandLine().getParseResult().matchedOption("--" + key.name());
       if (flag != null) {
         given.put(
@@ -125,6 +129,12 @@ final class JoinFilesCommand implements Callable<Integer> {
             key.shape() == Key.Shape.SWITCH ? List.of("true") : flag.originalStringValues());
       }
     }
+    return given;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Map<String, List<String>> given = given(spec, command.flags());
     List<String> paths =
         spec.positionalParameters().stream()
             .flatMap(input -> input.originalStringValues().stream())

@@ -19,6 +19,10 @@ final class Subcommands {
     }
     commands.put("run", RunCommand::new);
     commands.put("explain", ExplainCommand::new);
+    commands.put("broker", BrokerCommand::new);
+    commands.put("feed", FeedCommand::create);
+    commands.put("watch", WatchCommand::new);
+    commands.put("session", SessionCommandLine::new);
     commands.put("completion", CompletionCommand::new);
     return commands;
   }

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between JSON and plain Java values, without rounding a number. */
-final class SessionJson {
+public final class SessionJson {
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -26,7 +26,7 @@ final class SessionJson {
   /** The key of a result. */
   record ResultKey(String session, String join, Map<String, @Nullable Object> key) {}
 
-  static byte[] write(Map<String, ?> object) {
+  public static byte[] write(Map<String, ?> object) {
     try {
       return JSON.writeValueAsBytes(object);
     } catch (JsonProcessingException e) {
@@ -35,7 +35,7 @@ final class SessionJson {
     }
   }
 
-  static Map<String, @Nullable Object> object(byte[] json) throws IOException {
+  public static Map<String, @Nullable Object> object(byte[] json) throws IOException {
     return JSON.readValue(json, OBJECT);
   }
 

@@ -57,6 +57,10 @@ public final class LiveGrid {
     rows.put(key, new Entry(cells, old == null ? null : old.cells(), clock.instant()));
   }
 
+  public synchronized boolean isEmpty() {
+    return rows.isEmpty();
+  }
+
   public synchronized void remove(byte[] key) {
     rows.remove(key);
   }

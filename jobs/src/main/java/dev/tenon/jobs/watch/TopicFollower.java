@@ -74,9 +74,12 @@ public final class TopicFollower implements AutoCloseable {
   }
 
   /** Shows the changes that arrive within a time. */
-  public void poll(Duration wait, Visitor visitor) throws IOException {
-    for (ConsumerRecord<byte[], byte[]> record : fetch(wait)) {
-      decode(record, visitor);
+  public void pollFor(Duration time, Visitor visitor) throws IOException {
+    long end = System.nanoTime() + time.toNanos();
+    for (long left = time.toNanos(); left > 0; left = end - System.nanoTime()) {
+      for (ConsumerRecord<byte[], byte[]> record : fetch(Duration.ofNanos(left).plusMillis(1))) {
+        decode(record, visitor);
+      }
     }
   }
 

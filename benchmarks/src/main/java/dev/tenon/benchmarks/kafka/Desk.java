@@ -1,0 +1,162 @@
+package dev.tenon.benchmarks.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.pipeline.LiveSettings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Both ends of a contender's topics: it sends orders and ticks, and checks every committed row of
+ * the view against what it sent. Tick n sets the bid of price n % prices to n / prices.
+ */
+final class Desk implements AutoCloseable {
+  static final String ORDERS_TOPIC = "orders";
+  static final String PRICES_TOPIC = "prices";
+  static final String VIEW_TOPIC = "view";
+
+  private static final int FAN_OUT = 100;
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final int prices;
+  private final Producer<byte[], byte[]> producer;
+  private final Consumer<byte[], byte[]> consumer;
+
+  /** For each order, the bid in its newest row; -1 before it has one. */
+  private final int[] bids;
+
+  private long ticks;
+
+  /** How many ticks have yet to show in how many rows. */
+  private long owed;
+
+  private long rows;
+
+  /** Hears that a tick, or a later one of its price, has reached one row. */
+  interface Arrivals {
+    void arrived(long tick);
+  }
+
+  Desk(String broker, int prices) throws ExecutionException, InterruptedException {
+    this.prices = prices;
+    bids = new int[prices * FAN_OUT];
+    Arrays.fill(bids, -1);
+    KafkaClients clients =
+        new KafkaClients(LiveSettings.of(Map.of("bootstrap.servers", broker), ""));
+    try (Admin admin = Admin.create(clients.adminProperties())) {
+      admin
+          .createTopics(
+              Stream.of(ORDERS_TOPIC, PRICES_TOPIC, VIEW_TOPIC)
+                  .map(topic -> new NewTopic(topic, KafkaWorkloads.PARALLELISM, (short) 1))
+                  .toList())
+          .all()
+          .get();
+    }
+    producer = clients.producer();
+    consumer = clients.consumer();
+    consumer.assign(
+        IntStream.range(0, KafkaWorkloads.PARALLELISM)
+            .mapToObj(partition -> new TopicPartition(VIEW_TOPIC, partition))
+            .toList());
+    consumer.assignment().forEach(partition -> consumer.seek(partition, 0));
+    tick(prices);
+    for (int order = 0; order < bids.length; order++) {
+      send(ORDERS_TOPIC, "{\"orderId\":" + order + "}", orderFields(order) + "}");
+    }
+    producer.flush();
+  }
+
+  /** A string member of a flat JSON object. */
+  static String text(String json, String name) {
+    int start = json.indexOf('"' + name + "\":\"") + name.length() + 4;
+    return json.substring(start, json.indexOf('"', start));
+  }
+
+  /** How many ticks have been sent. */
+  long ticks() {
+    return ticks;
+  }
+
+  /** How many records of the view have been read. */
+  long rows() {
+    return rows;
+  }
+
+  void tick(long count) {
+    for (long end = ticks + count; ticks < end; ticks++) {
+      String ric = "R" + ticks % prices;
+      send(PRICES_TOPIC, ric, "{\"ric\":\"" + ric + '"' + priceFields(ticks / prices));
+      owed += FAN_OUT;
+    }
+  }
+
+  /** Reads until every order's row shows the last tick of its price. */
+  void awaitAll(Arrivals arrivals) {
+    Instant deadline = Instant.now().plus(PATIENCE);
+    while (owed > 0) {
+      if (Instant.now().isAfter(deadline)) {
+        throw new IllegalStateException("the view is still behind after " + PATIENCE);
+      }
+      poll(arrivals);
+    }
+  }
+
+  void poll(Arrivals arrivals) {
+    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(5))) {
+      rows++;
+      String row = new String(record.value(), UTF_8);
+      int order = Integer.parseInt(row, row.indexOf(':') + 1, row.indexOf(','), 10);
+      int bidAt = row.indexOf("\"bid\":") + 6;
+      // Kafka Streams may send an order before it has read the price.
+      if (row.charAt(bidAt) != 'n' || bids[order] >= 0) {
+        int bid = Integer.parseInt(row, bidAt, row.indexOf(',', bidAt), 10);
+        if (bid < bids[order] || !row.equals(orderFields(order) + priceFields(bid))) {
+          throw new IllegalStateException("the view has the wrong row " + row);
+        }
+        for (; bids[order] < bid; owed--) {
+          arrivals.arrived((long) ++bids[order] * prices + order % prices);
+        }
+      }
+    }
+  }
+
+  private String orderFields(int order) {
+    return "{\"orderId\":"
+        + order
+        + ",\"ric\":\"R"
+        + order % prices
+        + "\",\"quantity\":"
+        + (order % 97 + 1) * 100;
+  }
+
+  private static String priceFields(long bid) {
+    return ",\"bid\":" + bid + ",\"ask\":" + (bid + 1) + "}";
+  }
+
+  private void send(String topic, String key, String value) {
+    Future<RecordMetadata> unused =
+        producer.send(new ProducerRecord<>(topic, key.getBytes(UTF_8), value.getBytes(UTF_8)));
+  }
+
+  @Override
+  public void close() {
+    producer.close();
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
+  }
+}
