@@ -28,10 +28,15 @@ public final class BatchRun {
   private BatchRun() {}
 
   /**
+   * @param resetOutputs whether an output topic that holds records may be emptied
    * @param reportPath where to write the report, relative to the working directory; null for none
    */
   public static void run(
-      Pipeline pipeline, RunOptions options, @Nullable String reportPath, Terminal terminal)
+      Pipeline pipeline,
+      RunOptions options,
+      boolean resetOutputs,
+      @Nullable String reportPath,
+      Terminal terminal)
       throws Exception {
     long started = System.nanoTime();
     ReportFile reportFile =
@@ -40,7 +45,7 @@ public final class BatchRun {
     defaults.addAll(Progress.settings(terminal));
     StreamExecutionEnvironment env = Cluster.environment(options, pipeline.flink(), defaults);
     List<String> wanted = pipeline.outputs().stream().map(Output::table).toList();
-    try (BatchOutputs outputs = new BatchOutputs(pipeline, terminal);
+    try (BatchOutputs outputs = new BatchOutputs(pipeline, resetOutputs, terminal);
         BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, wanted, outputs.typed())) {
       boolean chosen =
           options.parallelism() != null

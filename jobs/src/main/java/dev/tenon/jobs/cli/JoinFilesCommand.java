@@ -143,7 +143,7 @@ final class JoinFilesCommand implements Callable<Integer> {
     if (explain) {
       Explanation.of(pipeline, main.terminal()).print(spec.commandLine().getOut());
     } else {
-      BatchRun.run(pipeline, run.options(), report, main.terminal());
+      BatchRun.run(pipeline, run.options(), /* resetOutputs= */ false, report, main.terminal());
     }
     return 0;
   }

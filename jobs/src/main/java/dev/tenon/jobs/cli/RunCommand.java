@@ -1,6 +1,7 @@
 package dev.tenon.jobs.cli;
 
 import dev.tenon.jobs.batch.BatchRun;
+import dev.tenon.jobs.live.LiveRun;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
 import dev.tenon.jobs.run.Terminal;
@@ -26,6 +27,25 @@ final class RunCommand implements Callable<Integer> {
   String path;
 
   @Option(
+      names = "--fresh",
+      order = 1,
+      description = "Drop the stored state and start from the inputs.")
+  boolean fresh;
+
+  @Option(
+      names = "--reset-outputs",
+      order = 2,
+      description = "Allow emptying an output topic whose records no stored state accounts for.")
+  boolean resetOutputs;
+
+  @Option(
+      names = "--from-savepoint",
+      paramLabel = "PATH",
+      order = 3,
+      description = "Restore this savepoint in place of the last checkpoint.")
+  @Nullable String savepoint;
+
+  @Option(
       names = "--report",
       paramLabel = "FILE.json",
       order = 4,
@@ -41,7 +61,22 @@ final class RunCommand implements Callable<Integer> {
           .hint("add one, as in outputs: {TABLE: {file: \"-\"}}")
           .at(path);
     }
-    BatchRun.run(pipeline, run.options(), report, terminal);
+    if (pipeline.ends()) {
+      if (savepoint != null) {
+        throw new UserException(
+            "--from-savepoint is for a pipeline that does not end, and this one runs as a batch");
+      }
+      BatchRun.run(pipeline, run.options(), resetOutputs, report, terminal);
+    } else {
+      if (report != null) {
+        throw new UserException("--report is for a batch, and this pipeline does not end");
+      }
+      String from =
+          savepoint == null || savepoint.contains(":/")
+              ? savepoint
+              : terminal.directory().resolve(savepoint).toUri().getPath();
+      LiveRun.run(pipeline, run.options(), new LiveRun.Start(fresh, resetOutputs, from), terminal);
+    }
     return 0;
   }
 }

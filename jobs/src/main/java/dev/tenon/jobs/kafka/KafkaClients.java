@@ -1,6 +1,7 @@
 package dev.tenon.jobs.kafka;
 
 import dev.tenon.jobs.pipeline.LiveSettings;
+import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
 import java.io.Serializable;
@@ -10,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Supplier;
+import org.apache.flink.connector.kafka.sink.internal.FlinkKafkaInternalProducer;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
@@ -18,10 +21,15 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes Kafka clients from a pipeline's properties. Whatever those say, records are bytes, aborted
@@ -30,6 +38,8 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  */
 public final class KafkaClients implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaClients.class);
 
   /** How long a broker may take to answer a question before it counts as unreachable. */
   public static final Duration PATIENCE = Duration.ofSeconds(15);
@@ -102,6 +112,18 @@ public final class KafkaClients implements Serializable {
     return create(() -> new KafkaProducer<byte[], byte[]>(producerProperties()));
   }
 
+  /**
+   * A producer whose transactions another process can finish. Unless the pipeline says otherwise
+   * they last as long as brokers usually allow, which is how long a job may be down.
+   */
+  public FlinkKafkaInternalProducer<byte[], byte[]> transactionalProducer(String id) {
+    Properties properties = producerProperties();
+    properties.putIfAbsent(
+        ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
+        Long.toString(Duration.ofMinutes(15).toMillis()));
+    return create(() -> new FlinkKafkaInternalProducer<byte[], byte[]>(properties, id));
+  }
+
   /** Connects to the brokers; if none answers, or the login fails, the user is told so. */
   public Topics connect() {
     Topics topics = topics();
@@ -115,7 +137,7 @@ public final class KafkaClients implements Serializable {
   }
 
   /** Like {@link #connect}, but nothing is asked of a broker yet. */
-  Topics topics() {
+  public Topics topics() {
     return new Topics(this, create(() -> Admin.create(adminProperties())));
   }
 
@@ -139,6 +161,26 @@ public final class KafkaClients implements Serializable {
     }
     return new UserException(
         "cannot %s at %s: %s".formatted(action, address(), cause.getMessage()), cause);
+  }
+
+  /** What a task throws when a client fails. The job restarts unless that cannot help. */
+  public RuntimeException taskFailure(String action, Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof AuthenticationException
+          || cause instanceof AuthorizationException
+          || cause instanceof RecordTooLargeException
+          || cause instanceof InvalidRecordException) {
+        return new SuppressRestartsException(failure(action, cause));
+      }
+      if (String.valueOf(cause.getMessage()).contains("transaction.max.timeout.ms")) {
+        return new SuppressRestartsException(
+            failure(action, cause)
+                .hint("lower transaction.timeout.ms under kafka to what the broker allows"));
+      }
+    }
+    String message = "cannot %s at %s: %s".formatted(action, address(), failure.getMessage());
+    LOG.warn(Terminal.printable(message));
+    return new KafkaException(message, failure);
   }
 
   private <T> T create(Supplier<T> client) {

@@ -1,5 +1,7 @@
 package dev.tenon.jobs.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.schemas.UserException;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,14 +13,20 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -26,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Questions and orders to the brokers about topics. Every failure is a {@link UserException}. */
 public final class Topics implements AutoCloseable {
+  private static final int USUAL_RECORD_LIMIT = 1 << 20;
+  private static final int RECORD_OVERHEAD = 128;
+
   private final KafkaClients clients;
   private final Admin admin;
 
@@ -94,11 +105,13 @@ public final class Topics implements AutoCloseable {
     return found;
   }
 
-  Admin admin() {
+  /** For questions that this class has no method for; see {@link #await}. */
+  public Admin admin() {
     return admin;
   }
 
-  <T> T await(String action, Future<T> answer) {
+  /** Waits for an answer; {@code action} completes "cannot ...". */
+  public <T> T await(String action, Future<T> answer) {
     try {
       return answer.get();
     } catch (ExecutionException e) {
@@ -122,7 +135,50 @@ public final class Topics implements AutoCloseable {
     if (exists(topic)) {
       return;
     }
-    NewTopic wanted = new NewTopic(topic, Optional.empty(), Optional.empty()).configs(settings);
+    create(new NewTopic(topic, Optional.empty(), Optional.empty()).configs(settings));
+  }
+
+  /** Deletes a topic and makes it again as it was, since a compacted one cannot be truncated. */
+  public void empty(String topic) {
+    List<TopicPartitionInfo> partitions = require(topic).partitions();
+    Map<String, String> settings = new HashMap<>();
+    settings(topic).entries().stream()
+        .filter(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
+        .forEach(entry -> settings.put(entry.name(), entry.value()));
+    await("empty topic " + topic, admin.deleteTopics(List.of(topic)).all());
+    awaitBrokers(() -> !exists(topic));
+    short replicas = (short) partitions.get(0).replicas().size();
+    create(new NewTopic(topic, partitions.size(), replicas).configs(settings));
+  }
+
+  /** The most bytes that a record's key and value may have, for both topic and producer. */
+  public int recordLimit(String topic) {
+    int limit =
+        Integer.parseInt(
+            clients.producerProperties().getProperty(ProducerConfig.MAX_REQUEST_SIZE_CONFIG));
+    try {
+      limit =
+          Math.min(
+              limit,
+              Integer.parseInt(settings(topic).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value()));
+    } catch (UserException e) {
+      if (!(e.getCause() instanceof AuthorizationException)) {
+        throw e;
+      }
+      limit = Math.min(limit, USUAL_RECORD_LIMIT);
+    }
+    return limit - RECORD_OVERHEAD;
+  }
+
+  private org.apache.kafka.clients.admin.Config settings(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    return requireNonNull(
+        await("read the settings of topic " + topic, admin.describeConfigs(List.of(resource)).all())
+            .get(resource));
+  }
+
+  private void create(NewTopic wanted) {
+    String topic = wanted.name();
     try {
       await("create topic " + topic, admin.createTopics(List.of(wanted)).all());
     } catch (UserException e) {
@@ -130,9 +186,13 @@ public final class Topics implements AutoCloseable {
         throw e;
       }
     }
-    // Brokers learn of a topic a moment after the controller has made it.
+    awaitBrokers(() -> exists(topic));
+  }
+
+  /** Brokers learn of a change a moment after the controller has made it. */
+  private static void awaitBrokers(BooleanSupplier learnt) {
     Instant deadline = Instant.now().plus(KafkaClients.PATIENCE);
-    while (!exists(topic) && Instant.now().isBefore(deadline)) {
+    while (!learnt.getAsBoolean() && Instant.now().isBefore(deadline)) {
       LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
     }
   }
@@ -146,7 +206,8 @@ public final class Topics implements AutoCloseable {
     return description;
   }
 
-  private @Nullable TopicDescription describe(String topic) {
+  /** Null if there is no such topic. */
+  public @Nullable TopicDescription describe(String topic) {
     try {
       return await("look up topic " + topic, admin.describeTopics(List.of(topic)).allTopicNames())
           .get(topic);

@@ -3,6 +3,7 @@ package dev.tenon.jobs.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.FileOutput;
+import dev.tenon.jobs.kafka.batch.TopicExport;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.run.Terminal;
@@ -18,14 +19,17 @@ import java.util.stream.Collectors;
 public final class BatchOutputs implements AutoCloseable {
   private final Pipeline pipeline;
   private final Map<Output, FileOutput> files = new LinkedHashMap<>();
+  private final Map<Output, TopicExport> topics = new LinkedHashMap<>();
 
   /** Refuses a bad path or format before any work is done. */
-  public BatchOutputs(Pipeline pipeline, Terminal terminal) {
+  public BatchOutputs(Pipeline pipeline, boolean resetOutputs, Terminal terminal) {
     this.pipeline = pipeline;
     for (Output output : pipeline.outputs()) {
       try {
         if (output instanceof Output.ToFile file) {
           files.put(output, FileOutput.prepare(file, terminal));
+        } else {
+          topics.put(output, new TopicExport(pipeline, (Output.ToKafka) output, resetOutputs));
         }
       } catch (UserException e) {
         close();
@@ -70,7 +74,11 @@ public final class BatchOutputs implements AutoCloseable {
     for (Output output : pipeline.outputs()) {
       BatchTable table = planner.table(output.table());
       try {
-        FileOutput file = requireNonNull(files.get(output));
+        FileOutput file = files.get(output);
+        if (file == null) {
+          requireNonNull(topics.get(output)).attach(CountRows.of(table, countAs(pipeline, output)));
+          continue;
+        }
         file.attach(
             CountRows.of(
                 file.needsOrder() ? Ordering.restore(table) : table, countAs(pipeline, output)));
@@ -82,6 +90,7 @@ public final class BatchOutputs implements AutoCloseable {
 
   /** Returns false if the reader of a pipe left before the end, as {@code head} does. */
   public boolean commit() {
+    topics.values().forEach(TopicExport::commit);
     boolean whole = true;
     for (FileOutput file : files.values()) {
       whole &= file.commit();
@@ -92,5 +101,6 @@ public final class BatchOutputs implements AutoCloseable {
   @Override
   public void close() {
     files.values().forEach(FileOutput::close);
+    topics.values().forEach(TopicExport::close);
   }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.jobs.plan;
 
 import dev.tenon.jobs.file.FileInput;
+import dev.tenon.jobs.kafka.batch.TopicSnapshot;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -47,6 +48,7 @@ public final class BatchPlanner implements AutoCloseable {
   private final FileTables files;
   private final TypeDemand demand;
   private final long sourceBytes;
+  private boolean asksBrokers = true;
 
   /**
    * @param wanted the tables that will be asked for
@@ -97,6 +99,11 @@ public final class BatchPlanner implements AutoCloseable {
     }
     files.checkDeclaredColumns();
     return size.bytes();
+  }
+
+  /** Plans topics as if they were empty, for a plan that is only looked at. */
+  void leaveBrokersAlone() {
+    asksBrokers = false;
   }
 
   /** An estimate of how much the job reads. */
@@ -151,6 +158,10 @@ public final class BatchPlanner implements AutoCloseable {
       notes.add(describe(file, rows.size()));
       return FileTables.takesLatest(file) ? Latest.perKey(name, rows) : rows;
     }
+    if (step instanceof KafkaTable topic) {
+      notes.add("read from topic %s as of %s".formatted(topic.topic(), topic.filter().asOf()));
+      return read(name, topic);
+    }
     if (step instanceof Step.Join join) {
       if (!join.spec().conflation().isZero()) {
         warnings.accept(definition.place() + ": conflate has no effect on tables that end");
@@ -201,6 +212,17 @@ public final class BatchPlanner implements AutoCloseable {
       return BatchQuery.run(name, query, query.inputs().stream().map(this::table).toList(), env);
     }
     throw new IllegalStateException(name + " is not a table that ends");
+  }
+
+  private BatchTable read(String name, KafkaTable topic) {
+    TopicSnapshot snapshot =
+        asksBrokers
+            ? TopicSnapshot.open(name, topic, pipeline.live())
+            : TopicSnapshot.unopened(name, topic, pipeline.live());
+    String countAs = "input-" + inputs.size();
+    BatchTable table = snapshot.read(env, countAs);
+    inputs.add(new PlannedInput(countAs, table.schema(), table.size(), snapshot.report()));
+    return table;
   }
 
   /** Neighbouring file tables become one source, in which each match of a glob is an input. */

@@ -34,11 +34,20 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
     Set<String> last = new LinkedHashSet<>(pipeline.tables().keySet());
     pipeline.tables().values().forEach(table -> table.step().inputs().forEach(last::remove));
     pipeline.outputs().forEach(output -> last.add(output.table()));
+    List<String> endless =
+        pipeline.tables().keySet().stream().filter(name -> !pipeline.ends(name)).toList();
+    endless.forEach(name -> last.addAll(pipeline.table(name).step().inputs()));
+    endless.forEach(last::remove);
     StreamExecutionEnvironment env =
         Cluster.environment(RunOptions.DEFAULT, pipeline.flink(), BatchSettings.defaults());
     try (BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, last, typed)) {
+      planner.leaveBrokersAlone();
       last.forEach(planner::table);
-      return new Explanation(pipeline, planner.plans());
+      List<TablePlan> plans = new ArrayList<>(planner.plans());
+      if (!pipeline.ends() || !endless.isEmpty()) {
+        plans.addAll(LivePlanner.explain(pipeline));
+      }
+      return new Explanation(pipeline, plans);
     }
   }
 

@@ -54,16 +54,8 @@ public record Reject(
           source.readInt(),
           source.readLong(),
           StringValue.readString(source),
-          source.readBoolean() ? readBytes(source) : null,
-          source.readBoolean() ? readBytes(source) : null);
-    }
-
-    private static void writeOptional(byte @Nullable [] bytes, DataOutputView target)
-        throws IOException {
-      target.writeBoolean(bytes != null);
-      if (bytes != null) {
-        writeBytes(bytes, target);
-      }
+          readOptional(source),
+          readOptional(source));
     }
   }
 }

@@ -83,6 +83,18 @@ public abstract class RecordSerializer<T> extends TypeSerializerSingleton<T> {
     return bytes;
   }
 
+  protected static void writeOptional(byte @Nullable [] bytes, DataOutputView target)
+      throws IOException {
+    target.writeBoolean(bytes != null);
+    if (bytes != null) {
+      writeBytes(bytes, target);
+    }
+  }
+
+  protected static byte @Nullable [] readOptional(DataInputView source) throws IOException {
+    return source.readBoolean() ? readBytes(source) : null;
+  }
+
   /** The serializer's class and the version of its layout. */
   public static final class Snapshot<T> implements TypeSerializerSnapshot<T> {
     private @Nullable RecordSerializer<T> serializer;

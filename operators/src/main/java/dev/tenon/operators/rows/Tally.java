@@ -15,6 +15,8 @@ public final class Tally {
   public enum What {
     ROWS_IN,
     ROWS_OUT,
+    /** Records sent to the table's output topics. */
+    WRITTEN,
     /** Left rows that found no match. */
     UNMATCHED_LEFT,
     UNMATCHED_RIGHT,

@@ -1,0 +1,204 @@
+package dev.tenon.jobs.kafka.batch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicScan;
+import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.source.RowIntake;
+import dev.tenon.jobs.kafka.source.TopicExtent;
+import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.pipeline.LiveSettings;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.BlockOutput;
+import dev.tenon.operators.batch.Latest;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * A topic as it stood at its {@code as-of} time: each partition up to its first record that is
+ * stamped later. Rows are ordered by partition, then offset.
+ */
+public final class TopicSnapshot {
+  private static final int TYPICAL_ROW_BYTES = 128;
+
+  private final String name;
+  private final String topic;
+  private final KafkaClients clients;
+  private final RowIntake intake;
+  private final TopicExtent extent;
+
+  private TopicSnapshot(String name, KafkaTable table, LiveSettings settings, TopicExtent extent) {
+    this.name = name;
+    this.topic = table.topic();
+    this.clients = new KafkaClients(settings);
+    this.intake = RowIntake.of(name, table, settings);
+    this.extent = extent;
+  }
+
+  /** Asks the brokers which records belong to the table. */
+  public static TopicSnapshot open(String name, KafkaTable table, LiveSettings settings) {
+    long asOf = TopicExtent.epochMillis(requireNonNull(table.filter().asOf()), table.zone());
+    try (Topics topics = new KafkaClients(settings).connect()) {
+      Map<TopicPartition, Long> ends = topics.from(topics.partitions(table.topic()), asOf + 1);
+      return new TopicSnapshot(
+          name,
+          table,
+          settings,
+          TopicExtent.of(topics, table.topic(), table.start(), table.zone()).endingAt(ends));
+    }
+  }
+
+  /** The table without rows, for a plan that is only looked at. */
+  public static TopicSnapshot unopened(String name, KafkaTable table, LiveSettings settings) {
+    return new TopicSnapshot(name, table, settings, TopicExtent.MISSING);
+  }
+
+  /** What a report says of it. */
+  public Map<String, Object> report() {
+    List<Map<String, Object>> offsets = new ArrayList<>();
+    for (int partition = 0; partition < extent.ends().size(); partition++) {
+      offsets.add(
+          new TreeMap<>(
+              Map.of(
+                  "partition",
+                  partition,
+                  "start",
+                  extent.firsts().get(partition),
+                  "end",
+                  extent.ends().get(partition))));
+    }
+    return new TreeMap<>(Map.of("name", name, "topic", topic, "offsets", offsets));
+  }
+
+  /**
+   * The table; with a key, the last row of each key that is not deleted.
+   *
+   * @param countAs the name under which the rows read are counted
+   */
+  public BatchTable read(StreamExecutionEnvironment env, String countAs) {
+    long records = 0;
+    for (int partition = 0; partition < extent.ends().size(); partition++) {
+      records += Math.max(0, extent.ends().get(partition) - extent.firsts().get(partition));
+    }
+    BatchTable.Size size = new BatchTable.Size(records, records * TYPICAL_ROW_BYTES);
+    DataStream<RowBlock> blocks =
+        env.fromSequence(0, Math.max(0, extent.ends().size() - 1))
+            .name(topic)
+            .flatMap(new ReadPartition(clients, topic, extent, intake, countAs), RowBlock.TYPE)
+            .name("read " + name);
+    TableSchema schema = intake.schema();
+    if (schema.key().isEmpty()) {
+      return new BatchTable(name, schema, blocks, true, size);
+    }
+    // Without its time, the last row of a key is the one at the highest offset, as in a live job.
+    TableSchema byOffset = TableSchema.of(name, schema.columns()).withKey(schema.key());
+    DataStream<RowBlock> last =
+        Latest.perKey(name, new BatchTable(name, byOffset, blocks, true, size)).blocks();
+    int width = schema.width();
+    DataStream<RowBlock> kept =
+        last.flatMap(
+                (RowBlock block, Collector<RowBlock> out) -> dropDeletes(block, width, out),
+                RowBlock.TYPE)
+            .name(name + ": drop deletes")
+            .setParallelism(last.getParallelism());
+    return new BatchTable(name, schema, kept, false, size);
+  }
+
+  private static void dropDeletes(RowBlock block, int width, Collector<RowBlock> out) {
+    BlockOutput kept = new BlockOutput(out::collect);
+    for (RowBlock.Cursor row = block.cursor(width); row.next(); ) {
+      if (block.bytes()[row.positionOffset() + row.positionLength() - 1] == ReadPartition.PUT) {
+        kept.add(block.bytes(), row.positionOffset(), row.positionLength(), row.row());
+      }
+    }
+    kept.flush();
+  }
+
+  /** A position is partition, offset and one byte that tells a put from a delete. */
+  private static final class ReadPartition extends RichFlatMapFunction<Long, RowBlock> {
+    static final byte DELETE = 0;
+    static final byte PUT = 1;
+    private static final long serialVersionUID = 1L;
+
+    private final KafkaClients clients;
+    private final String topic;
+    private final TopicExtent extent;
+    private final RowIntake intake;
+    private final String countAs;
+    private transient Tally rows;
+
+    ReadPartition(
+        KafkaClients clients, String topic, TopicExtent extent, RowIntake intake, String countAs) {
+      this.clients = clients;
+      this.topic = topic;
+      this.extent = extent;
+      this.intake = intake;
+      this.countAs = countAs;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      rows = Tally.open(getRuntimeContext(), countAs, Tally.What.ROWS_IN);
+    }
+
+    @Override
+    public void flatMap(Long number, Collector<RowBlock> out) throws IOException {
+      int partition = number.intValue();
+      BlockOutput blocks = new BlockOutput(out::collect);
+      ByteBuffer position = ByteBuffer.allocate(Integer.BYTES + Long.BYTES + 1);
+      try (TopicScan scan = new TopicScan(clients)) {
+        scan.read(
+            new TopicPartition(topic, partition),
+            extent.firsts().get(partition),
+            extent.ends().get(partition),
+            record -> {
+              for (Change change : decode(record)) {
+                position
+                    .clear()
+                    .putInt(partition)
+                    .putLong(record.offset())
+                    .put(change.kind() == Change.Kind.PUT ? PUT : DELETE);
+                blocks.add(
+                    position.array(),
+                    0,
+                    position.capacity(),
+                    Rows.wrap(change.row(), intake.schema().width()));
+                rows.add(1);
+              }
+              return true;
+            });
+      }
+      blocks.flush();
+    }
+
+    private List<Change> decode(ConsumerRecord<byte[], byte[]> record) throws IOException {
+      List<Change> changes = new ArrayList<>(1);
+      try {
+        intake.take(record, 0, null, changes);
+        return changes;
+      } catch (UserException e) {
+        throw e.at(
+            "topic %s, partition %d, offset %d"
+                .formatted(topic, record.partition(), record.offset()));
+      }
+    }
+  }
+}

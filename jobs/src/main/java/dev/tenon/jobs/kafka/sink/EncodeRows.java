@@ -1,0 +1,68 @@
+package dev.tenon.jobs.kafka.sink;
+
+import dev.tenon.jobs.kafka.format.RecordEncoder;
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.JsonPrinter;
+import java.io.IOException;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.util.Collector;
+
+/**
+ * Turns changes into records. A row that the format or the topic cannot take is a reject, and its
+ * key is deleted, so that an older version does not stand in for it.
+ */
+final class EncodeRows extends ProcessFunction<Change, Message> {
+  private static final long serialVersionUID = 1L;
+
+  private final TopicOutput output;
+  private final String table;
+  private final TableSchema schema;
+  private final RecordEncoder encoder;
+  private transient Tally written;
+
+  EncodeRows(TopicOutput output, String table, TableSchema schema, RecordEncoder encoder) {
+    this.output = output;
+    this.table = table;
+    this.schema = schema;
+    this.encoder = encoder;
+  }
+
+  @Override
+  public void open(OpenContext context) {
+    written = Tally.open(getRuntimeContext(), table, Tally.What.WRITTEN);
+  }
+
+  @Override
+  public void processElement(Change change, Context context, Collector<Message> out)
+      throws IOException {
+    if (!output.takes(change)) {
+      return;
+    }
+    BinaryRowData row = Rows.wrap(change.row(), schema.width());
+    Message message = null;
+    try {
+      message = output.fitting(encoder.key(row), null);
+      if (change.kind() == Change.Kind.PUT) {
+        message = output.fitting(message.key(), encoder.value(row));
+      }
+    } catch (UserException e) {
+
+      byte[] content = new JsonPrinter(schema).bytes(row);
+      context.output(
+          Reject.TAG,
+          new Reject(
+              output.refusal(e), table, change.partition(), change.offset(), null, null, content));
+    }
+    if (message != null && (message.key() != null || message.value() != null)) {
+      out.collect(message);
+      written.add(1);
+    }
+  }
+}

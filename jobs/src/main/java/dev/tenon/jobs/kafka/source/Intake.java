@@ -1,0 +1,30 @@
+package dev.tenon.jobs.kafka.source;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.schemas.TableSchema;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** What a topic's records mean. */
+public interface Intake extends Serializable {
+  TableSchema schema();
+
+  /**
+   * Adds a record's changes to a list, or none if the record is refused.
+   *
+   * @param newest the newest event time of the record's partition so far
+   * @return the newest event time of the partition after it
+   * @throws UserException if the record is a reject
+   * @throws IOException if the schema registry does not answer
+   */
+  @Nullable TimestampData take(
+      ConsumerRecord<byte[], byte[]> record,
+      int history,
+      @Nullable TimestampData newest,
+      List<Change> changes)
+      throws IOException;
+}

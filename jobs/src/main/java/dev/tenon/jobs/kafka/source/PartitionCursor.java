@@ -1,0 +1,180 @@
+package dev.tenon.jobs.kafka.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.kafka.source.TopicSplit.Pass;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.schemas.UserException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Walks one partition: first again for each added consumer, then on through its news. */
+final class PartitionCursor implements SourceClock.Partition {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionCursor.class);
+  private static final long RETRY_MILLIS = 3000;
+
+  private final TopicInput input;
+  private final TopicSplit restored;
+  private final TopicPartition partition;
+  private final List<Pass> passes;
+  private @Nullable Consumer<byte[], byte[]> consumer;
+  private long loadEnd;
+  private long records;
+
+  PartitionCursor(TopicInput input, TopicSplit split) {
+    this.input = input;
+    this.restored = split;
+    this.partition = new TopicPartition(input.topic(), split.partition());
+    this.passes = new ArrayList<>(split.passes());
+    this.loadEnd = split.loadEnd();
+  }
+
+  void open(Consumer<byte[], byte[]> assigned) {
+    consumer = assigned;
+    assigned.seek(partition, offset());
+    // Compaction may have dropped an old row for a newer one, so history alone is not complete.
+    if (isReplaying()) {
+      loadEnd = requireNonNull(assigned.endOffsets(List.of(partition)).get(partition));
+    }
+  }
+
+  /** Takes this partition's share of a poll, and says whether the cursor moved. */
+  boolean read(
+      List<ConsumerRecord<byte[], byte[]>> polled, List<Change> changes, List<Reject> rejects)
+      throws InterruptedException {
+    Pass pass = passes.get(0);
+    long end = isReplaying() ? passes.get(passes.size() - 1).offset() : Long.MAX_VALUE;
+    TimestampData newest = pass.newest();
+    long next = pass.offset();
+    for (ConsumerRecord<byte[], byte[]> record : polled) {
+      next = record.offset() + 1;
+      if (record.offset() >= end) {
+        break;
+      }
+      records++;
+      try {
+        newest = take(record, newest, changes);
+      } catch (UserException bad) {
+        if (pass.history() == 0) {
+          rejects.add(reject(record, bad));
+        }
+      }
+    }
+    next = Math.max(next, position());
+    if (next >= end) {
+      passes.remove(0);
+      consumer().seek(partition, offset());
+      return true;
+    }
+    passes.set(0, new Pass(pass.history(), next, newest));
+    return next != pass.offset();
+  }
+
+  /** Waits for a schema registry that is down, which is no fault of the record. */
+  private @Nullable TimestampData take(
+      ConsumerRecord<byte[], byte[]> record, @Nullable TimestampData newest, List<Change> changes)
+      throws InterruptedException {
+    while (true) {
+      try {
+        return input.intake().take(record, passes.get(0).history(), newest, changes);
+      } catch (IOException e) {
+        LOG.warn(
+            "{} waits: {}",
+            input.step().name(),
+            Terminal.printable(String.valueOf(e.getMessage())));
+        Thread.sleep(RETRY_MILLIS);
+      }
+    }
+  }
+
+  /** Past the last record read if transaction markers or aborted records follow that. */
+  private long position() {
+    try {
+      return consumer().position(partition, Duration.ZERO);
+    } catch (org.apache.kafka.common.errors.TimeoutException leaderChanging) {
+      return offset();
+    }
+  }
+
+  private Reject reject(ConsumerRecord<byte[], byte[]> record, UserException why) {
+    return new Reject(
+        why.getMessage(),
+        input.step().name(),
+        record.partition(),
+        record.offset(),
+        null,
+        record.key(),
+        record.value());
+  }
+
+  TopicSplit split() {
+    return new TopicSplit(
+        partition.partition(),
+        restored.first(),
+        loadEnd,
+        restored.generation(),
+        List.copyOf(passes));
+  }
+
+  boolean isLoaded() {
+    return !isReplaying() && offset() >= loadEnd;
+  }
+
+  private boolean isReplaying() {
+    return passes.size() > 1;
+  }
+
+  private Consumer<byte[], byte[]> consumer() {
+    return requireNonNull(consumer);
+  }
+
+  @Override
+  public TopicPartition partition() {
+    return partition;
+  }
+
+  @Override
+  public long offset() {
+    return passes.get(0).offset();
+  }
+
+  @Override
+  public long records() {
+    return records;
+  }
+
+  @Override
+  public long newest() {
+    long least = Long.MAX_VALUE;
+    for (Pass pass : passes) {
+      TimestampData newest = pass.newest();
+      least = Math.min(least, newest == null ? Long.MIN_VALUE : newest.getMillisecond());
+    }
+    return least;
+  }
+
+  @Override
+  public boolean hasBacklog() {
+    return isReplaying() || consumer().currentLag(partition).orElse(1) > 0;
+  }
+
+  @Override
+  public void setPaused(boolean paused) {
+    if (paused) {
+      consumer().pause(List.of(partition));
+    } else {
+      consumer().resume(List.of(partition));
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package dev.tenon.jobs.kafka.source;
+
+import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.schemas.UserException;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SplitsAssignment;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.types.StringValue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hands out a topic's partitions, and those that it gains later. */
+final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerator.Found> {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicEnumerator.class);
+  private static final long LOOK_EVERY_MILLIS = 1000;
+
+  /**
+   * What is known of the topic.
+   *
+   * @param id null until the topic exists
+   * @param waiting the partitions that no reader has yet
+   */
+  record Found(@Nullable String id, int partitions, List<TopicSplit> waiting) {}
+
+  /** Tells a reader that it has every partition known so far, which may be none. */
+  enum AllAssigned implements SourceEvent {
+    EVENT
+  }
+
+  private final TopicInput input;
+  private final SplitEnumeratorContext<TopicSplit> context;
+  private final List<TopicSplit> waiting;
+  private final Topics topics;
+  private @Nullable String id;
+  private int partitions;
+
+  TopicEnumerator(TopicInput input, SplitEnumeratorContext<TopicSplit> context, Found found) {
+    this.input = input;
+    this.context = context;
+    this.waiting = new ArrayList<>(found.waiting);
+    this.topics = input.clients().topics();
+    this.id = found.id;
+    this.partitions = found.partitions;
+  }
+
+  @Override
+  public void start() {
+    if (id == null) {
+      id = input.extent().id();
+    }
+    grow(input.extent().ends().size());
+    context.callAsync(this::look, this::compare, 0, LOOK_EVERY_MILLIS);
+  }
+
+  private Optional<Found> look() {
+    try {
+      return Optional.ofNullable(topics.describe(input.topic()))
+          .map(
+              topic -> new Found(topic.topicId().toString(), topic.partitions().size(), List.of()));
+    } catch (UserException e) {
+      LOG.warn(e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private void compare(Optional<Found> seen, @Nullable Throwable failure) {
+    if (failure != null || seen.isEmpty()) {
+      return;
+    }
+    if (id != null && !id.equals(seen.get().id)) {
+      throw new SuppressRestartsException(LostInput.replaced(input.step().name(), input.topic()));
+    }
+    id = seen.get().id;
+    grow(seen.get().partitions);
+    context.registeredReaders().keySet().forEach(this::assign);
+  }
+
+  private void grow(int count) {
+    List<Long> ends = input.extent().ends();
+    for (; partitions < count; partitions++) {
+      long loadEnd = partitions < ends.size() ? ends.get(partitions) : 0;
+      waiting.add(TopicSplit.unread(partitions, 0, loadEnd, input.step().resend()));
+    }
+  }
+
+  @Override
+  public void addReader(int subtask) {
+    assign(subtask);
+    context.sendEventToSourceReader(subtask, AllAssigned.EVENT);
+  }
+
+  /** The table's name shifts the owners, so that small topics do not all load the first subtask. */
+  private void assign(int subtask) {
+    int shift = Math.floorMod(input.step().name().hashCode(), context.currentParallelism());
+    List<TopicSplit> own =
+        waiting.stream()
+            .filter(split -> (split.partition() + shift) % context.currentParallelism() == subtask)
+            .toList();
+    if (!own.isEmpty()) {
+      waiting.removeAll(own);
+      context.assignSplits(new SplitsAssignment<>(Map.of(subtask, own)));
+    }
+  }
+
+  @Override
+  public void addSplitsBack(List<TopicSplit> splits, int subtask) {
+    waiting.addAll(splits);
+  }
+
+  @Override
+  public void handleSplitRequest(int subtask, @Nullable String host) {
+    // Readers never ask: partitions are handed out as they are found.
+  }
+
+  @Override
+  public Found snapshotState(long checkpoint) {
+    return new Found(id, partitions, List.copyOf(waiting));
+  }
+
+  @Override
+  public void close() {
+    topics.close();
+  }
+
+  static final class Serializer extends StateFormat<Found> {
+    @Override
+    void write(Found found, DataOutput out) throws IOException {
+      StringValue.writeString(found.id, out);
+      out.writeInt(found.partitions);
+      out.writeInt(found.waiting.size());
+      for (TopicSplit split : found.waiting) {
+        TopicSplit.SERIALIZER.write(split, out);
+      }
+    }
+
+    @Override
+    Found read(DataInput in) throws IOException {
+      String id = StringValue.readString(in);
+      int partitions = in.readInt();
+      List<TopicSplit> waiting = new ArrayList<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        waiting.add(TopicSplit.SERIALIZER.read(in));
+      }
+      return new Found(id, partitions, waiting);
+    }
+  }
+}

@@ -1,0 +1,214 @@
+package dev.tenon.jobs.live;
+
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.run.Cluster;
+import dev.tenon.jobs.run.RunOptions;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.schemas.UserException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.HeartbeatManagerOptions;
+import org.apache.flink.configuration.HighAvailabilityOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.core.execution.RecoveryClaimMode;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** The Flink options of a live job: its defaults, and those that its promises depend on. */
+final class LiveOptions {
+  /** Divides evenly by every parallelism up to 6, and by most that are common. */
+  private static final int KEY_GROUPS = 240;
+
+  private static final int QUICK_FAILURES = 8;
+
+  private final StreamExecutionEnvironment env;
+  private final Pipeline pipeline;
+
+  LiveOptions(Pipeline pipeline, RunOptions options, Terminal terminal) {
+    this.pipeline = pipeline;
+    Configuration chosen = Configuration.fromMap(pipeline.flink());
+    options.flink().forEach(chosen::setString);
+    try {
+      broken(chosen).stream()
+          .findFirst()
+          .ifPresent(
+              rule -> {
+                throw new UserException(
+                        "cannot run with the Flink option %s changed: %s"
+                            .formatted(rule.option.key(), rule.reason))
+                    .hint("leave it out, or set it to " + rule.value);
+              });
+      env = Cluster.environment(options, pipeline.flink(), defaults());
+      Configuration fixed = Cluster.isEmbedded(env) ? embedded(terminal) : new Configuration();
+      env.getConfiguration().toMap().keySet().forEach(fixed::removeKey);
+      for (Rule<?> rule : broken(env.getConfiguration())) {
+        terminal.warn(
+            "the cluster's %s is set to %s for this job: %s"
+                .formatted(rule.option.key(), rule.value, rule.reason));
+      }
+      rules().forEach(rule -> rule.apply(fixed));
+      env.configure(fixed);
+    } catch (IllegalArgumentException e) {
+      throw new UserException("cannot use the Flink options: " + e.getMessage(), e);
+    }
+    if (checkpointInterval().toMillis() < 10) {
+      throw new UserException("checkpoints must be at least 10ms apart, and cannot be turned off");
+    }
+    if (env.getParallelism() > env.getMaxParallelism()) {
+      throw new UserException(
+              "a parallelism of %d is more than the most that this job's state allows, %d"
+                  .formatted(env.getParallelism(), env.getMaxParallelism()))
+          .hint("set the Flink option pipeline.max-parallelism before the first start");
+    }
+  }
+
+  /** An option that may have only one value. */
+  private record Rule<T>(ConfigOption<T> option, T value, String reason) {
+    void apply(Configuration config) {
+      config.set(option, value);
+    }
+  }
+
+  private static List<Rule<?>> rules() {
+    String drained = "a view is right only if each checkpoint drains all changes before it";
+    return List.of(
+        new Rule<>(
+            ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING, "topics do not end"),
+        new Rule<>(
+            CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
+            org.apache.flink.core.execution.CheckpointingMode.EXACTLY_ONCE,
+            drained),
+        new Rule<>(CheckpointingOptions.ENABLE_UNALIGNED, false, drained),
+        new Rule<>(
+            CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS,
+            1,
+            "outputs are put right from one checkpoint to the next"),
+        new Rule<>(
+            CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH,
+            true,
+            "outputs are committed by checkpoints"),
+        new Rule<>(
+            CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+            ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION,
+            "a run resumes from its last checkpoint"));
+  }
+
+  private static List<Rule<?>> broken(ReadableConfig config) {
+    return rules().stream()
+        .filter(
+            rule ->
+                config.getOptional(rule.option).filter(set -> !set.equals(rule.value)).isPresent())
+        .toList();
+  }
+
+  private Configuration defaults() {
+    return new Configuration()
+        .set(StateBackendOptions.STATE_BACKEND, "rocksdb")
+        .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
+        .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.live().checkpointEvery())
+        .set(CheckpointingOptions.SAVEPOINT_DIRECTORY, new Path(state(), "savepoints").toString())
+        .set(PipelineOptions.MAX_PARALLELISM, KEY_GROUPS)
+        .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(5))
+        .set(RocksDBConfigurableOptions.USE_BLOOM_FILTER, true)
+        .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true);
+  }
+
+  /**
+   * Nobody watches an embedded cluster, so a failure that returns at once ends the run and is
+   * shown. An outage makes tasks fail slowly, after a timeout, and is outlasted.
+   */
+  private static Configuration embedded(Terminal terminal) {
+    Configuration config =
+        new Configuration()
+            .set(RestartStrategyOptions.RESTART_STRATEGY, "failure-rate")
+            .set(
+                RestartStrategyOptions.RESTART_STRATEGY_FAILURE_RATE_MAX_FAILURES_PER_INTERVAL,
+                QUICK_FAILURES)
+            .set(
+                RestartStrategyOptions.RESTART_STRATEGY_FAILURE_RATE_FAILURE_RATE_INTERVAL,
+                Duration.ofSeconds(40));
+    // Tasks report their counts with their heartbeats.
+    return terminal.errIsTerminal()
+        ? config.set(HeartbeatManagerOptions.HEARTBEAT_INTERVAL, Duration.ofMillis(500))
+        : config;
+  }
+
+  StreamExecutionEnvironment env() {
+    return env;
+  }
+
+  /**
+   * A checkpoint directory among the Flink options may be shared, so the job takes a folder in it.
+   */
+  Path stateDirectory() {
+    return env.getConfiguration()
+        .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+        .map(shared -> new Path(shared, pipeline.name()))
+        .orElseGet(this::state);
+  }
+
+  private Path state() {
+    Path path = new Path(pipeline.live().state());
+    return path.toUri().getScheme() == null ? new Path("file", null, path.getPath()) : path;
+  }
+
+  Duration checkpointInterval() {
+    return env.getConfiguration().get(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+  }
+
+  String backend() {
+    return env.getConfiguration().get(StateBackendOptions.STATE_BACKEND).toLowerCase(Locale.ROOT);
+  }
+
+  /** The savepoint that the cluster was told to restore, as by {@code flink run -s}. */
+  Optional<String> clusterSavepoint() {
+    return env.getConfiguration().getOptional(StateRecoveryOptions.SAVEPOINT_PATH);
+  }
+
+  /**
+   * Whether a JobManager that takes over runs this program again, and then recovers the old job.
+   */
+  boolean isRunAgainOnFailover() {
+    return "embedded".equals(env.getConfiguration().get(DeploymentOptions.TARGET))
+        && !"NONE".equalsIgnoreCase(env.getConfiguration().get(HighAvailabilityOptions.HA_MODE));
+  }
+
+  void checkpointTo(Path run) {
+    env.configure(
+        new Configuration()
+            .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, run.toString())
+            .set(CheckpointingOptions.CHECKPOINT_STORAGE, "filesystem"));
+  }
+
+  /**
+   * Restores a savepoint of the user's, which stays as it is. The lineage has vouched for removals.
+   */
+  void restore(StoredState stored) {
+    env.configure(
+        new Configuration()
+            .set(StateRecoveryOptions.SAVEPOINT_PATH, stored.path())
+            .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+  }
+
+  /** Restores the state directory's own snapshot, which Flink deletes once it is obsolete. */
+  void resume(StoredState stored) {
+    restore(stored);
+    env.configure(
+        new Configuration().set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.CLAIM));
+  }
+}

@@ -1,0 +1,142 @@
+package dev.tenon.jobs.live;
+
+import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.spec.Durations;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobStatus;
+
+/** Tells the user what a live job has read and written: in place on a terminal, and at its end. */
+final class StatusLine {
+  private static final String CLEAR_LINE = "\r\033[K";
+  private static final int WIDTH = 79;
+
+  private final Pipeline pipeline;
+  private final Terminal terminal;
+  private final long started = System.nanoTime();
+  private long readBefore;
+  private long drawnAt = started;
+
+  StatusLine(Pipeline pipeline, Terminal terminal) {
+    this.pipeline = pipeline;
+    this.terminal = terminal;
+  }
+
+  /** Redraws the line every second until the job has ended. */
+  void follow(LiveJob job) {
+    CompletableFuture<Boolean> ended = job.result().handle((done, failure) -> true);
+    while (terminal.errIsTerminal()
+        && !ended.copy().completeOnTimeout(false, 1, TimeUnit.SECONDS).join()) {
+      try {
+        draw(job.client().getJobStatus().get(), job.client().getAccumulators().get());
+      } catch (ExecutionException | IllegalStateException endingOrUnreachable) {
+        terminal.err().print(CLEAR_LINE);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return;
+      }
+    }
+    ended.join();
+    if (terminal.errIsTerminal()) {
+      terminal.err().print(CLEAR_LINE);
+    }
+  }
+
+  private void draw(JobStatus status, Map<String, Object> counts) {
+    long now = System.nanoTime();
+    long read = sum(topics(), Tally.What.ROWS_IN, counts);
+    double rate = Math.max(0, read - readBefore) * 1e9 / (now - drawnAt);
+    readBefore = read;
+    drawnAt = now;
+    String line =
+        String.format(
+            Locale.ROOT,
+            "%s %s: read %,d (%,.0f/s), wrote %,d, rejected %,d",
+            Choices.spell(status),
+            elapsed(),
+            read,
+            rate,
+            total(Tally.What.WRITTEN, counts),
+            total(Tally.What.REJECTED, counts));
+    // The cursor stays at the start, so that a warning writes over the line.
+    terminal.err().print(CLEAR_LINE + line.substring(0, Math.min(line.length(), WIDTH)) + "\r");
+  }
+
+  /** Prints the closing summary of a job that stopped cleanly. */
+  void summarise(Map<String, Object> counts) {
+    terminal.say(
+        "stopped %s after %s; the next run resumes from here"
+            .formatted(pipeline.name(), elapsed()));
+    topics()
+        .forEach(
+            table ->
+                terminal.say(
+                    String.format(
+                        Locale.ROOT,
+                        "  read %,d rows of %s",
+                        sum(List.of(table), Tally.What.ROWS_IN, counts),
+                        table)));
+    pipeline.outputs().stream()
+        .map(Output::table)
+        .distinct()
+        .forEach(
+            table -> {
+              long unmatched = sum(List.of(table), Tally.What.UNMATCHED_LEFT, counts);
+              terminal.say(
+                  String.format(
+                          Locale.ROOT,
+                          "  wrote %,d records of %s",
+                          sum(List.of(table), Tally.What.WRITTEN, counts),
+                          table)
+                      + (unmatched == 0
+                          ? ""
+                          : String.format(Locale.ROOT, " (%,d unmatched)", unmatched)));
+            });
+    long rejected = total(Tally.What.REJECTED, counts);
+    if (rejected > 0) {
+      terminal.say(
+          String.format(
+              Locale.ROOT,
+              "  rejected %,d records, which are in topic %s",
+              rejected,
+              pipeline.rejectsTopic()));
+    }
+  }
+
+  private List<String> topics() {
+    return pipeline.tables().values().stream()
+        .filter(table -> table.step() instanceof KafkaTable)
+        .map(TableDefinition::name)
+        .toList();
+  }
+
+  private static long sum(List<String> tables, Tally.What what, Map<String, Object> counts) {
+    return tables.stream()
+        .mapToLong(table -> counts.get(what.of(table)) instanceof Long count ? count : 0)
+        .sum();
+  }
+
+  /** Over all tables, also those of sessions. */
+  private static long total(Tally.What what, Map<String, Object> counts) {
+    return counts.entrySet().stream()
+        .filter(count -> count.getKey().endsWith("." + Choices.spell(what)))
+        .mapToLong(count -> (Long) count.getValue())
+        .sum();
+  }
+
+  private String elapsed() {
+    return Durations.print(
+        Duration.ofSeconds(TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started)));
+  }
+}

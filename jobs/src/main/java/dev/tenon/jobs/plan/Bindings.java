@@ -1,0 +1,34 @@
+package dev.tenon.jobs.plan;
+
+import dev.tenon.jobs.kafka.sink.TopicOutput;
+import dev.tenon.jobs.kafka.source.TopicExtent;
+import dev.tenon.operators.live.LiveStep;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the stored state and the brokers say about the parts of an {@link Outline}.
+ *
+ * @param steps by the name of a part
+ * @param extents by the name of a part that reads a topic
+ * @param outputs by topic
+ */
+public record Bindings(
+    Map<String, LiveStep> steps,
+    Map<String, TopicExtent> extents,
+    Map<String, TopicOutput> outputs) {
+  /** For a plan that is only looked at: its topics are empty, and nothing is written. */
+  static final Bindings NONE = new Bindings(Map.of(), Map.of(), Map.of());
+
+  LiveStep step(String part) {
+    return steps.getOrDefault(part, LiveStep.named(part));
+  }
+
+  TopicExtent extent(String part) {
+    return extents.getOrDefault(part, TopicExtent.MISSING);
+  }
+
+  Optional<TopicOutput> output(String topic) {
+    return Optional.ofNullable(outputs.get(topic));
+  }
+}

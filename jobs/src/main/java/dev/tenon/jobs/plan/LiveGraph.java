@@ -1,0 +1,107 @@
+package dev.tenon.jobs.plan;
+
+import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.format.RejectFormat;
+import dev.tenon.jobs.kafka.sink.TopicOutput;
+import dev.tenon.jobs.kafka.source.CommandIntake;
+import dev.tenon.jobs.kafka.source.Intake;
+import dev.tenon.jobs.kafka.source.Timing;
+import dev.tenon.jobs.kafka.source.TopicInput;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.operators.live.LiveResult;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.schemas.UserException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/** Collects a live job's parts, topics and rejects while it is planned. */
+final class LiveGraph {
+  private final Pipeline pipeline;
+  private final Bindings bindings;
+  private final KafkaClients clients;
+  private final Map<String, Outline.Part> parts = new LinkedHashMap<>();
+  private final Map<String, Outline.Target> targets = new LinkedHashMap<>();
+  private final Map<String, String> topicsRead = new HashMap<>();
+  private final List<DataStream<Reject>> rejects = new ArrayList<>();
+
+  LiveGraph(Pipeline pipeline, Bindings bindings) {
+    this.pipeline = pipeline;
+    this.bindings = bindings;
+    this.clients = new KafkaClients(pipeline.live());
+    targets.put(
+        pipeline.rejectsTopic(),
+        new Outline.Target(
+            pipeline.rejectsTopic(), "", TopicOutput.Kind.REJECTS, List.of(), Map.of()));
+  }
+
+  LiveStep step(String part) {
+    return bindings.step(part);
+  }
+
+  void add(Outline.Part part) {
+    parts.put(part.name(), part);
+  }
+
+  LiveResult read(
+      StreamExecutionEnvironment env,
+      String part,
+      String topic,
+      Intake intake,
+      @Nullable Timing timing) {
+    topicsRead.put(part, topic);
+
+    return new TopicInput(step(part), clients, topic, bindings.extent(part), intake, timing, false)
+        .read(env);
+  }
+
+  /** Reads the session commands, whose rejects go under the name of the step that takes them. */
+  LiveTable readCommands(StreamExecutionEnvironment env, String part, String taker) {
+    String topic = pipeline.sessionCommandsTopic();
+    topicsRead.put(taker, topic);
+    return new TopicInput(
+            step(part), clients, topic, bindings.extent(part), new CommandIntake(), null, true)
+        .read(env)
+        .table();
+  }
+
+  /** Adds a topic to write, and returns its writer unless the plan is only looked at. */
+  Optional<TopicOutput> write(Outline.Target target) {
+    if (targets.putIfAbsent(target.topic(), target) != null) {
+      throw new UserException("the job writes topic " + target.topic() + " already")
+          .hint("give each output a topic of its own");
+    }
+    if (topicsRead.containsValue(target.topic())) {
+      throw new UserException(
+              "the job cannot write topic " + target.topic() + ", since it reads it")
+          .hint("a step can read a table by its name, without a topic between them");
+    }
+    return bindings.output(target.topic());
+  }
+
+  void addRejects(DataStream<Reject> more) {
+    rejects.add(more);
+  }
+
+  void writeRejects(UnaryOperator<DataStream<Reject>> keeper) {
+    DataStream<Reject> all =
+        rejects.stream().reduce((some, more) -> some.union(more)).orElseThrow();
+    bindings
+        .output(pipeline.rejectsTopic())
+        .orElseThrow()
+        .write(keeper.apply(all), new RejectFormat(topicsRead));
+  }
+
+  Outline outline() {
+    return new Outline(List.copyOf(parts.values()), List.copyOf(targets.values()));
+  }
+}

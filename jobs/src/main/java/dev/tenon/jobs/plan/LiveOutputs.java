@@ -1,0 +1,152 @@
+package dev.tenon.jobs.plan;
+
+import dev.tenon.jobs.kafka.format.RecordEncoder;
+import dev.tenon.jobs.kafka.format.RecordFormats;
+import dev.tenon.jobs.kafka.format.SessionFormat;
+import dev.tenon.jobs.kafka.sink.TopicOutput;
+import dev.tenon.jobs.kafka.source.CommandIntake;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Sessions;
+import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.session.SessionCommand;
+import dev.tenon.operators.session.SessionJoins;
+import dev.tenon.operators.view.Views;
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.UserException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Attaches a live job's outputs and sessions to its tables. */
+final class LiveOutputs {
+  private static final String SESSIONS = "(sessions)";
+  private static final String COMMANDS = "(session commands)";
+
+  private final Pipeline pipeline;
+  private final LiveGraph graph;
+  private final Map<String, LiveTable> current = new HashMap<>();
+
+  LiveOutputs(Pipeline pipeline, LiveGraph graph) {
+    this.pipeline = pipeline;
+    this.graph = graph;
+  }
+
+  void attach(StreamExecutionEnvironment env, Function<String, LiveTable> tables) {
+    for (Output output : pipeline.outputs()) {
+      try {
+        if (!(output instanceof Output.ToKafka topic)) {
+          throw new UserException(
+                  "cannot write "
+                      + output.table()
+                      + " to a file: a file appears when its job ends, and this job does not")
+              .hint("write it to a topic, or give every Kafka table an as-of time");
+        }
+        attach(topic, tables.apply(output.table()));
+      } catch (UserException e) {
+        throw e.at(output.place());
+      }
+    }
+    Sessions sessions = pipeline.sessions();
+    if (sessions != null) {
+      try {
+        attach(env, sessions, tables);
+      } catch (UserException e) {
+        throw e.at(sessions.place());
+      }
+    }
+  }
+
+  private void attach(
+      StreamExecutionEnvironment env, Sessions sessions, Function<String, LiveTable> tables) {
+    Map<String, LiveTable> joinable = new TreeMap<>();
+    sessions.joinable().forEach(name -> joinable.put(name, tables.apply(name)));
+    LiveTable records = graph.readCommands(env, COMMANDS, SESSIONS);
+    graph.add(
+        new Outline.Part(
+            COMMANDS,
+            sessions.place(),
+            List.of(),
+            Map.of(),
+            Outline.Recall.READS_AGAIN,
+            new Outline.Source(pipeline.sessionCommandsTopic(), null, null)));
+    LiveStep step = graph.step(SESSIONS);
+    SessionFormat format = new SessionFormat(sessions.format());
+    SingleOutputStreamOperator<SessionCommand> commands =
+        CommandIntake.commands(step, records, format);
+    SessionJoins.Result joined = SessionJoins.run(step, commands, joinable, sessions.expireAfter());
+    graph.addRejects(commands.getSideOutput(Reject.TAG).union(joined.rejects()));
+    Map<String, String> definition = Map.of("joinable", joinable.keySet().toString());
+    graph.add(
+        new Outline.Part(
+            SESSIONS,
+            sessions.place(),
+            List.copyOf(joinable.keySet()),
+            definition,
+            Outline.Recall.FROM_STATE,
+            null));
+    Outline.Target rows =
+        new Outline.Target(
+            pipeline.sessionRowsTopic(),
+            sessions.place(),
+            TopicOutput.Kind.CHANGING,
+            List.of(SESSIONS),
+            Map.of("format", Choices.spell(sessions.format())));
+    graph
+        .write(rows)
+        .ifPresent(writer -> graph.addRejects(writer.write(SESSIONS, joined.rows(), format)));
+  }
+
+  private void attach(Output.ToKafka output, LiveTable table) {
+    TableDefinition definition = pipeline.table(output.table());
+    boolean isView = definition.step() instanceof Step.Join && !definition.hasExpressions();
+    boolean mayRepeat = table.isChanging() && !isView;
+    LiveTable rows =
+        mayRepeat
+            ? current.computeIfAbsent(table.name(), name -> withoutRepeats(table, definition))
+            : table;
+    RecordEncoder encoder =
+        RecordFormats.encoder(output, rows.schema(), pipeline.live().schemaRegistry());
+    Outline.Target target =
+        new Outline.Target(
+            output.topic(),
+            output.place(),
+            table.isChanging() ? TopicOutput.Kind.CHANGING : TopicOutput.Kind.LOG,
+            List.of(mayRepeat ? currentName(table) : table.name()),
+            Map.of("table", output.table(), "format", Choices.spell(output.format())));
+    graph
+        .write(target)
+        .ifPresent(
+            writer -> {
+              encoder.prepare();
+              graph.addRejects(writer.write(rows, encoder));
+            });
+  }
+
+  /** Only a view knows which of its changes alter a row. */
+  private LiveTable withoutRepeats(LiveTable table, TableDefinition definition) {
+    String name = currentName(table);
+    graph.add(
+        new Outline.Part(
+            name,
+            definition.place(),
+            List.of(table.name()),
+            Map.of(),
+            Outline.Recall.FROM_STATE,
+            null));
+    LiveTable rows = Views.current(graph.step(name), table);
+    return new LiveTable(table.name(), rows.schema(), rows.changes());
+  }
+
+  private static String currentName(LiveTable table) {
+    return table.name() + "/current";
+  }
+}

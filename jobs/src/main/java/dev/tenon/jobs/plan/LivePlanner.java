@@ -1,0 +1,198 @@
+package dev.tenon.jobs.plan;
+
+import dev.tenon.jobs.kafka.source.RowIntake;
+import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Sessions;
+import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.plan.Outline.Recall;
+import dev.tenon.jobs.sql.ExpressionCompiler;
+import dev.tenon.jobs.sql.RowTransform;
+import dev.tenon.jobs.sql.TransformChanges;
+import dev.tenon.operators.asof.AsOfJoins;
+import dev.tenon.operators.live.LiveResult;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.resample.Resampling;
+import dev.tenon.operators.view.Views;
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.UserException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Builds the job of a pipeline that does not end. */
+public final class LivePlanner {
+  private final Pipeline pipeline;
+  private final StreamExecutionEnvironment env;
+  private final LiveGraph graph;
+  private final LiveSources sources;
+  private final ExpressionCompiler compiler = new ExpressionCompiler();
+  private final Map<String, LiveTable> tables = new HashMap<>();
+  private final List<TablePlan> plans = new ArrayList<>();
+
+  /** A step's result, and what there is to know of it. */
+  private record Made(LiveResult result, Recall recall, String note) {}
+
+  private LivePlanner(
+      Pipeline pipeline,
+      StreamExecutionEnvironment env,
+      Bindings bindings,
+      Collection<String> wanted) {
+    this.pipeline = pipeline;
+    this.env = env;
+    this.graph = new LiveGraph(pipeline, bindings);
+    this.sources = new LiveSources(pipeline, pipeline.withInputs(wanted));
+    wanted.forEach(this::table);
+    if (!pipeline.ends()) {
+      new LiveOutputs(pipeline, graph).attach(env, this::table);
+    }
+  }
+
+  /** Checks a pipeline without a broker, and says how each table that does not end is made. */
+  public static List<TablePlan> explain(Pipeline pipeline) {
+    List<String> endless =
+        pipeline.tables().keySet().stream().filter(name -> !pipeline.ends(name)).toList();
+    return new LivePlanner(pipeline, new StreamExecutionEnvironment(), Bindings.NONE, endless)
+        .plans;
+  }
+
+  /** Checks a pipeline without a broker, and says what its job would be made of. */
+  public static Outline outline(Pipeline pipeline) {
+    return new LivePlanner(
+            pipeline, new StreamExecutionEnvironment(), Bindings.NONE, used(pipeline))
+        .graph.outline();
+  }
+
+  /**
+   * Adds the job to an environment.
+   *
+   * @param keeper passes the rejects on, and puts what it likes in every checkpoint
+   */
+  public static void build(
+      Pipeline pipeline,
+      StreamExecutionEnvironment env,
+      Bindings bindings,
+      UnaryOperator<DataStream<Reject>> keeper) {
+    new LivePlanner(pipeline, env, bindings, used(pipeline)).graph.writeRejects(keeper);
+  }
+
+  private static List<String> used(Pipeline pipeline) {
+    Sessions sessions = pipeline.sessions();
+    return Stream.concat(
+            pipeline.outputs().stream().map(Output::table),
+            sessions == null ? Stream.empty() : sessions.joinable().stream())
+        .toList();
+  }
+
+  private LiveTable table(String name) {
+    LiveTable table = tables.get(name);
+    if (table == null) {
+      TableDefinition definition = pipeline.table(name);
+      table = definition.blamed(() -> plan(definition));
+      tables.put(name, table);
+    }
+    return table;
+  }
+
+  private LiveTable plan(TableDefinition definition) {
+    String name = definition.name();
+    Made made = step(definition);
+    graph.addRejects(made.result.rejects());
+    LiveTable table = made.result.table();
+    if (definition.hasExpressions()) {
+      LiveResult kept =
+          TransformChanges.apply(
+              name, table, new RowTransform(definition, table.schema(), compiler));
+      graph.addRejects(kept.rejects());
+      table = kept.table();
+    }
+    Outline.Source source =
+        definition.step() instanceof KafkaTable topic
+            ? new Outline.Source(topic.topic(), topic.start(), topic.zone())
+            : null;
+    graph.add(
+        new Outline.Part(
+            name,
+            definition.place(),
+            definition.step().inputs(),
+            Definitions.of(definition, table.schema()),
+            made.recall,
+            source));
+    plans.add(new TablePlan(name, table.schema(), List.of(made.note)));
+    return table;
+  }
+
+  private Made step(TableDefinition definition) {
+    String name = definition.name();
+    Step step = definition.step();
+    LiveStep self = graph.step(name);
+    if (pipeline.ends(name)) {
+      throw new UserException("cannot use " + name + ", which ends, in a job that does not");
+    }
+    if (step instanceof KafkaTable topic) {
+      return read(name, topic);
+    }
+    if (step instanceof Step.Join join) {
+      return join(self, join);
+    }
+    if (step instanceof Step.AsOfJoin join) {
+      LiveResult joined =
+          AsOfJoins.live(self, table(join.left()), table(join.right()), join.spec());
+      return new Made(joined, Recall.NEVER, AsOfJoins.describeLive(join.spec()));
+    }
+    if (step instanceof Step.Resampling resampling) {
+      LiveResult bars = Resampling.live(self, table(resampling.from()), resampling.spec());
+      return new Made(bars, Recall.NEVER, Resampling.describeLive(resampling.spec()));
+    }
+    if (step instanceof Step.MergeInputs) {
+      throw new UserException("cannot merge tables that do not end")
+          .hint("join them with how: full, or give each topic an as-of time");
+    }
+    throw new UserException("cannot make " + name + " from tables that do not end")
+        .hint("give each topic an as-of time");
+  }
+
+  private Made read(String name, KafkaTable topic) {
+    if (!topic.key().isEmpty() && topic.start() != null && !topic.start().equals("earliest")) {
+      throw new UserException(
+              "the changing table "
+                  + name
+                  + " cannot start at "
+                  + topic.start()
+                  + ": it would lack the rows written before")
+          .hint("leave out start, or leave out key to read the topic as a log");
+    }
+    RowIntake intake = RowIntake.of(name, topic, pipeline.live());
+    LiveResult rows = graph.read(env, name, topic.topic(), intake, sources.timing(name, topic));
+    String note =
+        "%s, read from topic %s as %s; state: an offset for each partition"
+            .formatted(
+                topic.key().isEmpty() ? "log" : "changing table",
+                topic.topic(),
+                Choices.spell(topic.format()));
+    return new Made(rows, Recall.READS_AGAIN, note);
+  }
+
+  private Made join(LiveStep self, Step.Join join) {
+    LiveTable left = table(join.left());
+    LiveTable right = table(join.right());
+    LiveResult joined = Views.join(self, left, right, join.spec());
+    if (!left.isChanging()) {
+      sources.requireStart(left.name(), right.name());
+    }
+    return new Made(
+        joined,
+        left.isChanging() ? Recall.FROM_STATE : Recall.NEVER,
+        Views.describe(left, right, join.spec()));
+  }
+}
