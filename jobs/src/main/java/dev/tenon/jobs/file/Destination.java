@@ -11,8 +11,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -92,7 +96,30 @@ sealed interface Destination {
 
     @Override
     public Scratch scratch(Terminal terminal) throws IOException {
-      return Scratch.in(nearestExisting());
+      Scratch scratch = Scratch.in(nearestExisting());
+      // The new rows are kept from anyone who cannot read the old ones.
+      Set<PosixFilePermission> old = permissions().orElse(EnumSet.allOf(PosixFilePermission.class));
+      if (!old.contains(PosixFilePermission.OTHERS_READ)) {
+        Files.setPosixFilePermissions(
+            scratch.directory().local().orElseThrow(),
+            PosixFilePermissions.fromString(
+                old.contains(PosixFilePermission.GROUP_WRITE) ? "rwxrwx---" : "rwx------"));
+      }
+      return scratch;
+    }
+
+    /** Those of what is to be replaced, if it exists and has any. */
+    private Optional<Set<PosixFilePermission>> permissions() throws IOException {
+      Optional<Path> old =
+          location
+              .local()
+              .filter(
+                  path ->
+                      Files.exists(path)
+                          && path.getFileSystem().supportedFileAttributeViews().contains("posix"));
+      return old.isEmpty()
+          ? Optional.empty()
+          : Optional.of(Files.getPosixFilePermissions(old.get()));
     }
 
     private Location nearestExisting() throws IOException {
@@ -142,13 +169,11 @@ sealed interface Destination {
         finished.moveTo(location);
         return;
       }
-      Optional<Path> local = location.local();
-      if (local.isPresent()
-          && local.get().getFileSystem().supportedFileAttributeViews().contains("posix")) {
-        Files.setPosixFilePermissions(
-            finished.local().orElseThrow(), Files.getPosixFilePermissions(local.get()));
+      Optional<Set<PosixFilePermission>> permissions = permissions();
+      if (permissions.isPresent()) {
+        Files.setPosixFilePermissions(finished.local().orElseThrow(), permissions.get());
       }
-      if (local.isPresent() && !parts) {
+      if (location.local().isPresent() && !parts) {
         finished.moveTo(location);
         return;
       }

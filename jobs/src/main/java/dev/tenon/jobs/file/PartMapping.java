@@ -86,6 +86,9 @@ final class PartMapping implements Serializable {
       }
     }
     asIs = same;
+    if (asIs) {
+      fills.clear();
+    }
   }
 
   private static Fill copy(int position, int field) {

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Recognises paths that name a stream, which can be read only once and cannot be replaced. */
-public final class Streams {
+final class Streams {
   private static final Pattern DESCRIPTOR =
       Pattern.compile("/dev/std(in|out|err)|/(dev|proc/[^/]+)/fd/\\d+");
 
@@ -39,7 +39,7 @@ public final class Streams {
   }
 
   /** Whether a write failed because the reader has gone, as {@code head} does. */
-  public static boolean isClosedPipe(IOException failure) throws IOException {
+  static boolean isClosedPipe(IOException failure) throws IOException {
     // Only the message tells, and it is in the user's language, so the same failure is made anew.
     Pipe pipe = Pipe.open();
     pipe.source().close();

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.flink.configuration.ConfigConstants;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -20,6 +21,8 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.plugin.PluginUtils;
 import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +62,10 @@ public final class Cluster {
       }
       env.getConfiguration().toMap().keySet().forEach(rest::removeKey);
       env.configure(rest);
+      // Without the variable, Flink would load whatever jars the working directory has in plugins/.
+      if (!isSubmitted() && System.getenv(ConfigConstants.ENV_FLINK_PLUGINS_DIR) != null) {
+        FileSystem.initialize(chosen, PluginUtils.createPluginManagerFromRootFolder(chosen));
+      }
       return env;
     } catch (IllegalArgumentException | IllegalConfigurationException e) {
       throw new UserException("cannot use the Flink options: " + e.getMessage(), e);

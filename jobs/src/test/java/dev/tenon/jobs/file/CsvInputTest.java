@@ -63,6 +63,7 @@ class CsvInputTest {
         "sep=,\nid,name\n1,\"Zoë, K\"\n2,b\n",
         "Positions\nid,name\n1,\"Zoë, K\"\n2,b\n",
         "Positions, at close\n\nid;name\n1;Zoë, K\n2;b\n",
+        "Positions, at close\n\nid,name\n1,\"Zoë, K\"\n2,b\n",
         "Positions,\n,\nid,name\n1,\"Zoë, K\"\n2,b\n",
         "# From: a, b, c\n# To: d\nid,name\n1,\"Zoë, K\"\n2,b\n",
         "\n\nid,name\n1,\"Zoë, K\"\n2,b\n"
@@ -76,7 +77,7 @@ class CsvInputTest {
       strings = {
         "a,b,c\n007,,\"\"\n51.950,1e5,\"x\"\"y\r\nz\"\n",
         "a,b\nx;y;z,1\np;q;r,2\n",
-        "name\nfoo\nbar;baz\nqux\n",
+        "name\n\"a;b\"\n\"c;d\"\n",
         "#,name\n1,a\n",
         "a,b\n",
         "a,b\n\" \",\" \"\n"
@@ -100,8 +101,14 @@ class CsvInputTest {
   }
 
   @Test
+  void doesNotCutASingleColumnAtAStraySeparator() throws IOException {
+    assertThat(read("name\nfoo\nbar;baz\nqux\n")).isEqualTo("name\nfoo\n\"bar;baz\"\nqux\n");
+  }
+
+  @Test
   void numbersNamelessColumnsAndPadsShortRows() throws IOException {
     assertThat(read(",a,b\n0,x,y\n1,z\n")).isEqualTo("column_1,a,b\n0,x,y\n1,z,\n");
+    assertThat(read("name,,score\nbob,x,1\n")).isEqualTo("name,column_2,score\nbob,x,1\n");
   }
 
   @Test

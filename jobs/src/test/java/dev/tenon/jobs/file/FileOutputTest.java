@@ -127,6 +127,18 @@ class FileOutputTest {
   }
 
   @Test
+  void worksOnAFileSystemThatIsNotLocal() throws Exception {
+    String remote = MirrorFileSystem.SCHEME + "://host" + folder.path;
+    folder.copy(remote + "/in.csv", remote + "/parts.parquet/");
+    folder.copy(remote + "/parts.parquet/*", remote + "/in.csv");
+    assertThat(folder.text("in.csv")).isEqualTo("a,b\n1,x\n22,\n");
+    assertThat(folder.files()).hasSize(2).contains("in.csv");
+    assertThatThrownBy(() -> folder.read("s3://me:secret@bucket/t.csv"))
+        .hasMessageContaining("password")
+        .hasMessageNotContaining("secret");
+  }
+
+  @Test
   void refusesABadDestinationBeforeAnyWork() throws IOException {
     folder.write("data/notes.txt", "mine");
     Map.of(

@@ -7,6 +7,7 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.writer.BinaryRowWriter;
 import org.apache.flink.table.data.writer.BinaryWriter;
@@ -138,6 +139,8 @@ public final class RowWriter {
     } else if (value instanceof StringData text) {
       byte[] utf8 = text.toBytes();
       setBytes(field, utf8, 0, utf8.length);
+    } else if (value instanceof TimestampData time) {
+      setTimestamp(field, time);
     } else if (value != null) {
       if (serializers[field] == null) {
         serializers[field] = InternalSerializers.create(types[field]);
@@ -147,6 +150,16 @@ public final class RowWriter {
       BinaryWriter.write(singleWriter, 0, value, types[field], serializers[field]);
       singleWriter.complete();
       copy(field, single, 0);
+    }
+  }
+
+  private void setTimestamp(int field, TimestampData time) {
+    if (storage[field] == Storage.IN_SLOT) {
+      setSlot(field, time.getMillisecond());
+    } else {
+      int offset = reserve(Long.BYTES);
+      memory.putLong(offset, time.getMillisecond());
+      setSlot(field, (long) offset << 32 | time.getNanoOfMillisecond());
     }
   }
 

@@ -6,6 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the usual form of ISO 8601 without a regular expression, since most times have it. */
 final class IsoTime {
+  private static final int[] NANOS_IN_LAST_DIGIT = {
+    100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1
+  };
+
   private IsoTime() {}
 
   /** Reads {@code 2024-01-02[T09:30:00[.123][Z|+01:00]]}; null for anything else. */
@@ -46,12 +50,13 @@ final class IsoTime {
     int at = Math.min(19, length);
     int nano = 0;
     if (at + 1 < length && text.charAt(at) == '.' && digits(text, at + 1, 1) >= 0) {
-      at++;
-      for (int unit = 100_000_000;
-          unit > 0 && at < length && digits(text, at, 1) >= 0;
-          unit /= 10) {
-        nano += unit * (text.charAt(at++) - '0');
+      int first = ++at;
+      for (int end = Math.min(length, first + 9), digit;
+          at < end && (digit = text.charAt(at) - '0') >= 0 && digit <= 9;
+          at++) {
+        nano = nano * 10 + digit;
       }
+      nano *= NANOS_IN_LAST_DIGIT[at - first - 1];
     }
     if (at == length) {
       return new WrittenTime(WrittenTime.Shape.ZONELESS, second, nano);

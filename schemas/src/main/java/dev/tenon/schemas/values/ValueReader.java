@@ -27,6 +27,7 @@ public final class ValueReader implements Serializable {
   private final Column column;
   private final RowData.FieldGetter field;
   private final boolean parses;
+  private final boolean json;
 
   public ValueReader(TableSchema table, int position) {
     this.label = table.label();
@@ -36,6 +37,7 @@ public final class ValueReader implements Serializable {
         column.storedType().is(LogicalTypeRoot.NULL)
             ? row -> null
             : RowData.createFieldGetter(column.storedType().copy(true), position);
+    this.json = Family.is(column, TextForm.Kind.JSON);
     this.parses = column.text() != null && !column.type().is(LogicalTypeFamily.CHARACTER_STRING);
   }
 
@@ -46,7 +48,7 @@ public final class ValueReader implements Serializable {
 
   public @Nullable Object read(RowData row) {
     Object stored = stored(row);
-    if (stored != null && Family.is(column, TextForm.Kind.JSON)) {
+    if (stored != null && json) {
       return unquoted((StringData) stored);
     }
     if (stored == null || !parses) {

@@ -11,6 +11,7 @@ import java.net.URISyntaxException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 
 /**
  * A file or directory on one of Flink's file systems. No character of a name means anything here:
@@ -44,6 +46,11 @@ public record Location(String label, URI uri) implements Serializable {
     boolean hasScheme = parts.matches();
     try {
       if (hasScheme && parts.group(1) != null && !parts.group(1).equals("file")) {
+        if (parts.group(2).matches(".*:.*@.*")) {
+          throw new UserException(
+                  "a path must not hold a password, since paths are shown in messages and reports")
+              .hint("give it to the file system in a Flink option or the environment");
+        }
         String inside = ("/" + parts.group(3)).replaceAll("/+", "/").replaceFirst("(?<=.)/$", "");
         return new Location(
             path, new URI(parts.group(1), parts.group(2), inside, null, null).normalize());
@@ -175,10 +182,16 @@ public record Location(String label, URI uri) implements Serializable {
     if (failure instanceof AccessDeniedException) {
       return "permission denied";
     }
+    if (failure instanceof UnsupportedFileSystemSchemeException) {
+      return "no file system is installed for its scheme\n  put Flink's plugin for it in a folder under $FLINK_PLUGINS_DIR";
+    }
     String message = Objects.toString(failure.getMessage(), failure.getClass().getSimpleName());
-    return failure instanceof FileNotFoundException
-        ? message.replaceFirst(".*\\((.+)\\)$", "$1")
-        : message;
+    if (failure instanceof FileNotFoundException || failure instanceof NoSuchFileException) {
+      return message.endsWith(")")
+          ? message.substring(message.lastIndexOf('(') + 1, message.length() - 1)
+          : "there is no such file or directory";
+    }
+    return message;
   }
 
   private Path path() {

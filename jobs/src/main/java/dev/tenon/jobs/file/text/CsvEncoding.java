@@ -24,7 +24,7 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequential {
   @Override
   public byte[] header() {
-    Line line = new Line(delimiter);
+    Line line = new Line(delimiter, table.width());
     table.names().forEach(line::add);
     line.end();
     return Arrays.copyOf(line.bytes, line.size);
@@ -42,7 +42,7 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
           column.storedType().is(LogicalTypeFamily.CHARACTER_STRING)
               && (column.text() == null || column.text().kind() != TextForm.Kind.JSON);
     }
-    Line line = new Line(delimiter);
+    Line line = new Line(delimiter, table.width());
     return new Encoding.Writer() {
       @Override
       public void write(RowBlock block) throws IOException {
@@ -81,10 +81,14 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
     private byte[] bytes = new byte[1 << 10];
     private int size;
 
-    Line(char delimiter) {
+    Line(char delimiter, int width) {
       this.delimiter = (byte) delimiter;
       for (char special : new char[] {delimiter, '"', '\n', '\r'}) {
         needsQuotes[special] = true;
+      }
+      // A header of one name does not show the delimiter, so any other could be taken for it.
+      if (width == 1) {
+        CsvHead.DELIMITERS.forEach(other -> needsQuotes[other] = true);
       }
     }
 

@@ -26,7 +26,7 @@ record CsvHead(
     long estimatedRows)
     implements Serializable {
   /** Where two fit equally well, the one that is rarer inside text comes first. */
-  private static final List<Character> DELIMITERS = List.of('\t', ';', '|', ',');
+  static final List<Character> DELIMITERS = List.of('\t', ';', '|', ',');
 
   /** The sample whose header has several fields, fits its rows and comes earliest is the best. */
   private static final Comparator<CsvSample> BEST_LAST =

@@ -36,11 +36,23 @@ record CsvSample(CsvDialect dialect, List<CsvSample.Row> rows, @Nullable UserExc
       return (int) fields.stream().filter(field -> !field.isBlank()).count();
     }
 
+    /**
+     * Years and dates name columns too, but not the first. Other numbers do only where a gap sets
+     * the row apart.
+     */
     private boolean looksLikeNames() {
-      String first = fields.stream().filter(field -> !field.isBlank()).findFirst().orElse("0");
-      return filled() > 1
-          && NumberText.exact(first, false) == null
-          && TimeText.parse(first, TimeFormat.YEAR_FIRST) == null;
+      List<String> names = fields.stream().filter(field -> !field.isBlank()).toList();
+      return names.size() > 1
+          && !isNumber(names.get(0))
+          && TimeText.parse(names.get(0), TimeFormat.YEAR_FIRST) == null
+          && TimeText.parse(names.get(0), TimeFormat.DAY_FIRST) == null
+          && (afterGap
+              || names.stream()
+                  .noneMatch(name -> isNumber(name) && !name.matches("(19|20)\\d\\d")));
+    }
+
+    private static boolean isNumber(String text) {
+      return NumberText.exact(text, false) != null || NumberText.exact(text, true) != null;
     }
   }
 
@@ -85,7 +97,8 @@ record CsvSample(CsvDialect dialect, List<CsvSample.Row> rows, @Nullable UserExc
   int header() {
     int full = rows.stream().mapToInt(Row::filled).max().orElse(0);
     int candidate = afterDetails(full);
-    while (candidate < rows.size() - 1 && isTitle(rows.get(candidate), full)) {
+    while (candidate < rows.size() - 1
+        && isTitle(rows.get(candidate), rows.get(candidate + 1), full)) {
       candidate++;
     }
     return candidate > 0 && rows.get(candidate).looksLikeNames() && fitting(candidate) >= 0.5
@@ -106,12 +119,13 @@ record CsvSample(CsvDialect dialect, List<CsvSample.Row> rows, @Nullable UserExc
     return 0;
   }
 
-  private boolean isTitle(Row row, int full) {
+  private boolean isTitle(Row row, Row next, int full) {
     String first = row.fields.get(0);
     boolean comment = first.startsWith("#") && row.width() != rows.get(rows.size() - 1).width();
     boolean sparse =
         row.filled() == 1 || (row.filled() < row.width() && 2 * row.filled() <= full + 1);
-    return comment || (full > 1 && sparse && !first.isBlank());
+    boolean sentence = row.spaced && !next.spaced && (next.afterGap || next.width() != row.width());
+    return comment || sentence || (full > 1 && sparse && !first.isBlank());
   }
 
   /** The share of the rows below one that are as wide as it is. */
