@@ -3,6 +3,7 @@ package dev.tenon.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tenon.benchmarks.asof.AsOfWorkloads;
 import dev.tenon.benchmarks.files.FileWorkloads;
 import dev.tenon.benchmarks.files.ScalingWorkloads;
 import dev.tenon.benchmarks.harness.Bench;
@@ -60,6 +61,8 @@ public final class Benchmarks implements Callable<Integer> {
     Map<String, Workload> all = new LinkedHashMap<>();
     all.put("kafka-view", KafkaWorkloads::everyTick);
     all.put("kafka-conflated", KafkaWorkloads::conflated);
+    all.put("stream-asof-1k", bench -> AsOfWorkloads.compare(bench, 1_000));
+    all.put("stream-asof-1m", bench -> AsOfWorkloads.compare(bench, 1_000_000));
     all.put("file-asof", FileWorkloads::asOf);
     all.put("file-join", FileWorkloads::join);
     all.put("file-merge", FileWorkloads::merge);

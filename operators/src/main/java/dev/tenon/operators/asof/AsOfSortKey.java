@@ -70,8 +70,9 @@ final class AsOfSortKey implements RowKey {
       return side == Side.LEFT ? ANYWHERE : DROP;
     }
     int byLength = key.length();
-    if (byLength > 0 && requireNonNull(sample).isEmpty()) {
-      sample.add(by.describe(row.row()));
+    if (requireNonNull(sample).isEmpty()) {
+      String at = requireNonNull(time.text(row.row()));
+      sample.add(byLength == 0 ? at : by.describe(row.row()) + " at " + at);
     }
     KeyEncoder.put(time.domain(), point, key);
     int trailer = (key.length() - byLength) << 1 | side.ordinal();

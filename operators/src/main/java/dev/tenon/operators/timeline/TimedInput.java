@@ -48,7 +48,7 @@ public record TimedInput(
                           ? "which has none"
                           : "which is " + UserException.quote(table.time())))
           .hint(
-              "give the source \"time: %s\", or in a Flink program a watermark on that column"
+              "give the source \"time: %s\", or in a Flink program a watermark or RowStream.withTime"
                   .formatted(column.name()));
     }
   }

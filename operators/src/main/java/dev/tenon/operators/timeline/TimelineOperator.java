@@ -70,6 +70,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
 
   private transient long timersSet;
   private transient long allowance;
+  private transient long rejected;
   private transient volatile long watermark;
   private transient long sentWatermark;
   private transient boolean sentIdle;
@@ -151,7 +152,16 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     reject(input.reject(reason, row.row(input.schema().width()), row.partition(), row.offset()));
   }
 
+  /** Also logs the first reject and ever fewer after it, for a program that does not read them. */
   protected final void reject(Reject reject) {
+    if (Long.bitCount(++rejected) == 1) {
+      LOG.warn(
+          "{} has set aside {} rows, the last from {}: {}",
+          name,
+          rejected,
+          reject.table(),
+          reject.reason());
+    }
 
     output.collect(Reject.TAG, new StreamRecord<>(reject));
   }

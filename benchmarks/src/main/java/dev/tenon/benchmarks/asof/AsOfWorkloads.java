@@ -1,0 +1,33 @@
+package dev.tenon.benchmarks.asof;
+
+import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Ratio;
+import dev.tenon.benchmarks.harness.Series;
+import java.util.List;
+import java.util.Locale;
+
+/** The streaming as-of join against Flink SQL's temporal join. Rates count input rows. */
+public final class AsOfWorkloads {
+  private AsOfWorkloads() {}
+
+  public static List<Ratio> compare(Bench bench, int symbols) throws Exception {
+    return List.of(
+        compare(bench, symbols, "rocksdb", "RocksDB", 50),
+        compare(bench, symbols, "hashmap", "heap", 2));
+  }
+
+  private static Ratio compare(
+      Bench bench, int symbols, String backend, String backendName, double target)
+      throws Exception {
+    String work =
+        String.format(
+            Locale.ROOT,
+            "Streaming as-of, trades to quotes 1:5, %,d symbols, %s",
+            symbols,
+            backendName);
+    Object[] setup = {symbols, backend, bench.scaled(7_000)};
+    Series tenon = bench.measure("Tenon: " + work, bench.java(TenonAsOf.class, setup));
+    Series flink = bench.measure("Flink SQL: " + work, bench.java(FlinkSqlAsOf.class, setup));
+    return Ratio.of(work, "Flink SQL temporal join", Contest.RATE, tenon, flink, target);
+  }
+}

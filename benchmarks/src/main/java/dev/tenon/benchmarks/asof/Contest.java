@@ -1,0 +1,99 @@
+package dev.tenon.benchmarks.asof;
+
+import dev.tenon.benchmarks.harness.Trial;
+import dev.tenon.jobs.run.Cluster;
+import dev.tenon.jobs.run.RunOptions;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * What both contenders share: the settings, and the clock at the end of the job. The rate is taken
+ * from the joined trades, so that rows which only pile up in state do not count.
+ *
+ * @param measured how long the rate is measured for, after a warm-up of the same length
+ */
+record Contest(int symbols, String backend, Duration measured) {
+  static final String RATE = "rows/s";
+
+  /** The trades that go into the digest; the slowest contender gets this far. */
+  private static final int CHECKED = 20_000;
+
+  private static final int ID = 2;
+  private static final int BID = 4;
+  private static final LongAdder JOINED = new LongAdder();
+  private static final LongAdder DIGEST = new LongAdder();
+  private static final java.util.concurrent.CountDownLatch UNCHECKED =
+      new java.util.concurrent.CountDownLatch(CHECKED);
+
+  static Contest of(String[] arguments) {
+    return new Contest(
+        Integer.parseInt(arguments[0]),
+        arguments[1],
+        Duration.ofMillis(Long.parseLong(arguments[2])));
+  }
+
+  StreamExecutionEnvironment environment() {
+    Map<String, String> shared =
+        Map.of(
+            "parallelism.default", "2",
+            "state.backend.type", backend,
+            "state.backend.rocksdb.use-bloom-filter", "true",
+            "taskmanager.network.memory.buffer-debloat.enabled", "true",
+            "restart-strategy.type", "none",
+            "execution.checkpointing.interval", "1s",
+            "execution.checkpointing.incremental", "true",
+            "execution.checkpointing.dir",
+                Path.of("checkpoints").toAbsolutePath().toUri().toString());
+    return Cluster.environment(RunOptions.DEFAULT, shared, new Configuration());
+  }
+
+  /** Counts a joined row of ts, ric, id, quantity, bid and ask. */
+  static boolean count(RowData row) {
+    JOINED.increment();
+    long id = row.getLong(ID);
+    if (id < CHECKED) {
+      DIGEST.add((id + 1) * (row.isNullAt(BID) ? -1 : (long) (row.getDouble(BID) * 4)));
+      UNCHECKED.countDown();
+    }
+    return false;
+  }
+
+  /** Runs the job, reports its rate and digest, and ends the process. */
+  <T> void run(DataStream<T> counted) throws Exception {
+    counted.sinkTo(new DiscardingSink<>());
+    JobClient job = counted.getExecutionEnvironment().executeAsync();
+    CompletableFuture<?> ended = job.getJobExecutionResult();
+    while (JOINED.sum() == 0) {
+      pause(Duration.ofMillis(20), ended);
+    }
+    pause(measured, ended);
+    long before = JOINED.sum();
+    long started = System.nanoTime();
+    pause(measured, ended);
+    Trial.report(
+        RATE, (JOINED.sum() - before) * Tape.ROWS_PER_TRADE * 1e9 / (System.nanoTime() - started));
+    while (UNCHECKED.getCount() > 0) {
+      pause(Duration.ofMillis(20), ended);
+    }
+    Trial.report(Trial.RESULT, DIGEST.sum());
+    job.cancel().get();
+    ended.handle((result, cancelled) -> result).get();
+    System.exit(0);
+  }
+
+  private static void pause(Duration duration, CompletableFuture<?> job) throws Exception {
+    Thread.sleep(duration.toMillis());
+    if (job.isDone()) {
+      throw new IllegalStateException("the job ended: " + job.get());
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.tenon.benchmarks.asof;
+
+import dev.tenon.operators.asof.AsOfJoins;
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.spec.AsOf;
+import org.apache.flink.configuration.PipelineOptions;
+
+/**
+ * Tenon's side: the operators that a pipeline runs, with watermarks at Flink's default interval.
+ */
+public final class TenonAsOf {
+  private TenonAsOf() {}
+
+  /** Takes the number of symbols, the state backend and the milliseconds to measure for. */
+  public static void main(String[] arguments) throws Exception {
+    Contest contest = Contest.of(arguments);
+    Tape.Tables tape =
+        Tape.open(
+            contest.environment(),
+            contest.symbols(),
+            PipelineOptions.AUTO_WATERMARK_INTERVAL.defaultValue());
+    LiveTable priced =
+        AsOfJoins.live(
+                LiveStep.named("priced"), tape.trades(), tape.quotes(), AsOf.on("ts").by("ric"))
+            .table();
+    int width = priced.schema().width();
+    contest.run(
+        priced
+            .changes()
+            .filter(
+                change ->
+                    change.kind() == Change.Kind.PUT
+                        && Contest.count(Rows.wrap(change.row(), width))));
+  }
+}

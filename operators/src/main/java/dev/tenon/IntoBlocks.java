@@ -1,0 +1,54 @@
+package dev.tenon;
+
+import dev.tenon.operators.batch.BlockOutput;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.KeyBuffer;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Packs the rows of a stream that ends. Their order is that of the subtasks, then of arrival. */
+final class IntoBlocks extends AbstractStreamOperator<RowBlock>
+    implements OneInputStreamOperator<Change, RowBlock>, BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+
+  private final TableSchema schema;
+  private transient BlockOutput blocks;
+  private transient KeyBuffer position;
+  private transient long count;
+
+  IntoBlocks(TableSchema schema) {
+    this.schema = schema;
+  }
+
+  @Override
+  public void open() {
+    blocks = new BlockOutput(block -> output.collect(new StreamRecord<>(block)));
+    position = new KeyBuffer();
+  }
+
+  @Override
+  public void processElement(StreamRecord<Change> element) {
+    Change change = element.getValue();
+    if (change.kind() == Change.Kind.DELETE) {
+      throw new UserException(
+          "%s retracts a row, which only streaming mode can follow".formatted(schema.label()));
+    }
+    if (change.kind() == Change.Kind.PUT) {
+      position.clear();
+      position.putShortest(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
+      position.putShortest(count++);
+      blocks.add(position, Rows.wrap(change.row(), schema.width()));
+    }
+  }
+
+  @Override
+  public void endInput() {
+    blocks.flush();
+  }
+}

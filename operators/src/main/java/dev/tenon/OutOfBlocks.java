@@ -1,0 +1,45 @@
+package dev.tenon;
+
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.rows.Rows;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+
+/**
+ * Unpacks the result of a batch operator. Its rows come after all of its inputs' watermarks, so
+ * time stands still here until they are out.
+ */
+final class OutOfBlocks extends AbstractStreamOperator<Change>
+    implements OneInputStreamOperator<RowBlock, Change>, BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+
+  private final int width;
+
+  OutOfBlocks(int width) {
+    this.width = width;
+  }
+
+  @Override
+  public void processElement(StreamRecord<RowBlock> element) {
+    for (RowBlock.Cursor rows = element.getValue().cursor(width); rows.next(); ) {
+      output.collect(new StreamRecord<>(Change.put(Rows.bytes(rows.row()))));
+    }
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) {}
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) {}
+
+  @Override
+  public void endInput() {
+    output.collect(new StreamRecord<>(Change.LOADED));
+    output.emitWatermark(Watermark.MAX_WATERMARK);
+  }
+}

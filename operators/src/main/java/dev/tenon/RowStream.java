@@ -1,0 +1,128 @@
+package dev.tenon;
+
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.timeline.TimedInput;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows with named columns, as an input or a result of {@link Tenon}. With a key they are a changing
+ * table, and without one a log. A result can be the input of the next operation as it is.
+ *
+ * <pre>{@code
+ * RowStream trades = RowStream.of("trades", tradeStream).withTime("ts");
+ * RowStream prices = RowStream.of("prices", priceStream, "ric");
+ * DataStream<Row> valued = Tenon.join(trades, prices, EquiJoin.on("ric")).toDataStream();
+ * }</pre>
+ */
+public final class RowStream {
+  private final TableSchema schema;
+  private final Feed feed;
+  private final @Nullable DataStream<Reject> rejects;
+
+  RowStream(TableSchema schema, Feed feed, @Nullable DataStream<Reject> rejects) {
+    this.schema = schema;
+    this.feed = feed;
+    this.rejects = rejects;
+  }
+
+  /**
+   * Wraps a stream of rows, POJOs, records or tuples.
+   *
+   * @param name what messages and metrics call it; the uids of operators are made from it
+   * @param key the columns that identify a row, which must not be null. Each element then replaces
+   *     its key's row, or removes it if it is a {@link Row} of kind DELETE or UPDATE_BEFORE
+   */
+  public static RowStream of(String name, DataStream<?> stream, String... key) {
+    Feed.External feed = Feed.External.of(name, stream);
+    TableSchema keyed = feed.schema(name).withKey(List.of(key));
+    List<Column> columns =
+        keyed.columns().stream()
+            .map(
+                column ->
+                    keyed.key().contains(column.name())
+                        ? Column.of(column.name(), column.type().copy(false))
+                        : column)
+            .toList();
+    return new RowStream(keyed.withColumns(columns), feed, null);
+  }
+
+  /**
+   * Wraps a table of a {@link StreamTableEnvironment}, with its event time if it has one.
+   *
+   * @param key the columns that identify a row; if none are given, the table's primary key
+   */
+  public static RowStream of(String name, Table table, String... key) {
+    String[] keyOrPrimary = key.length > 0 ? key : Tables.primaryKey(table);
+    RowStream rows = of(name, Tables.toStream(name, table, keyOrPrimary), keyOrPrimary);
+    return Tables.eventTime(table).map(rows::withTime).orElse(rows);
+  }
+
+  /**
+   * Names the column that the stream's watermarks speak of. A watermark counts milliseconds since
+   * 1970, and for a column without a zone takes it to be in UTC.
+   */
+  public RowStream withTime(String column) {
+    TableSchema timed = schema.withTime(column);
+    TimedInput.requireEventTime(timed, timed.position(column, "take the time from"));
+    return new RowStream(timed, feed, rejects);
+  }
+
+  public String name() {
+    return schema.label();
+  }
+
+  /** The columns, with the key and the event time if there are any. */
+  public TableSchema schema() {
+    return schema;
+  }
+
+  /**
+   * The rows, with their event times as timestamps. A changing table's are upserts: of kind
+   * UPDATE_AFTER, or DELETE with only the key set.
+   */
+  public DataStream<Row> toDataStream() {
+    LiveStep step = Operation.newStep(feed.stream(), name() + "-out");
+    return Outlet.of(step, live(step), isChanging() ? Outlet.Form.UPSERTS : Outlet.Form.INSERTS);
+  }
+
+  /**
+   * The rows as a table that SQL can query, with their event time and, if it cannot be null, their
+   * key.
+   */
+  public Table toTable(StreamTableEnvironment tables) {
+    LiveStep step = Operation.newStep(feed.stream(), name() + "-table");
+    DataStream<Row> rows =
+        Outlet.of(step, live(step), isChanging() ? Outlet.Form.RETRACTIONS : Outlet.Form.INSERTS);
+    return Tables.fromStream(
+        tables, rows, schema, isChanging() ? ChangelogMode.all() : ChangelogMode.insertOnly());
+  }
+
+  /** The rows that the operation which made this result had to set aside, if it can do so. */
+  public Optional<DataStream<Reject>> rejects() {
+    return Optional.ofNullable(rejects);
+  }
+
+  Feed feed() {
+    return feed;
+  }
+
+  /** Whether a row can be replaced or removed. */
+  boolean isChanging() {
+    return !schema.key().isEmpty() && !(feed instanceof Feed.Batch) && !Operation.isBatch(this);
+  }
+
+  LiveTable live(LiveStep step) {
+    return new LiveTable(name(), schema, feed.changes(step, schema));
+  }
+}

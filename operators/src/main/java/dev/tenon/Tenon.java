@@ -1,0 +1,155 @@
+package dev.tenon;
+
+import dev.tenon.operators.asof.AsOfJoins;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Latest;
+import dev.tenon.operators.concat.Concats;
+import dev.tenon.operators.equi.EquiJoins;
+import dev.tenon.operators.merge.Merges;
+import dev.tenon.operators.view.Views;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.AsOf;
+import dev.tenon.schemas.spec.Concat;
+import dev.tenon.schemas.spec.EquiJoin;
+import dev.tenon.schemas.spec.Merge;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.api.Table;
+
+/**
+ * Tenon's joins inside a Flink program, in batch and in streaming mode.
+ *
+ * <pre>{@code
+ * AsOf spec = AsOf.on("ts").by("ric").backward().tolerance(Duration.ofSeconds(2));
+ * Table priced = Tenon.asOf(trades, quotes, spec);
+ * }</pre>
+ *
+ * <p>Each operation takes {@link Table}s of a {@code StreamTableEnvironment}, or {@link
+ * RowStream}s, which wrap a {@code DataStream} or a table and also give access to rejected rows. An
+ * operation that does not fit its inputs throws a {@link UserException} at once.
+ */
+public final class Tenon {
+  private Tenon() {}
+
+  /**
+   * Joins each left row to the right row of its key that is closest in time.
+   *
+   * <p>In streaming mode the join goes by the inputs' event times, and the result has the left's.
+   * The left must be a log. A right with a key is a changing table, whose deletes end its versions.
+   */
+  public static RowStream asOf(RowStream left, RowStream right, AsOf spec) {
+    Operation operation = new Operation("asof", List.of(left, right));
+    boolean timed = left.schema().time() != null && right.schema().time() != null;
+    return operation.isBatch() || (!timed && operation.canRunAsBatch())
+        ? operation.result(
+            AsOfJoins.batch(operation.name(), operation.batch(0), operation.batch(1), spec))
+        : operation.result(
+            AsOfJoins.live(operation.step(), operation.live(0), operation.live(1), spec));
+  }
+
+  /** {@link #asOf(RowStream, RowStream, AsOf)} on tables. Late rows are counted and logged. */
+  public static Table asOf(Table left, Table right, AsOf spec) {
+    return asOf(RowStream.of("left", left), RowStream.of("right", right), spec)
+        .toTable(Tables.environmentOf(left));
+  }
+
+  /**
+   * Joins rows with equal keys, as SQL's {@code JOIN ... USING} does.
+   *
+   * <p>In streaming mode the right must have a key, unless both inputs end. A log on the left then
+   * gets the right's current rows, and a changing table on the left gives a {@linkplain #view
+   * view}.
+   */
+  public static RowStream join(RowStream left, RowStream right, EquiJoin spec) {
+    Operation operation = new Operation("join", List.of(left, right));
+    if (operation.isBatch() || operation.canRunAsBatch()) {
+      return operation.result(
+          EquiJoins.join(operation.name(), operation.batch(0), operation.batch(1), spec));
+    }
+    operation.requireAlignedCheckpoints();
+    return operation.result(
+        Views.join(operation.step(), operation.live(0), operation.live(1), spec));
+  }
+
+  /** {@link #join(RowStream, RowStream, EquiJoin)} on tables. */
+  public static Table join(Table left, Table right, EquiJoin spec) {
+    return join(RowStream.of("left", left), RowStream.of("right", right), spec)
+        .toTable(Tables.environmentOf(left));
+  }
+
+  /**
+   * Keeps the join of two changing tables up to date, with one change for each row that a change
+   * affects. In batch mode it is the join of the last row of each key.
+   */
+  public static RowStream view(RowStream left, RowStream right, EquiJoin spec) {
+    for (RowStream input : List.of(left, right)) {
+      if (input.schema().key().isEmpty()) {
+        throw new UserException(
+                "a view joins changing tables, but %s has no key".formatted(input.name()))
+            .hint("declare a primary key, or name the key in RowStream.of");
+      }
+    }
+    if (!Operation.isBatch(left)) {
+      return join(left, right, spec);
+    }
+    Operation operation = new Operation("view", List.of(left, right));
+    return operation.result(
+        EquiJoins.join(
+            operation.name(),
+            Latest.perKey(operation.name() + ": left", operation.batch(0)),
+            Latest.perKey(operation.name() + ": right", operation.batch(1)),
+            spec));
+  }
+
+  /** {@link #view(RowStream, RowStream, EquiJoin)} on tables with primary keys. */
+  public static Table view(Table left, Table right, EquiJoin spec) {
+    return view(RowStream.of("left", left), RowStream.of("right", right), spec)
+        .toTable(Tables.environmentOf(left));
+  }
+
+  /**
+   * Joins many inputs on a key that is unique in each. A column name that several have gets each
+   * input's name as a suffix.
+   *
+   * <p>In streaming mode each input must have the merge's key as its own, unless all of them end,
+   * and the result is a changing table.
+   */
+  public static RowStream merge(List<RowStream> inputs, Merge spec) {
+    Operation operation = new Operation("merge", inputs);
+    if (operation.isBatch() || operation.canRunAsBatch()) {
+      BatchTable merged = Merges.merge(operation.name(), operation.batches(), spec);
+      return operation.result(merged.withSchema(merged.schema().withKey(spec.key())));
+    }
+    operation.requireAlignedCheckpoints();
+    return operation.result(StreamMerge.of(operation.name(), operation.lives(), spec));
+  }
+
+  /** {@link #merge(List, Merge)} on tables, which are named 1, 2 and so on. */
+  public static Table mergeTables(List<Table> inputs, Merge spec) {
+    return merge(numbered(inputs), spec).toTable(Tables.environmentOf(inputs.get(0)));
+  }
+
+  /**
+   * Appends logs by column name, as SQL's {@code UNION ALL BY NAME} does. An event time that all
+   * inputs have is kept.
+   */
+  public static RowStream concat(List<RowStream> inputs, Concat spec) {
+    Operation operation = new Operation("concat", inputs);
+    // Only indexes give warnings, and neither a table nor a stream has one.
+    return operation.isBatch()
+        ? operation.result(
+            Concats.concat(operation.name(), operation.batches(), spec, warning -> {}))
+        : operation.result(StreamConcat.of(operation.step(), operation.lives(), spec));
+  }
+
+  /** {@link #concat(List, Concat)} on tables, which are named 1, 2 and so on. */
+  public static Table concatTables(List<Table> inputs, Concat spec) {
+    return concat(numbered(inputs), spec).toTable(Tables.environmentOf(inputs.get(0)));
+  }
+
+  private static List<RowStream> numbered(List<Table> tables) {
+    return IntStream.range(0, tables.size())
+        .mapToObj(i -> RowStream.of(String.valueOf(i + 1), tables.get(i)))
+        .toList();
+  }
+}
