@@ -19,6 +19,7 @@ final class Subcommands {
     }
     commands.put("run", RunCommand::new);
     commands.put("explain", ExplainCommand::new);
+    commands.put("demo", DemoCommand::new);
     commands.put("broker", BrokerCommand::new);
     commands.put("feed", FeedCommand::create);
     commands.put("watch", WatchCommand::new);

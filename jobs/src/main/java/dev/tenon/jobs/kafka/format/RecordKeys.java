@@ -1,7 +1,6 @@
 package dev.tenon.jobs.kafka.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -48,18 +47,26 @@ final class RecordKeys {
     if (key == null) {
       throw new UserException("the record has no key, and the table is keyed by " + names());
     }
-    UserException refusal = null;
-    for (int attempt = 0; attempt < (positions.length == 1 ? 2 : 1); attempt++) {
-      boolean asText = textFirst == (attempt == 0);
-      try {
-        fill(asText ? bare(key) : format.key(key), row);
-        textFirst = asText && format.keysResembleText();
-        return;
-      } catch (UserException e) {
-        refusal = refusal == null || (asText && !isStructured(key)) ? e : refusal;
+    try {
+      if (positions.length > 1 || isStructured(key)) {
+        fill(format.key(key), row);
+      } else if (format.keysResembleText()) {
+        fillFromEither(key, row);
+      } else {
+        fill(bare(key), row);
       }
+    } catch (UserException e) {
+      throw new UserException("bad key: " + e.getMessage(), e);
     }
-    throw new UserException("bad key: " + requireNonNull(refusal).getMessage(), refusal);
+  }
+
+  private void fillFromEither(byte[] key, @Nullable Object[] row) throws IOException {
+    try {
+      fill(textFirst ? bare(key) : format.key(key), row);
+    } catch (UserException e) {
+      fill(textFirst ? format.key(key) : bare(key), row);
+      textFirst = !textFirst;
+    }
   }
 
   /** Likewise, from values that have been read. */
@@ -90,9 +97,6 @@ final class RecordKeys {
   }
 
   private @Nullable Object[] bare(byte[] key) {
-    if (isStructured(key)) {
-      throw new UserException("it is neither a record nor bare text");
-    }
     try {
       return new Object[] {
         text.readBare(0, UTF_8.newDecoder().decode(ByteBuffer.wrap(key)).toString())
