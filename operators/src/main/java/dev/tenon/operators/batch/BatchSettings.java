@@ -5,6 +5,7 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.NettyShuffleEnvironmentOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 
 /** The Flink options under which the batch operators run best. */
@@ -18,6 +19,10 @@ public final class BatchSettings {
     config.set(ExecutionOptions.BATCH_SHUFFLE_MODE, BatchShuffleMode.ALL_EXCHANGES_BLOCKING);
     config.set(JobManagerOptions.SCHEDULER, JobManagerOptions.SchedulerType.Default);
     config.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+    // Compressing costs more time than it saves on local disks. A cluster keeps its own setting.
+    config.set(
+        NettyShuffleEnvironmentOptions.SHUFFLE_COMPRESSION_CODEC,
+        NettyShuffleEnvironmentOptions.CompressionCodec.NONE);
     return config;
   }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.operators.batch;
 
 import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.util.Arrays;
@@ -8,7 +9,6 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,8 +70,7 @@ public record KeyedBlock(int target, byte[] bytes) {
       System.arraycopy(key.array(), 0, bytes, start + KeyedRow.HEADER, key.length());
       System.arraycopy(
           position.array(), 0, bytes, start + KeyedRow.HEADER + key.length(), position.length());
-      BinarySegmentUtils.copyToBytes(
-          row.getSegments(), row.getOffset(), bytes, size - rowLength, rowLength);
+      Rows.copy(row, bytes, size - rowLength);
     }
 
     public boolean isEmpty() {

@@ -11,6 +11,10 @@ public final class Pages {
   private MemorySegment[] pages = new MemorySegment[16];
   private int count;
 
+  /** Keeps the compiler from dropping loads whose only purpose is to fill the cache. */
+  @SuppressWarnings("unused")
+  private long touched;
+
   Pages(Workspace workspace, int pageBytes) {
     this.workspace = workspace;
     this.shift = Integer.numberOfTrailingZeros(pageBytes);
@@ -57,6 +61,18 @@ public final class Pages {
   /** The address must be a multiple of eight. */
   public void putLong(long address, long value) {
     pages[(int) (address >>> shift)].putLong((int) address & mask, value);
+  }
+
+  /** Reads at some addresses in a loop so short that the processor waits for many at once. */
+  public void prefetch(long[] addresses, int size) {
+    MemorySegment[] all = pages;
+    int pageShift = shift;
+    int inPage = mask;
+    long sum = 0;
+    for (int i = 0; i < size; i++) {
+      sum += all[(int) (addresses[i] >>> pageShift)].getLong((int) addresses[i] & inPage);
+    }
+    touched += sum;
   }
 
   public void write(long address, byte[] source, int offset, int length) {

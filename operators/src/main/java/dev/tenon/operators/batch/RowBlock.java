@@ -1,8 +1,12 @@
 package dev.tenon.operators.batch;
 
 import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
@@ -10,7 +14,6 @@ import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.data.binary.BinarySegmentUtils;
 
 /**
  * Many rows of one table, packed so that Flink handles them as one record.
@@ -25,6 +28,8 @@ import org.apache.flink.table.data.binary.BinarySegmentUtils;
 public record RowBlock(int input, int rowCount, byte[] bytes) {
   public static final TypeInformation<RowBlock> TYPE = new Serializer().typeOf(RowBlock.class);
 
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int HEADER = 2 * Integer.BYTES;
 
   public Cursor cursor(int width) {
@@ -53,8 +58,8 @@ public record RowBlock(int input, int rowCount, byte[] bytes) {
         return false;
       }
       positionOffset = next + HEADER;
-      positionLength = memory[0].getInt(next);
-      int rowLength = memory[0].getInt(next + Integer.BYTES);
+      positionLength = (int) INTS.get(bytes, next);
+      int rowLength = (int) INTS.get(bytes, next + Integer.BYTES);
       row.pointTo(memory, positionOffset + positionLength, rowLength);
       next = positionOffset + positionLength + rowLength;
       return true;
@@ -94,7 +99,6 @@ public record RowBlock(int input, int rowCount, byte[] bytes) {
     private static final int FULL_BYTES = 128 << 10;
 
     private byte[] bytes = new byte[1 << 10];
-    private MemorySegment memory = MemorySegmentFactory.wrap(bytes);
     private int size;
     private int rowCount;
 
@@ -103,13 +107,11 @@ public record RowBlock(int input, int rowCount, byte[] bytes) {
       int end = size + HEADER + length + rowLength;
       if (end > bytes.length) {
         bytes = Arrays.copyOf(bytes, Math.max(end, 2 * bytes.length));
-        memory = MemorySegmentFactory.wrap(bytes);
       }
-      memory.putInt(size, length);
-      memory.putInt(size + Integer.BYTES, rowLength);
+      INTS.set(bytes, size, length);
+      INTS.set(bytes, size + Integer.BYTES, rowLength);
       System.arraycopy(position, offset, bytes, size + HEADER, length);
-      BinarySegmentUtils.copyToBytes(
-          row.getSegments(), row.getOffset(), bytes, end - rowLength, rowLength);
+      Rows.copy(row, bytes, end - rowLength);
       size = end;
       rowCount++;
     }

@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class JoinTable {
   /** How many rows' memory is asked for together, so that their cache misses overlap. */
-  static final int BATCH = 32;
+  static final int BATCH = 64;
 
   private static final int ENTRY_HEADER = 2 * Long.BYTES;
   private static final int SLOT_BYTES_PER_ROW = 2 * Long.BYTES;
+  private static final int CACHE_LINE = 64;
   private static final int ADDRESS_BITS = 40;
   private static final long ADDRESS = (1L << ADDRESS_BITS) - 1;
   private static final long MATCHED = 1;
@@ -33,14 +34,11 @@ final class JoinTable {
   private final Pages slots;
   private final KeyedRow row = new KeyedRow();
   private final KeyedRow other = new KeyedRow();
+  private final long[] wanted = new long[3 * BATCH];
   private long end = FIRST;
   private long count;
   private long current;
   private long lastOfKey;
-
-  /** Keeps the compiler from dropping loads whose only purpose is to fill the cache. */
-  @SuppressWarnings("unused")
-  private long touched;
 
   /** Takes the rows of a table. */
   interface Visitor {
@@ -111,7 +109,8 @@ final class JoinTable {
       return;
     }
     prefetchSlots(hashes, size);
-    long sum = 0;
+    // An entry of the usual size lies in up to three cache lines.
+    long reach = Math.min(((end - FIRST) / count - 1) & ~7L, 2 * CACHE_LINE);
     for (int i = 0; i < size; i++) {
       long slot = firstSlot(hashes[i]);
       long word = slots.getLong(slot);
@@ -119,22 +118,23 @@ final class JoinTable {
         slot = nextSlot(slot);
         word = slots.getLong(slot);
       }
-      long address = word & ADDRESS;
-      sum += entries.getLong(address) + entries.getLong(Math.min(address + 64, end - Long.BYTES));
+      long last = Math.min((word & ADDRESS) + reach, end - Long.BYTES);
+      wanted[3 * i] = word & ADDRESS;
+      wanted[3 * i + 1] = Math.min((word & ADDRESS) + CACHE_LINE, last);
+      wanted[3 * i + 2] = last;
     }
-    touched += sum;
+    entries.prefetch(wanted, 3 * size);
   }
 
   private void prefetchSlots(int[] hashes, int size) {
-    long sum = 0;
     for (int i = 0; i < size; i++) {
-      sum += slots.getLong(firstSlot(hashes[i]));
+      wanted[i] = firstSlot(hashes[i]);
     }
-    touched += sum;
+    slots.prefetch(wanted, size);
   }
 
   /** The first row with the same key, valid until the next call. */
-  @Nullable KeyedRow find(KeyedRow wanted, int hash) {
+  @Nullable KeyedRow find(KeyedRow sought, int hash) {
     if (count == 0) {
       return null;
     }
@@ -146,7 +146,7 @@ final class JoinTable {
       if (hasTag(word, hash)) {
         lastOfKey = word & ADDRESS;
         current = entries.getLong(lastOfKey) & ~MATCHED;
-        if (load(current, row).hasKeyOf(wanted)) {
+        if (load(current, row).hasKeyOf(sought)) {
           return row;
         }
       }

@@ -5,6 +5,8 @@ import dev.tenon.schemas.layout.Placement;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Conversion;
 import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.Objects;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,7 @@ public final class FieldCopier {
   private final int[] from;
   private final int[] to;
   private final @Nullable Conversion[] conversions;
+  private final boolean converts;
 
   /** Zoneless times that go to a column of instants are taken to be in {@code zone}. */
   public FieldCopier(
@@ -24,9 +27,14 @@ public final class FieldCopier {
       conversions[i] =
           Conversion.between(new ColumnRef(input, from[i]), result.column(to[i]), zone);
     }
+    converts = Arrays.stream(conversions).anyMatch(Objects::nonNull);
   }
 
   public void copy(BinaryRowData row, RowWriter writer) {
+    if (!converts) {
+      writer.copy(to, row, from);
+      return;
+    }
     for (int i = 0; i < from.length; i++) {
       Conversion conversion = conversions[i];
       if (conversion == null) {

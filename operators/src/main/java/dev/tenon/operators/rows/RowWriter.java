@@ -2,6 +2,9 @@ package dev.tenon.operators.rows;
 
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.MemorySegment;
@@ -34,6 +37,9 @@ public final class RowWriter {
     WIDE_TIMESTAMP
   }
 
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   private final LogicalType[] types;
   private final Storage[] storage;
   private final @Nullable TypeSerializer<?>[] serializers;
@@ -43,7 +49,6 @@ public final class RowWriter {
   private final BinaryRowData single = new BinaryRowData(1);
   private final BinaryRowWriter singleWriter = new BinaryRowWriter(single);
   private byte[] bytes;
-  private MemorySegment memory;
   private MemorySegment[] segments;
   private int size;
 
@@ -59,8 +64,7 @@ public final class RowWriter {
     }
     row = new BinaryRowData(width);
     bytes = new byte[allNull.length + 256];
-    memory = MemorySegmentFactory.wrap(bytes);
-    segments = new MemorySegment[] {memory};
+    segments = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
   }
 
   private static Storage storage(LogicalType type) {
@@ -78,23 +82,41 @@ public final class RowWriter {
     size = allNull.length;
   }
 
-  /** Copies a field of the same stored type from a row that lies in one memory segment. */
+  /** Copies a field of the same stored type from a row that lies in one array. */
   public void copy(int field, BinaryRowData source, int sourceField) {
-    if (source.isNullAt(sourceField)) {
+    copy(
+        field,
+        source.getSegments()[0].getArray(),
+        source.getOffset(),
+        slotsOffset(source),
+        sourceField);
+  }
+
+  /** Copies several fields, each from {@code sourceFields[i]} to {@code fields[i]}. */
+  void copy(int[] fields, BinaryRowData source, int[] sourceFields) {
+    byte[] array = source.getSegments()[0].getArray();
+    int offset = source.getOffset();
+    int sourceSlots = slotsOffset(source);
+    for (int i = 0; i < fields.length; i++) {
+      copy(fields[i], array, offset, sourceSlots, sourceFields[i]);
+    }
+  }
+
+  private static int slotsOffset(BinaryRowData row) {
+    return row.getOffset() + BinaryRowData.calculateBitSetWidthInBytes(row.getArity());
+  }
+
+  private void copy(int field, byte[] source, int offset, int sourceSlots, int sourceField) {
+    if ((source[offset + 1 + (sourceField >> 3)] & (1 << (sourceField & 7))) != 0) {
       return;
     }
-    long slot = source.getLong(sourceField);
-    int length =
-        switch (storage[field]) {
-          case IN_SLOT -> -1;
-          case BYTES -> slot < 0 ? -1 : (int) slot;
-          case WIDE_DECIMAL -> 16;
-          case WIDE_TIMESTAMP -> 8;
-        };
-    if (length >= 0) {
-      int offset = reserve(length);
-      source.getSegments()[0].get(source.getOffset() + (int) (slot >> 32), bytes, offset, length);
-      slot = (long) offset << 32 | (slot & 0xffffffffL);
+    long slot = (long) LONGS.get(source, sourceSlots + 8 * sourceField);
+    Storage kind = storage[field];
+    if (kind == Storage.BYTES ? slot >= 0 : kind != Storage.IN_SLOT) {
+      int length = kind == Storage.BYTES ? (int) slot : kind == Storage.WIDE_DECIMAL ? 16 : 8;
+      int start = reserve(length);
+      System.arraycopy(source, offset + (int) (slot >> 32), bytes, start, length);
+      slot = ((long) start << 32) | (slot & 0xffffffffL);
     }
     setSlot(field, slot);
   }
@@ -103,8 +125,12 @@ public final class RowWriter {
   public void setBytes(int field, byte[] source, int offset, int length) {
     if (length <= 7) {
       long slot = (long) (0x80 | length) << 56;
-      for (int i = 0; i < length; i++) {
-        slot |= (source[offset + i] & 0xffL) << (8 * i);
+      if (offset + Long.BYTES <= source.length) {
+        slot |= (long) LONGS.get(source, offset) & ~(-1L << (8 * length));
+      } else {
+        for (int i = 0; i < length; i++) {
+          slot |= (source[offset + i] & 0xffL) << (8 * i);
+        }
       }
       setSlot(field, slot);
     } else {
@@ -158,7 +184,7 @@ public final class RowWriter {
       setSlot(field, time.getMillisecond());
     } else {
       int offset = reserve(Long.BYTES);
-      memory.putLong(offset, time.getMillisecond());
+      LONGS.set(bytes, offset, time.getMillisecond());
       setSlot(field, (long) offset << 32 | time.getNanoOfMillisecond());
     }
   }
@@ -176,7 +202,7 @@ public final class RowWriter {
 
   private void setSlot(int field, long slot) {
     bytes[1 + (field >> 3)] &= (byte) ~(1 << (field & 7));
-    memory.putLong(slots + 8 * field, slot);
+    LONGS.set(bytes, slots + 8 * field, slot);
   }
 
   /** Makes room after the row's head, padded with zeros to eight bytes. */
@@ -185,11 +211,10 @@ public final class RowWriter {
     size += (length + 7) & ~7;
     if (size > bytes.length) {
       bytes = Arrays.copyOf(bytes, Math.max(size, 2 * bytes.length));
-      memory = MemorySegmentFactory.wrap(bytes);
-      segments = new MemorySegment[] {memory};
+      segments = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
     }
     if (size > offset) {
-      memory.putLong(size - 8, 0);
+      LONGS.set(bytes, size - 8, 0L);
     }
     return offset;
   }

@@ -1,5 +1,6 @@
 package dev.tenon.operators.rows;
 
+import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
@@ -29,6 +30,18 @@ public final class Rows {
   public static int textLength(BinaryRowData row, int field) {
     long slot = row.getLong(field);
     return slot < 0 ? (int) (slot >>> 56) & 0x7f : (int) slot;
+  }
+
+  /** Copies the row's bytes into an array. */
+  public static void copy(BinaryRowData row, byte[] target, int offset) {
+    MemorySegment[] segments = row.getSegments();
+    if (segments.length == 1 && !segments[0].isOffHeap()) {
+      System.arraycopy(
+          segments[0].getArray(), row.getOffset(), target, offset, row.getSizeInBytes());
+    } else {
+      BinarySegmentUtils.copyToBytes(
+          segments, row.getOffset(), target, offset, row.getSizeInBytes());
+    }
   }
 
   /** A copy of the row's bytes. */

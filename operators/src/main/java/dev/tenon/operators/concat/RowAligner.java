@@ -1,0 +1,47 @@
+package dev.tenon.operators.concat;
+
+import dev.tenon.operators.rows.FieldCopier;
+import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.schemas.layout.ConcatLayout;
+import dev.tenon.schemas.layout.Placement;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/** Gives one input's rows the columns of a concatenation. */
+public final class RowAligner {
+  private final FieldCopier copier;
+  private final List<Fill> fills = new ArrayList<>();
+
+  private record Fill(int column, Object value) {}
+
+  public RowAligner(ConcatLayout layout, int input, String inputName) {
+    Placement placement = layout.placements().get(input);
+    copier =
+        new FieldCopier(
+            layout.inputs().get(input), placement, layout.schema(), layout.spec().zone());
+    Set<Integer> present = new HashSet<>(placement.to());
+    for (int column = 0; column < layout.dataWidth(); column++) {
+      Object value = present.contains(column) ? null : layout.backfill(column);
+      if (value != null) {
+        fills.add(new Fill(column, value));
+      }
+    }
+    if (layout.spec().sourceColumn() != null) {
+      fills.add(new Fill(layout.dataWidth(), StringData.fromString(inputName)));
+    }
+  }
+
+  /** The aligned row, which is valid until the writer starts another. */
+  public BinaryRowData align(BinaryRowData row, RowWriter writer) {
+    writer.start();
+    copier.copy(row, writer);
+    for (Fill fill : fills) {
+      writer.set(fill.column, fill.value);
+    }
+    return writer.finish();
+  }
+}
