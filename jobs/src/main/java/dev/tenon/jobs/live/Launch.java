@@ -13,6 +13,7 @@ import dev.tenon.jobs.plan.LivePlanner;
 import dev.tenon.jobs.plan.Outline;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -39,6 +40,7 @@ final class Launch {
   private static final Duration LONGEST_WAIT_FOR_RIVAL = Duration.ofSeconds(15);
 
   private final Pipeline pipeline;
+  private final Map<String, StagedTable> staged;
   private final Outline outline;
   private final LiveOptions options;
   private final LiveRun.Start start;
@@ -51,13 +53,14 @@ final class Launch {
 
   Launch(
       Pipeline pipeline,
-      Outline outline,
+      Map<String, StagedTable> staged,
       LiveOptions options,
       LiveRun.Start start,
       StateDirectory directory,
       Terminal terminal) {
     this.pipeline = pipeline;
-    this.outline = outline;
+    this.staged = staged;
+    this.outline = LivePlanner.outline(pipeline, staged);
     this.options = options;
     this.start = start;
     this.directory = directory;
@@ -93,7 +96,7 @@ final class Launch {
     LivePlanner.build(
         pipeline,
         options.env(),
-        new Bindings(steps, extents, outputs),
+        new Bindings(steps, extents, outputs, staged),
         new KeepLineage(lineage)::after);
     JobClient job = options.env().executeAsync(pipeline.name());
     terminal.say(

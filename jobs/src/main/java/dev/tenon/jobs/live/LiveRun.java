@@ -1,8 +1,6 @@
 package dev.tenon.jobs.live;
 
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.plan.LivePlanner;
-import dev.tenon.jobs.plan.Outline;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
@@ -39,10 +37,14 @@ public final class LiveRun {
 
   private static LiveJob start(
       Pipeline pipeline, LiveOptions options, Start start, Terminal terminal) throws Exception {
-    Outline outline = LivePlanner.outline(pipeline);
+
     StateDirectory directory = StateDirectory.open(options.stateDirectory());
     try {
-      return new Launch(pipeline, outline, options, start, directory, terminal).submit();
+      Staging staging = Staging.run(pipeline, options.stateDirectory(), terminal);
+      LiveJob job =
+          new Launch(pipeline, staging.tables(), options, start, directory, terminal).submit();
+      staging.deleteOthers();
+      return job;
     } catch (Exception e) {
       directory.close();
       throw e;

@@ -2,6 +2,7 @@ package dev.tenon.jobs.plan;
 
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.source.TopicExtent;
+import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.live.LiveStep;
 import java.util.Map;
 import java.util.Optional;
@@ -12,13 +13,17 @@ import java.util.Optional;
  * @param steps by the name of a part
  * @param extents by the name of a part that reads a topic
  * @param outputs by topic
+ * @param staged the tables that end, by name
  */
 public record Bindings(
     Map<String, LiveStep> steps,
     Map<String, TopicExtent> extents,
-    Map<String, TopicOutput> outputs) {
+    Map<String, TopicOutput> outputs,
+    Map<String, StagedTable> staged) {
   /** For a plan that is only looked at: its topics are empty, and nothing is written. */
-  static final Bindings NONE = new Bindings(Map.of(), Map.of(), Map.of());
+  static Bindings unbound(Map<String, StagedTable> staged) {
+    return new Bindings(Map.of(), Map.of(), Map.of(), staged);
+  }
 
   LiveStep step(String part) {
     return steps.getOrDefault(part, LiveStep.named(part));

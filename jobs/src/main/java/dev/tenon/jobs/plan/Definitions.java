@@ -1,11 +1,11 @@
 package dev.tenon.jobs.plan;
 
-import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.AsOf;
@@ -37,9 +37,7 @@ final class Definitions {
       all.add("topic", topic.topic());
       all.add("start", "earliest".equals(topic.start()) ? null : topic.start());
       all.add(topic.filter());
-    } else if (step instanceof FileTable file) {
-      all.add("file", file.path());
-      all.add(file.filter());
+
     } else if (step instanceof Step.Join join) {
       all.add(join.spec());
     } else if (step instanceof Step.AsOfJoin join) {
@@ -51,12 +49,24 @@ final class Definitions {
     }
     all.add("where", table.where() == null ? null : table.where().text());
     all.add("select", table.select().stream().map(SqlText::text).toList());
-    all.add(
+    all.add(schema);
+    return all.aspects;
+  }
+
+  /** How a table that ends is made does not matter, as long as its rows stay the same. */
+  static Map<String, String> of(StagedTable table) {
+    Definitions all = new Definitions();
+    all.add(table.schema());
+    all.add("content's digest", table.digest());
+    return all.aspects;
+  }
+
+  private void add(TableSchema schema) {
+    add(
         "columns",
         schema.columns().stream().map(column -> column.name() + " " + column.typeName()).toList());
-    all.add("key", schema.key());
-    all.add("time", schema.time());
-    return all.aspects;
+    add("key", schema.key());
+    add("time", schema.time());
   }
 
   private void add(SourceFilter filter) {

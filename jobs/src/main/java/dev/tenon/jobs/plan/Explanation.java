@@ -14,6 +14,7 @@ import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,13 +31,18 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
         pipeline.outputs().stream()
             .filter(output -> BatchOutputs.needsTypes(output, terminal))
             .map(Output::table)
-            .collect(Collectors.toSet());
+            .collect(Collectors.toCollection(HashSet::new));
     Set<String> last = new LinkedHashSet<>(pipeline.tables().keySet());
     pipeline.tables().values().forEach(table -> table.step().inputs().forEach(last::remove));
     pipeline.outputs().forEach(output -> last.add(output.table()));
     List<String> endless =
         pipeline.tables().keySet().stream().filter(name -> !pipeline.ends(name)).toList();
     endless.forEach(name -> last.addAll(pipeline.table(name).step().inputs()));
+    endless.forEach(name -> typed.addAll(pipeline.table(name).step().inputs()));
+    if (pipeline.sessions() != null) {
+      typed.addAll(pipeline.sessions().joinable());
+      last.addAll(pipeline.sessions().joinable());
+    }
     endless.forEach(last::remove);
     StreamExecutionEnvironment env =
         Cluster.environment(RunOptions.DEFAULT, pipeline.flink(), BatchSettings.defaults());
@@ -45,7 +51,7 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
       last.forEach(planner::table);
       List<TablePlan> plans = new ArrayList<>(planner.plans());
       if (!pipeline.ends() || !endless.isEmpty()) {
-        plans.addAll(LivePlanner.explain(pipeline));
+        plans.addAll(LivePlanner.explain(pipeline, planner.plans()));
       }
       return new Explanation(pipeline, plans);
     }

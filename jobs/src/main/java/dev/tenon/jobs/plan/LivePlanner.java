@@ -1,5 +1,7 @@
 package dev.tenon.jobs.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.jobs.kafka.source.RowIntake;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Output;
@@ -9,9 +11,12 @@ import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.Outline.Recall;
 import dev.tenon.jobs.sql.ExpressionCompiler;
+import dev.tenon.jobs.sql.LiveQuery;
 import dev.tenon.jobs.sql.RowTransform;
 import dev.tenon.jobs.sql.TransformChanges;
+import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.asof.AsOfJoins;
+import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -28,12 +33,14 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Builds the job of a pipeline that does not end. */
 public final class LivePlanner {
   private final Pipeline pipeline;
   private final StreamExecutionEnvironment env;
+  private final Map<String, StagedTable> staged;
   private final LiveGraph graph;
   private final LiveSources sources;
   private final ExpressionCompiler compiler = new ExpressionCompiler();
@@ -49,6 +56,7 @@ public final class LivePlanner {
       Bindings bindings,
       Collection<String> wanted) {
     this.pipeline = pipeline;
+    this.staged = bindings.staged();
     this.env = env;
     this.graph = new LiveGraph(pipeline, bindings);
     this.sources = new LiveSources(pipeline, pipeline.withInputs(wanted));
@@ -58,18 +66,37 @@ public final class LivePlanner {
     }
   }
 
-  /** Checks a pipeline without a broker, and says how each table that does not end is made. */
-  public static List<TablePlan> explain(Pipeline pipeline) {
+  /** The tables that end and that the job reads, as opposed to those that they are made from. */
+  public static List<String> endingInputs(Pipeline pipeline) {
+    Stream<String> inputs =
+        pipeline.withInputs(used(pipeline)).stream()
+            .filter(table -> !pipeline.ends(table.name()))
+            .flatMap(table -> table.step().inputs().stream());
+    return Stream.concat(used(pipeline).stream(), inputs)
+        .distinct()
+        .filter(pipeline::ends)
+        .toList();
+  }
+
+  /**
+   * Checks a pipeline without a broker, and says how each table that does not end is made.
+   *
+   * @param ending the plans of those that do
+   */
+  public static List<TablePlan> explain(Pipeline pipeline, List<TablePlan> ending) {
+    Map<String, StagedTable> unread = new HashMap<>();
+    ending.forEach(plan -> unread.put(plan.name(), new StagedTable(plan.schema(), "unread", "")));
     List<String> endless =
         pipeline.tables().keySet().stream().filter(name -> !pipeline.ends(name)).toList();
-    return new LivePlanner(pipeline, new StreamExecutionEnvironment(), Bindings.NONE, endless)
+    return new LivePlanner(
+            pipeline, new StreamExecutionEnvironment(), Bindings.unbound(unread), endless)
         .plans;
   }
 
   /** Checks a pipeline without a broker, and says what its job would be made of. */
-  public static Outline outline(Pipeline pipeline) {
+  public static Outline outline(Pipeline pipeline, Map<String, StagedTable> staged) {
     return new LivePlanner(
-            pipeline, new StreamExecutionEnvironment(), Bindings.NONE, used(pipeline))
+            pipeline, new StreamExecutionEnvironment(), Bindings.unbound(staged), used(pipeline))
         .graph.outline();
   }
 
@@ -98,10 +125,26 @@ public final class LivePlanner {
     LiveTable table = tables.get(name);
     if (table == null) {
       TableDefinition definition = pipeline.table(name);
-      table = definition.blamed(() -> plan(definition));
+      table =
+          definition.blamed(() -> pipeline.ends(name) ? readStaged(definition) : plan(definition));
       tables.put(name, table);
     }
     return table;
+  }
+
+  private LiveTable readStaged(TableDefinition definition) {
+    String name = definition.name();
+    StagedTable rows = requireNonNull(staged.get(name));
+    graph.add(
+        new Outline.Part(
+            name, definition.place(), List.of(), Definitions.of(rows), Recall.READS_AGAIN, null));
+    LiveTable table = rows.read(env, graph.step(name));
+    graph.addRejects(noRejects(table));
+    return table;
+  }
+
+  private static DataStream<Reject> noRejects(LiveTable table) {
+    return ((SingleOutputStreamOperator<Change>) table.changes()).getSideOutput(Reject.TAG);
   }
 
   private LiveTable plan(TableDefinition definition) {
@@ -136,9 +179,7 @@ public final class LivePlanner {
     String name = definition.name();
     Step step = definition.step();
     LiveStep self = graph.step(name);
-    if (pipeline.ends(name)) {
-      throw new UserException("cannot use " + name + ", which ends, in a job that does not");
-    }
+
     if (step instanceof KafkaTable topic) {
       return read(name, topic);
     }
@@ -153,6 +194,9 @@ public final class LivePlanner {
     if (step instanceof Step.Resampling resampling) {
       LiveResult bars = Resampling.live(self, table(resampling.from()), resampling.spec());
       return new Made(bars, Recall.NEVER, Resampling.describeLive(resampling.spec()));
+    }
+    if (step instanceof Step.Query query) {
+      return query(self, query);
     }
     if (step instanceof Step.MergeInputs) {
       throw new UserException("cannot merge tables that do not end")
@@ -183,11 +227,33 @@ public final class LivePlanner {
     return new Made(rows, Recall.READS_AGAIN, note);
   }
 
+  private Made query(LiveStep self, Step.Query query) {
+    LiveTable rows = LiveQuery.run(self, query, query.inputs().stream().map(this::table).toList());
+    LiveResult result =
+        new LiveResult(rows.isChanging() ? Views.current(self, rows) : rows, noRejects(rows));
+    return new Made(
+        result,
+        rows.isChanging() ? Recall.FROM_STATE : Recall.NEVER,
+        "Flink SQL over "
+            + String.join(", ", query.inputs())
+            + "; state: whatever its operators keep");
+  }
+
   private Made join(LiveStep self, Step.Join join) {
     LiveTable left = table(join.left());
     LiveTable right = table(join.right());
-    LiveResult joined = Views.join(self, left, right, join.spec());
-    if (!left.isChanging()) {
+    if (pipeline.ends(left.name()) && !left.isChanging()) {
+      throw new UserException(
+              "cannot join %s, which ends, to the live table %s: its rows have no key by which to update them"
+                  .formatted(left.name(), right.name()))
+          .hint("give %s a key, or put it on the right".formatted(left.name()));
+    }
+    boolean toFile = pipeline.ends(right.name());
+    LiveResult joined =
+        toFile
+            ? Views.joinFile(self, left, right, join.spec())
+            : Views.join(self, left, right, join.spec());
+    if (!left.isChanging() && !toFile) {
       sources.requireStart(left.name(), right.name());
     }
     return new Made(

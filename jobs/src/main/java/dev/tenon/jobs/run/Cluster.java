@@ -23,7 +23,6 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.plugin.PluginUtils;
-import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
@@ -51,25 +50,40 @@ public final class Cluster {
       chosen.addAll(remote(options.cluster()));
     }
     try {
-      StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(chosen);
-      Configuration rest = new Configuration(defaults);
-      rest.set(PipelineOptions.GENERIC_TYPES, false);
-      rest.set(PipelineOptions.OBJECT_REUSE, true);
-      if (isEmbedded(env)) {
-        embedded(options.webPort(), env.getParallelism())
-            .toMap()
-            .forEach((key, value) -> setIfAbsent(rest, key, value));
-      }
-      env.getConfiguration().toMap().keySet().forEach(rest::removeKey);
-      env.configure(rest);
       // Without the variable, Flink would load whatever jars the working directory has in plugins/.
       if (!isSubmitted() && System.getenv(ConfigConstants.ENV_FLINK_PLUGINS_DIR) != null) {
         FileSystem.initialize(chosen, PluginUtils.createPluginManagerFromRootFolder(chosen));
       }
-      return env;
+      return withDefaults(
+          StreamExecutionEnvironment.getExecutionEnvironment(chosen), defaults, options.webPort());
     } catch (IllegalArgumentException | IllegalConfigurationException e) {
       throw new UserException("cannot use the Flink options: " + e.getMessage(), e);
     }
+  }
+
+  /** An environment for a job that runs in this process, even if a cluster called the program. */
+  public static StreamExecutionEnvironment inThisProcess(Configuration defaults) {
+    Configuration local =
+        new Configuration()
+            .set(DeploymentOptions.TARGET, "local")
+            .set(DeploymentOptions.ATTACHED, true);
+    local.set(CoreOptions.DEFAULT_PARALLELISM, Runtime.getRuntime().availableProcessors());
+    return withDefaults(new StreamExecutionEnvironment(local), defaults, null);
+  }
+
+  private static StreamExecutionEnvironment withDefaults(
+      StreamExecutionEnvironment env, Configuration defaults, @Nullable Integer webPort) {
+    Configuration rest = new Configuration(defaults);
+    rest.set(PipelineOptions.GENERIC_TYPES, false);
+    rest.set(PipelineOptions.OBJECT_REUSE, true);
+    if (isEmbedded(env)) {
+      embedded(webPort, env.getParallelism())
+          .toMap()
+          .forEach((key, value) -> setIfAbsent(rest, key, value));
+    }
+    env.getConfiguration().toMap().keySet().forEach(rest::removeKey);
+    env.configure(rest);
+    return env;
   }
 
   /** Whether Flink's own client or JobManager called this program, as {@code flink run} does. */
@@ -81,8 +95,7 @@ public final class Cluster {
 
   /** Whether the job runs inside this process. */
   public static boolean isEmbedded(StreamExecutionEnvironment env) {
-    return env instanceof LocalStreamEnvironment
-        && "local".equals(env.getConfiguration().get(DeploymentOptions.TARGET));
+    return "local".equals(env.getConfiguration().get(DeploymentOptions.TARGET));
   }
 
   private static void setIfAbsent(Configuration config, String key, String value) {

@@ -6,7 +6,7 @@ import static dev.tenon.jobs.live.Desk.VIEW_OUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tenon.jobs.plan.LivePlanner;
+import dev.tenon.jobs.plan.Explanation;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ class RefusalTest {
       String definition, String cause, String advice, @TempDir Path folder) throws IOException {
     try (Desk desk = new Desk(folder)) {
       desk.define(TABLES + "  bad: " + definition + "\n" + VIEW_OUT);
-      assertThatThrownBy(() -> LivePlanner.explain(desk.pipeline()))
+      assertThatThrownBy(() -> Explanation.of(desk.pipeline(), desk.terminal()))
           .hasMessageContainingAll("pipeline.yaml:11", cause, advice);
     }
   }

@@ -1,0 +1,78 @@
+package dev.tenon.jobs.staged;
+
+import dev.tenon.operators.live.Change;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a staged table in one subtask. It stays open, so that it can say LOADED after a restore.
+ */
+record StagedSource(String path, int resend) implements Source<Change, Passes, List<Passes>> {
+  @Override
+  public Boundedness getBoundedness() {
+    return Boundedness.CONTINUOUS_UNBOUNDED;
+  }
+
+  @Override
+  public SourceReader<Change, Passes> createReader(SourceReaderContext context) {
+    return new StagedReader(path, resend);
+  }
+
+  @Override
+  public SplitEnumerator<Passes, List<Passes>> createEnumerator(
+      SplitEnumeratorContext<Passes> context) {
+    return restoreEnumerator(context, List.of(Passes.first(resend)));
+  }
+
+  @Override
+  public SplitEnumerator<Passes, List<Passes>> restoreEnumerator(
+      SplitEnumeratorContext<Passes> context, List<Passes> waiting) {
+    return new Enumerator(context, new ArrayList<>(waiting));
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Passes> getSplitSerializer() {
+    return new Passes.Format();
+  }
+
+  @Override
+  public SimpleVersionedSerializer<List<Passes>> getEnumeratorCheckpointSerializer() {
+    return new Passes.ListFormat();
+  }
+
+  private record Enumerator(SplitEnumeratorContext<Passes> context, List<Passes> waiting)
+      implements SplitEnumerator<Passes, List<Passes>> {
+    @Override
+    public void start() {}
+
+    @Override
+    public void handleSplitRequest(int subtask, @Nullable String host) {}
+
+    @Override
+    public void addSplitsBack(List<Passes> splits, int subtask) {
+      waiting.addAll(splits);
+    }
+
+    @Override
+    public void addReader(int subtask) {
+      waiting.forEach(split -> context.assignSplit(split, subtask));
+      waiting.clear();
+    }
+
+    @Override
+    public List<Passes> snapshotState(long checkpoint) {
+      return List.copyOf(waiting);
+    }
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,168 @@
+package dev.tenon.jobs.live;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.jobs.Workdir;
+import dev.tenon.schemas.UserException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FilesAndSqlTest {
+  private static final String ORDERS =
+      """
+      tables:
+        orders: {kafka: "${N}.orders", columns: {id: INT, ric: STRING, quantity: INT}, key: id}
+      """;
+
+  @TempDir Path folder;
+
+  @Test
+  void aFileJoinsAChangingTableAndALogAndServesAViewThatIsAddedLater() throws Exception {
+    new Workdir(folder).with("names.csv", "ric,name,lot\nA,Alpha,010\nB,Beta,5\nC,Gone,1\n");
+    String yaml =
+        ORDERS
+            + """
+          names: {file: names.csv, where: name <> 'Gone'}
+          fills: {kafka: "${N}.fills", columns: {ric: STRING}}
+          named: {join: {left: orders, right: names, on: ric, how: left}, select: [id, name]}
+          log: {join: {left: fills, right: names, on: ric}}
+          later: {join: {left: orders, right: names, on: ric}, select: [id, lot]}
+        outputs:
+          named: {kafka: "${N}.named"}
+          log: {kafka: "${N}.log"}
+        """;
+    try (Desk desk = new Desk(folder)) {
+      desk.send("orders", "1|{'id':1,'ric':'A'}", "2|{'id':2,'ric':'C'}");
+      desk.send("fills", "x|{'ric':'B'}", "x|{'ric':'C'}");
+      desk.define(yaml);
+      desk.start();
+      desk.awaitValues("named", "{'id':1,'name':'Alpha'}", "{'id':2,'name':null}");
+      desk.awaitValues("log", "{'ric':'B','name':'Beta','lot':'5'}");
+      desk.stop();
+
+      desk.define(yaml + "  later: {kafka: \"${N}.later\"}\n");
+      desk.start(3, LiveRun.Start.RESUME);
+      desk.send("orders", "2|{'id':2,'ric':'B'}");
+      desk.awaitRows("later", "{'id':1,'lot':'010'}", "{'id':2,'lot':'5'}");
+      desk.awaitValues(
+          "named", "{'id':1,'name':'Alpha'}", "{'id':2,'name':null}", "{'id':2,'name':'Beta'}");
+      desk.stop();
+
+      new Workdir(folder).with("names.csv", "ric,name,lot\nA,Other,010\n");
+      assertThatThrownBy(desk::start)
+          .isInstanceOf(UserException.class)
+          .hasMessageContaining("cannot resume names: its content");
+    }
+  }
+
+  @Test
+  void aLogIsJoinedAsOfAFile() throws Exception {
+    new Workdir(folder).with("rates.csv", "ts,rate\n2024-01-03,3\n2024-01-01,1\n");
+    try (Desk desk = new Desk(folder)) {
+      desk.send("trades", "a|{'ts':'2024-01-02T00:00:00'}", "a|{'ts':'2024-01-04T00:00:00'}");
+      desk.define(
+          """
+          idle-after: 100ms
+          tables:
+            rates: {file: rates.csv, time: ts}
+            trades: {kafka: "${N}.trades", columns: {ts: TIMESTAMP(3)}, time: ts, lateness: 100ms}
+            rated: {asof: {left: trades, right: rates, on: ts}}
+          outputs:
+            rated: {kafka: "${N}.rated"}
+          """);
+      desk.start();
+
+      desk.awaitValues(
+          "rated",
+          "{'ts':'2024-01-02T00:00:00','rate':1}",
+          "{'ts':'2024-01-04T00:00:00','rate':3}");
+    }
+  }
+
+  @Test
+  void whereDeletesARowThatStopsMatchingAndAFailingRowIsAReject() throws Exception {
+    try (Desk desk = new Desk(folder)) {
+      desk.send(
+          "orders",
+          "1|{'id':1,'quantity':20}",
+          "2|{'id':2,'quantity':1}",
+          "3|{'id':3,'quantity':10}");
+      desk.define(
+          ORDERS.replace(
+                  "key: id}",
+                  "key: id, where: quantity > 5, select: [id, 100 / (quantity - 10) AS x]}")
+              + "outputs: {orders: {kafka: \"${N}.large\"}}\n");
+      desk.start();
+      desk.awaitRows("large", "{'id':1,'x':10}");
+
+      desk.send("orders", "1|{'id':1,'quantity':2}");
+      desk.await(
+          () ->
+              assertThat(desk.records("large"))
+                  .containsExactly("{'id':1}|{'id':1,'x':10}", "{'id':1}|"));
+      desk.await(
+          () ->
+              assertThat(desk.values("rejects"))
+                  .singleElement()
+                  .asString()
+                  .contains("quantity is"));
+    }
+  }
+
+  @Test
+  void aQueryWithAKeyIsAChangingTableThatOutlivesARestart() throws Exception {
+    String totals =
+        ORDERS
+            + """
+          totals: {sql: "SELECT ric, SUM(quantity) AS total FROM orders GROUP BY ric", key: ric}
+        outputs: {totals: {kafka: "${N}.totals"}}
+        """;
+    try (Desk desk = new Desk(folder)) {
+      desk.send(
+          "orders",
+          "1|{'id':1,'ric':'A','quantity':2}",
+          "2|{'id':2,'ric':'A','quantity':3}",
+          "3|{'id':3,'ric':'B','quantity':4}");
+      desk.define(totals.replace(", key: ric", ""));
+      assertThatThrownBy(desk::start)
+          .isInstanceOf(UserException.class)
+          .hasMessageContaining("key:");
+
+      desk.define(totals);
+      desk.start();
+      desk.awaitRows("totals", "{'ric':'A','total':5}", "{'ric':'B','total':4}");
+      desk.stop();
+      desk.send("orders", "3|", "1|{'id':1,'ric':'A','quantity':10}");
+      desk.start(3, LiveRun.Start.RESUME);
+      desk.awaitRows("totals", "{'ric':'A','total':13}");
+    }
+  }
+
+  @Test
+  void aQueryHasTheEventTimeOfALog() throws Exception {
+    try (Desk desk = new Desk(folder)) {
+      desk.send(
+          "ticks",
+          "a|{'ts':'2024-01-02T09:00:01'}",
+          "a|{'ts':'2024-01-02T09:00:59'}",
+          "a|{'ts':'2024-01-02T09:05:00'}");
+      desk.define(
+          """
+          idle-after: 100ms
+          tables:
+            ticks: {kafka: "${N}.ticks", columns: {ts: TIMESTAMP(3)}, time: ts, lateness: 100ms}
+            counts:
+              sql: |
+                SELECT window_start, COUNT(*) AS n FROM TUMBLE(TABLE ticks, DESCRIPTOR(ts), INTERVAL '1' MINUTE)
+                GROUP BY window_start, window_end
+          outputs:
+            counts: {kafka: "${N}.counts"}
+          """);
+      desk.start();
+
+      desk.awaitValues("counts", "{'window_start':'2024-01-02T09:00:00','n':2}");
+    }
+  }
+}
