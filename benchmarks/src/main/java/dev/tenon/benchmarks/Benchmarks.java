@@ -71,6 +71,7 @@ public final class Benchmarks implements Callable<Integer> {
     all.put("start-up", FileWorkloads::startUp);
     all.put("scaling", ScalingWorkloads::coresAndSize);
     all.put("small-memory", ScalingWorkloads::smallMemory);
+    all.put("merge-tree", ScalingWorkloads::mergeTree);
     all.put("many-inputs", ScalingWorkloads::manyInputs);
     return all;
   }

@@ -75,6 +75,29 @@ public final class ScalingWorkloads {
             0));
   }
 
+  public static List<Ratio> mergeTree(Bench bench) throws Exception {
+    Path files =
+        new FileData(bench).features(100, bench.scaled(16_000_000)).get(0).resolveSibling("*.csv");
+    FileContenders run = new FileContenders(bench, "csv");
+    Series tree =
+        run.measure(
+            "smallest first",
+            bench.java(MergeInOrder.class, "smallest-first", files, run.output()));
+    Series chain =
+        run.measure(
+            "left to right", bench.java(MergeInOrder.class, "left-to-right", files, run.output()));
+    return List.of(
+        Ratio.of(
+            "`merge`, 100 CSV files of skewed sizes, "
+                + FileWorkloads.millions(bench, 16)
+                + " rows",
+            "Tenon joining left to right",
+            "s",
+            tree,
+            chain,
+            0));
+  }
+
   private static ProcessBuilder join(FileContenders run) throws Exception {
     FileData data = new FileData(run.bench());
     return run.tenon(
