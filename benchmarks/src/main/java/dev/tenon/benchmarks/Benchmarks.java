@@ -12,6 +12,7 @@ import dev.tenon.benchmarks.harness.RatioChart;
 import dev.tenon.benchmarks.harness.RatioTable;
 import dev.tenon.benchmarks.harness.Workload;
 import dev.tenon.benchmarks.kafka.KafkaWorkloads;
+import dev.tenon.benchmarks.views.ViewWorkloads;
 import dev.tenon.schemas.Choices;
 import java.io.File;
 import java.nio.file.Files;
@@ -63,6 +64,10 @@ public final class Benchmarks implements Callable<Integer> {
     all.put("kafka-conflated", KafkaWorkloads::conflated);
     all.put("stream-asof-1k", bench -> AsOfWorkloads.compare(bench, 1_000));
     all.put("stream-asof-1m", bench -> AsOfWorkloads.compare(bench, 1_000_000));
+    all.put("view-ticks", ViewWorkloads::ticks);
+    all.put("view-conflated", ViewWorkloads::conflated);
+    all.put("view-large", ViewWorkloads::large);
+    all.put("sessions", ViewWorkloads::sessions);
     all.put("file-asof", FileWorkloads::asOf);
     all.put("file-join", FileWorkloads::join);
     all.put("file-merge", FileWorkloads::merge);

@@ -39,7 +39,7 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   private transient DeferredUpdates deferred;
   private transient Tally fanOut;
   private transient boolean timerSet;
-  private transient long lastRelease;
+  private transient long nextRelease;
 
   /**
    * Moves taken in while loading. Their other halves may be with subtasks that are live already.
@@ -119,18 +119,19 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
       releaseDeferred();
     } else if (!timerSet) {
       timerSet = true;
-      long due = Math.max(now() + GATHER_MILLIS, lastRelease + conflationMillis);
+      long due = Math.max(now() + GATHER_MILLIS, nextRelease);
       ScheduledFuture<?> unused =
-          getProcessingTimeService()
-              .registerTimer(
-                  due,
-                  time -> {
-                    timerSet = false;
-                    if (!deferred.isEmpty()) {
-                      lastRelease = now();
-                      releaseDeferred();
-                    }
-                  });
+          getProcessingTimeService().registerTimer(due, time -> releaseOnTime());
+    }
+  }
+
+  /** Other input gets as long a turn as this fan-out took, or a crowded key would starve it. */
+  private void releaseOnTime() throws IOException {
+    timerSet = false;
+    if (!deferred.isEmpty()) {
+      long start = now();
+      releaseDeferred();
+      nextRelease = start + Math.max(conflationMillis, 2 * (now() - start));
     }
   }
 

@@ -42,6 +42,7 @@ final class ResolveOperator extends AbstractStreamOperator<Change>
   private transient Throttle throttle;
   private transient Tally rowsOut;
   private transient boolean timerSet;
+  private transient boolean owesLoaded;
   private transient int history;
   private transient long now;
 
@@ -115,6 +116,7 @@ final class ResolveOperator extends AbstractStreamOperator<Change>
       block.read(handovers);
       setTimer();
     }
+    sendLoadedIfDue();
   }
 
   private void resolved(Change change) {
@@ -160,7 +162,16 @@ final class ResolveOperator extends AbstractStreamOperator<Change>
   @Override
   public void processRecordAttributes(RecordAttributes loaded) {
     sendRestored();
-    output.collect(new StreamRecord<>(Change.LOADED));
+    owesLoaded = true;
+    sendLoadedIfDue();
+  }
+
+  /** A row that is held for a move may be one of the first. */
+  private void sendLoadedIfDue() {
+    if (owesLoaded && handovers.isSettled()) {
+      owesLoaded = false;
+      output.collect(new StreamRecord<>(Change.LOADED));
+    }
   }
 
   @Override

@@ -30,7 +30,7 @@ class ViewTest {
   }
 
   @Test
-  void aRowThatMovesAsTheLoadEndsIsNeverDeleted() throws Exception {
+  void aRowThatMovesAsTheLoadEndsIsSentBeforeLoadedAndNeverDeleted() throws Exception {
     Random random = new Random(1);
     for (int run = 0; run < 15; run++) {
       if (view != null) {
@@ -38,13 +38,18 @@ class ViewTest {
       }
       view = new SimulatedView(ORDERS, PRICES, LEFT, null, random);
       view.start(3, 1);
+      IntStream.range(0, 4).forEach(id -> view.left(put(id, id, 0)));
       view.left(Change.LOADED);
       view.right(Change.LOADED);
       for (int i = 0; i < 60; i++) {
         view.left(put(i % 4, random.nextInt(6), i));
         view.deliverSome();
       }
-      assertThat(sent()).isNotEmpty().noneMatch(change -> change.startsWith("-"));
+      List<String> sent = sent();
+      assertThat(sent).noneMatch(change -> change.startsWith("-"));
+      assertThat(sent.subList(0, sent.lastIndexOf("loaded")))
+          .map(change -> change.substring(0, 3))
+          .contains("+[0", "+[1", "+[2", "+[3");
     }
   }
 

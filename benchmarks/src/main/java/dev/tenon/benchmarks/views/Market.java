@@ -1,0 +1,157 @@
+package dev.tenon.benchmarks.views;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.benchmarks.harness.Trial;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.DoubleType;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.util.MathUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Orders and prices, what the job's sink has made of them, and the clock. The generator, the sink
+ * and the measuring thread share the one instance, so a contender runs in a process of its own. A
+ * stretch of work ends when every row at the sink equals the recomputed join.
+ */
+final class Market {
+  static final int PARALLELISM = 2;
+
+  /** Prices that are loaded and never tick. */
+  static final int QUIET_PRICES = 1000;
+
+  static final TableSchema ORDERS =
+      TableSchema.of(
+              "orders",
+              List.of(
+                  Column.of("orderId", new BigIntType(false)),
+                  Column.of("ric", VarCharType.STRING_TYPE),
+                  Column.of("quantity", new IntType()),
+                  Column.of("trader", VarCharType.STRING_TYPE)))
+          .withKey(List.of("orderId"));
+  static final TableSchema PRICES =
+      TableSchema.of(
+              "prices",
+              List.of(
+                  Column.of("ric", new VarCharType(false, VarCharType.MAX_LENGTH)),
+                  Column.of("bid", new DoubleType()),
+                  Column.of("ask", new DoubleType())))
+          .withKey(List.of("ric"));
+
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(20);
+  private static volatile @Nullable Market instance;
+
+  /**
+   * What the generator does next: change rows until a {@link System#nanoTime}, with pauses between.
+   */
+  record Stretch(long until, long pauseNanos) {}
+
+  final int[] quantities;
+  final int[] bids;
+  final boolean ordersChange;
+  final LongAdder changes = new LongAdder();
+  private final AtomicLongArray seen;
+  private final CyclicBarrier generators = new CyclicBarrier(PARALLELISM + 1);
+  private volatile @Nullable Stretch stretch;
+
+  private Market(int orders, int prices, boolean ordersChange) {
+    this.quantities = new int[orders];
+    this.bids = new int[prices + QUIET_PRICES];
+    this.ordersChange = ordersChange;
+    this.seen = new AtomicLongArray(orders);
+  }
+
+  /** Takes the number of orders, the number of prices, and "ticks" or "both". */
+  static Market open(String... arguments) {
+    Market market =
+        new Market(
+            Integer.parseInt(arguments[0]),
+            Integer.parseInt(arguments[1]),
+            arguments[2].equals("both"));
+    instance = market;
+    return market;
+  }
+
+  static Market get() {
+    return requireNonNull(instance);
+  }
+
+  static String ric(int price) {
+    return "S" + price + ".L";
+  }
+
+  int tickingPrices() {
+    return bids.length - QUIET_PRICES;
+  }
+
+  int priceOf(int order) {
+    return Math.floorMod(MathUtils.murmurHash(order), tickingPrices());
+  }
+
+  /** Notes a joined row: orderId, ric, quantity, trader, bid, ask. */
+  void see(RowData row) {
+    seen.setRelease(
+        (int) row.getLong(0), row.isNullAt(4) ? 0 : pack(row.getInt(2), (int) row.getDouble(4)));
+  }
+
+  void forget(RowData row) {
+    seen.setRelease((int) row.getLong(0), 0);
+  }
+
+  private static long pack(int quantity, int bid) {
+    return (long) quantity << 32 | bid;
+  }
+
+  /** For a generator: reports the last stretch done, and waits for the next. Null is the end. */
+  @Nullable Stretch next() throws Exception {
+    generators.await();
+    generators.await();
+    return stretch;
+  }
+
+  /** Waits for the load, warms up, and reports the rate of input rows. */
+  void measure() throws Exception {
+    awaitSink();
+    run(Duration.ofSeconds(4), 0);
+    long started = System.nanoTime();
+    changes.reset();
+    run(Duration.ofSeconds(6), 0);
+    Trial.report("rows/s", Math.round(changes.sum() * 1e9 / (System.nanoTime() - started)));
+    Trial.report(Trial.RESULT, quantities.length + " rows equal to the recomputed join");
+  }
+
+  void run(Duration length, long pauseNanos) throws Exception {
+    stretch = new Stretch(System.nanoTime() + length.toNanos(), pauseNanos);
+    generators.await();
+    awaitSink();
+  }
+
+  void close() throws Exception {
+    stretch = null;
+    generators.await();
+  }
+
+  private void awaitSink() throws Exception {
+    long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
+    generators.await(LONGEST_WAIT.toSeconds(), TimeUnit.SECONDS);
+    for (int order = 0; order < quantities.length; order++) {
+      while (seen.getAcquire(order) != pack(quantities[order], bids[priceOf(order)])) {
+        if (System.nanoTime() > deadline) {
+          throw new IllegalStateException("order " + order + " never came to its right value");
+        }
+        LockSupport.parkNanos(2_000_000);
+      }
+    }
+  }
+}

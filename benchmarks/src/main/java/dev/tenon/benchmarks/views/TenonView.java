@@ -1,0 +1,52 @@
+package dev.tenon.benchmarks.views;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.operators.view.Views;
+import dev.tenon.schemas.spec.EquiJoin;
+import dev.tenon.schemas.spec.JoinKind;
+import java.time.Duration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Tenon's left view of the orders and prices. */
+public final class TenonView {
+  private TenonView() {}
+
+  /** Takes a {@link Setup}. */
+  public static void main(String[] arguments) throws Exception {
+    Setup setup = Setup.of(arguments);
+    StreamExecutionEnvironment env = environment(setup);
+    join(MarketSource.open(env), setup);
+    setup.measure(env.executeAsync(), setup.market()::measure);
+  }
+
+  static StreamExecutionEnvironment environment(Setup setup) {
+    return setup.environment(
+        Views.requiredSettings()
+            .set(PipelineOptions.MAX_PARALLELISM, 240)
+            .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(5))
+            .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true));
+  }
+
+  static void join(MarketSource.Tables tables, Setup setup) {
+    EquiJoin spec = EquiJoin.on("ric").how(JoinKind.LEFT).conflate(setup.conflation());
+    LiveTable view =
+        Views.join(LiveStep.named("joined"), tables.orders(), tables.prices(), spec).table();
+    int width = view.schema().width();
+    view.changes()
+        .sinkTo(
+            new CheckingSink<>(
+                change -> {
+                  if (change.kind() == Change.Kind.PUT) {
+                    Market.get().see(Rows.wrap(change.row(), width));
+                  } else if (change.kind() == Change.Kind.DELETE) {
+                    Market.get().forget(Rows.wrap(change.row(), width));
+                  }
+                }));
+  }
+}
