@@ -7,10 +7,12 @@ import dev.tenon.jobs.plan.BatchPlanner;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.jobs.sql.SqlErrors;
 import dev.tenon.operators.batch.BatchSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobExecutionResult;
@@ -56,7 +58,10 @@ public final class BatchRun {
       }
       outputs.attach(planner);
       Counts counts =
-          await(env.executeAsync(pipeline.name()), new Progress(planner.inputs(), terminal));
+          await(
+              pipeline,
+              env.executeAsync(pipeline.name()),
+              new Progress(planner.inputs(), terminal));
       boolean whole = outputs.commit();
       Summary summary =
           new Summary(
@@ -71,7 +76,8 @@ public final class BatchRun {
   }
 
   /** Waits for the job. Ctrl-C cancels it, since on a cluster it would outlive this process. */
-  private static Counts await(JobClient job, Progress progress) throws Exception {
+  private static Counts await(Pipeline pipeline, JobClient job, Progress progress)
+      throws Exception {
     Thread cancel =
         new Thread(
             () ->
@@ -84,6 +90,8 @@ public final class BatchRun {
       CompletableFuture<JobExecutionResult> result = job.getJobExecutionResult();
       progress.follow(job, result);
       return new Counts(result.get().getAllAccumulatorResults());
+    } catch (ExecutionException e) {
+      throw SqlErrors.ofQueries(e, pipeline.tables().values()).orElseThrow(() -> e);
     } finally {
       try {
         Runtime.getRuntime().removeShutdownHook(cancel);

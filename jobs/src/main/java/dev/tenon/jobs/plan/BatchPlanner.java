@@ -266,9 +266,10 @@ public final class BatchPlanner implements AutoCloseable {
   private static String describe(FileTable file, BatchTable.Size size) {
     return String.format(
         Locale.ROOT,
-        "read from %s, about %,d rows%s",
+        "read from %s, about %,d row%s%s",
         file.path(),
         size.rows(),
+        size.rows() == 1 ? "" : "s",
         FileTables.takesLatest(file) ? "; the last of each key, spilling to disk" : "");
   }
 

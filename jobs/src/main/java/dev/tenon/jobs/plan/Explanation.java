@@ -102,6 +102,7 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
           "  index: "
               + index.levels().stream().map(Index.Level::column).collect(Collectors.joining(", ")));
     }
+    lines.add("  columns:");
     List<Column> shown = schema.columns().subList(0, Math.min(schema.width(), MOST_COLUMNS));
     int widest = shown.stream().mapToInt(column -> column.name().length()).max().orElse(0);
     shown.forEach(

@@ -22,11 +22,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -163,15 +165,21 @@ final class FileTables implements AutoCloseable {
         });
   }
 
-  /** Inputs whose files have one name go by their tables' names, or else by their paths. */
+  /**
+   * Different inputs whose files have one name go by their tables' names, or else by their paths.
+   */
   private static BatchInputs withDistinctNames(BatchInputs source, List<String> fallbacks) {
-    Map<String, Long> uses =
-        source.inputs().stream()
-            .collect(Collectors.groupingBy(BatchInputs.Input::name, Collectors.counting()));
+    Map<String, Set<String>> uses = new HashMap<>();
+    for (int i = 0; i < fallbacks.size(); i++) {
+      uses.computeIfAbsent(source.inputs().get(i).name(), name -> new HashSet<>())
+          .add(fallbacks.get(i));
+    }
     List<BatchInputs.Input> inputs = new ArrayList<>();
     for (BatchInputs.Input input : source.inputs()) {
       String name =
-          uses.getOrDefault(input.name(), 0L) > 1 ? fallbacks.get(inputs.size()) : input.name();
+          uses.getOrDefault(input.name(), Set.of()).size() > 1
+              ? fallbacks.get(inputs.size())
+              : input.name();
       inputs.add(new BatchInputs.Input(name, input.schema(), input.size()));
     }
     return new BatchInputs(inputs, source.blocks(), source.inOrder());

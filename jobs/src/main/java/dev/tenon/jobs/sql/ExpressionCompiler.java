@@ -74,7 +74,7 @@ public final class ExpressionCompiler {
     UserException refusal = SqlErrors.refusal(sql, requireNonNull(failure), List.of(table));
     for (int column : columns) {
       TextForm form = table.column(column).text();
-      if (form != null && !form.whyText().isEmpty()) {
+      if (form != null && !form.whyText().isEmpty() && SqlErrors.reason(failure).contains("CHAR")) {
         refusal = refusal.hint(table.column(column).name() + " is text, since " + form.whyText());
       }
     }

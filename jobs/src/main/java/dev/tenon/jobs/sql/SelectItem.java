@@ -35,13 +35,12 @@ public record SelectItem(SqlText expression, @Nullable String alias) {
     if (count == 0) {
       throw new UserException("select has an empty entry").at(entry.place());
     }
-    boolean named = count > 2 && tokens.get(count - 2).is("AS") && tokens.get(count - 1).isName();
-    String text =
-        entry
-            .text()
-            .substring(tokens.get(0).start(), tokens.get(named ? count - 3 : count - 1).end());
-    return new SelectItem(
-        new SqlText(text, entry.place()), named ? tokens.get(count - 1).text() : null);
+    SqlToken last = tokens.get(count - 1);
+    boolean named =
+        count > 2 && tokens.get(count - 2).is("AS", ")") && last.isName() && !last.is("END");
+    int end = !named ? count - 1 : tokens.get(count - 2).is("AS") ? count - 3 : count - 2;
+    String text = entry.text().substring(tokens.get(0).start(), tokens.get(end).end());
+    return new SelectItem(new SqlText(text, entry.place()), named ? last.text() : null);
   }
 
   public boolean isEverything() {

@@ -55,7 +55,7 @@ class ExpressionsTest {
   void selectComputesRenamesAndCopies() {
     assertThat(
             pipeline(
-                    "out: {file: t.csv, where: id <> 2, select: [close AS px, ROUND(close * 2, 1) AS twice, time + INTERVAL '1' DAY AS next, 6 / (id - 2)]}")
+                    "out: {file: t.csv, where: id <> 2, select: [close AS px, ROUND(close * 2, 1) twice, time + INTERVAL '1' DAY AS next, 6 / (id - 2)]}")
                 .output("run p.yaml"))
         .isEqualTo(
             """
@@ -95,6 +95,13 @@ class ExpressionsTest {
   void aRowOnWhichAnExpressionFailsIsNamed() {
     assertThat(pipeline("out: {file: t.csv, select: CAST(zip AS INT) AS n}").refusal("run p.yaml"))
         .contains("p.yaml:3:", "zip is \"x\"");
+  }
+
+  @Test
+  void aRowOnWhichAQueryFailsIsTheDatasFault() {
+    pipeline("t: {file: t.csv}\nout: {sql: SELECT CAST(zip AS INT) FROM t}");
+
+    assertThat(here.refusal("run p.yaml")).contains("p.yaml:4:", "'x'");
   }
 
   @Test
