@@ -31,6 +31,8 @@ final class Desk implements AutoCloseable {
   static final String PRICES_TOPIC = "prices";
   static final String VIEW_TOPIC = "view";
 
+  private static final String ORDER_ID = "{\"orderId\":";
+  private static final String BID = ",\"bid\":";
   private static final int FAN_OUT = 100;
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
@@ -41,12 +43,17 @@ final class Desk implements AutoCloseable {
   /** For each order, the bid in its newest row; -1 before it has one. */
   private final int[] bids;
 
+  /** How each order's row must start. */
+  private final byte[][] orders;
+
   private long ticks;
 
   /** How many ticks have yet to show in how many rows. */
   private long owed;
 
   private long rows;
+  private int lastBid = -1;
+  private byte[] lastPrice = {};
 
   /** Hears that a tick, or a later one of its price, has reached one row. */
   interface Arrivals {
@@ -57,6 +64,10 @@ final class Desk implements AutoCloseable {
     this.prices = prices;
     bids = new int[prices * FAN_OUT];
     Arrays.fill(bids, -1);
+    orders =
+        IntStream.range(0, bids.length)
+            .mapToObj(order -> orderFields(order).getBytes(UTF_8))
+            .toArray(byte[][]::new);
     KafkaClients clients =
         new KafkaClients(LiveSettings.of(Map.of("bootstrap.servers", broker), ""));
     try (Admin admin = Admin.create(clients.adminProperties())) {
@@ -77,7 +88,7 @@ final class Desk implements AutoCloseable {
     consumer.assignment().forEach(partition -> consumer.seek(partition, 0));
     tick(prices);
     for (int order = 0; order < bids.length; order++) {
-      send(ORDERS_TOPIC, "{\"orderId\":" + order + "}", orderFields(order) + "}");
+      send(ORDERS_TOPIC, ORDER_ID + order + "}", orderFields(order) + "}");
     }
     producer.flush();
   }
@@ -120,24 +131,42 @@ final class Desk implements AutoCloseable {
   void poll(Arrivals arrivals) {
     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(5))) {
       rows++;
-      String row = new String(record.value(), UTF_8);
-      int order = Integer.parseInt(row, row.indexOf(':') + 1, row.indexOf(','), 10);
-      int bidAt = row.indexOf("\"bid\":") + 6;
+      byte[] row = record.value();
+      int order = number(row, ORDER_ID.length());
+      byte[] fields = orders[order];
+      int bid = number(row, fields.length + BID.length());
       // Kafka Streams may send an order before it has read the price.
-      if (row.charAt(bidAt) != 'n' || bids[order] >= 0) {
-        int bid = Integer.parseInt(row, bidAt, row.indexOf(',', bidAt), 10);
-        if (bid < bids[order] || !row.equals(orderFields(order) + priceFields(bid))) {
-          throw new IllegalStateException("the view has the wrong row " + row);
-        }
-        for (; bids[order] < bid; owed--) {
-          arrivals.arrived((long) ++bids[order] * prices + order % prices);
-        }
+      if (bid < 0 && bids[order] < 0) {
+        continue;
+      }
+      if (bid != lastBid) {
+        lastBid = bid;
+        lastPrice = priceFields(bid).getBytes(UTF_8);
+      }
+      if (bid < bids[order]
+          || !Arrays.equals(row, 0, fields.length, fields, 0, fields.length)
+          || !Arrays.equals(row, fields.length, row.length, lastPrice, 0, lastPrice.length)) {
+        throw new IllegalStateException("the view has the wrong row " + new String(row, UTF_8));
+      }
+      for (; bids[order] < bid; owed--) {
+        arrivals.arrived((long) ++bids[order] * prices + order % prices);
       }
     }
   }
 
+  /**
+   * The digits at an offset, or -1. Rows are checked as bytes, to leave the cores to the contender.
+   */
+  private static int number(byte[] row, int offset) {
+    int number = -1;
+    for (int i = offset; i < row.length && row[i] >= '0' && row[i] <= '9'; i++) {
+      number = 10 * Math.max(0, number) + row[i] - '0';
+    }
+    return number;
+  }
+
   private String orderFields(int order) {
-    return "{\"orderId\":"
+    return ORDER_ID
         + order
         + ",\"ric\":\"R"
         + order % prices
@@ -146,7 +175,7 @@ final class Desk implements AutoCloseable {
   }
 
   private static String priceFields(long bid) {
-    return ",\"bid\":" + bid + ",\"ask\":" + (bid + 1) + "}";
+    return BID + bid + ",\"ask\":" + (bid + 1) + "}";
   }
 
   private void send(String topic, String key, String value) {

@@ -35,7 +35,7 @@ public final class KafkaWorkloads {
   /** Long enough that waiting for the last commits is a small part of it. */
   private static final double BURST_SECONDS = 10;
 
-  private static final double STEADY_SECONDS = 8;
+  private static final double STEADY_SECONDS = 6;
 
   private static final String PIPELINE =
       """
@@ -158,13 +158,14 @@ public final class KafkaWorkloads {
   private Map<String, String> topRate(Desk desk) {
     double wanted = BURST_SECONDS * Math.sqrt(Math.min(1, bench.scale()));
     long burst = bench.scaled(1000);
-    for (int bursts = 1; ; bursts++) {
+    for (long warmingSince = System.nanoTime(); ; ) {
+      boolean warm = secondsSince(warmingSince) > wanted;
       long started = System.nanoTime();
       long rowsBefore = desk.rows();
       desk.tick(burst);
       desk.awaitAll(tick -> {});
       double seconds = secondsSince(started);
-      if (bursts > 1 && seconds > 0.7 * wanted) {
+      if (warm && seconds > 0.6 * wanted) {
         return new TreeMap<>(
             Map.of(
                 RATE,

@@ -2,6 +2,7 @@ package dev.tenon.schemas.values;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
@@ -38,6 +39,7 @@ public final class JsonPrinter implements Serializable {
       Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
 
   private final List<Column> columns;
+  private final List<SerializedString> names;
   private final List<ValueReader> readers;
 
   public JsonPrinter(TableSchema table) {
@@ -47,6 +49,7 @@ public final class JsonPrinter implements Serializable {
   /** Writes only the columns at these positions. */
   public JsonPrinter(TableSchema table, int[] positions) {
     this.columns = Arrays.stream(positions).mapToObj(table::column).toList();
+    this.names = columns.stream().map(column -> new SerializedString(column.name())).toList();
     this.readers = Arrays.stream(positions).mapToObj(i -> new ValueReader(table, i)).toList();
   }
 
@@ -67,7 +70,7 @@ public final class JsonPrinter implements Serializable {
   public void writeFields(RowData row, JsonGenerator json) throws IOException {
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
-      json.writeFieldName(column.name());
+      json.writeFieldName(names.get(i));
       if (column.text() == null) {
         write(readers.get(i).stored(row), column.type(), json);
       } else {

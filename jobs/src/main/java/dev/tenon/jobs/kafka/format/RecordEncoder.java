@@ -105,7 +105,9 @@ public final class RecordEncoder implements Serializable {
   private Parts open() {
     int[] key = table.keyPositions();
     if (schema == null) {
-      return new Parts(new JsonPrinter(table, key)::bytes, new JsonPrinter(table)::bytes);
+      return new Parts(
+          new JsonRecordWriter(new JsonPrinter(table, key))::bytes,
+          new JsonRecordWriter(new JsonPrinter(table))::bytes);
     }
     AvroRowWriter values = new AvroRowWriter(table, schema);
     AvroRowWriter keys = new AvroRowWriter(table, key, AvroSchemas.key(schema, table.key()));

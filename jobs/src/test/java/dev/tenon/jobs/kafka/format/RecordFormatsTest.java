@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Limits;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.avro.AvroSchemas;
 import java.nio.ByteBuffer;
@@ -18,6 +22,7 @@ import org.apache.avro.SchemaNormalization;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.IntType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -144,6 +149,24 @@ class RecordFormatsTest {
         .isInstanceOf(UserException.class);
     assertThat(encoder.value(GenericRowData.of(2L, StringData.fromString("B"))))
         .isEqualTo(Topic.avro(PLAIN, ORDER, "{'id': 2, 'ric': 'B'}"));
+  }
+
+  @Test
+  void aJsonRowThatIsRefusedLeavesNothingInTheNext() throws Exception {
+    TableSchema table =
+        TableSchema.of(
+            "t", List.of(new Column("n", new IntType(), TextForm.of(TextForm.Kind.DECLARED))));
+    RecordEncoder encoder =
+        RecordFormats.encoder(
+            new Output.ToKafka("t", "", "t", RecordFormat.JSON, null), table, null);
+
+    for (String number : List.of("1", "2")) {
+      assertThat(encoder.value(GenericRowData.of(StringData.fromString(number))))
+          .asString(UTF_8)
+          .isEqualTo("{\"n\":" + number + "}");
+      assertThatThrownBy(() -> encoder.value(GenericRowData.of(StringData.fromString("x"))))
+          .isInstanceOf(UserException.class);
+    }
   }
 
   @Test
