@@ -6,6 +6,7 @@ import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.text.Punctuation;
 import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.CommonType;
@@ -42,7 +43,9 @@ final class ColumnTypes {
         new TextHints(
             options.timeFormat(),
             options.zone(),
-            layout.parts().stream().anyMatch(InputPart::hasSemicolons));
+            layout.parts().stream()
+                .map(part -> part.content().punctuation())
+                .reduce(Punctuation.UNKNOWN, Punctuation::and));
     TableSchema names = TableSchema.of(label, layout.names().stream().map(Column::unread).toList());
     // A command's types are for all its inputs, so a name may be missing from this one.
     options

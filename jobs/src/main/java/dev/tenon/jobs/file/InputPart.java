@@ -3,7 +3,6 @@ package dev.tenon.jobs.file;
 import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.file.format.StoredFile;
-import dev.tenon.jobs.file.text.CsvFormat;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.UserException;
@@ -45,9 +44,5 @@ record InputPart(StoredFile file, FileFormat format, Part content, Map<String, S
     } catch (IOException e) {
       throw file.location().unreadable(e);
     }
-  }
-
-  boolean hasSemicolons() {
-    return format != FileFormat.PARQUET && ";".equals(content.metadata().get(CsvFormat.DELIMITER));
   }
 }

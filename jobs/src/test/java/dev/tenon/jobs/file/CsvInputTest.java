@@ -106,6 +106,19 @@ class CsvInputTest {
   }
 
   @Test
+  void letsOtherColumnsSettleAMarkInDoubt() throws IOException {
+    for (String text :
+        List.of("n,px\n\"1,075\",12.5\n", "n;px\n1.075;12,5\n", "n\tpx\n1.075\t12,5\n")) {
+      assertThat(folder.read(folder.table(folder.write("t.csv", text)), FileFormat.JSONL))
+          .isEqualTo("{\"n\":1075,\"px\":12.5}\n");
+    }
+    assertThatThrownBy(() -> folder.schema(folder.write("t.csv", "n,px\n\"1,075\",12\n")))
+        .hasMessageContainingAll("t.csv:2", "--type");
+    assertThatThrownBy(() -> folder.schema(folder.write("t.csv", "n,list\n1.075,\"1,2\"\n")))
+        .hasMessageContainingAll("t.csv:2", "--type");
+  }
+
+  @Test
   void numbersNamelessColumnsAndPadsShortRows() throws IOException {
     assertThat(read(",a,b\n0,x,y\n1,z\n")).isEqualTo("column_1,a,b\n0,x,y\n1,z,\n");
     assertThat(read("name,,score\nbob,x,1\n")).isEqualTo("name,column_2,score\nbob,x,1\n");

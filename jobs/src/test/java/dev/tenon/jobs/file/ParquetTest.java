@@ -170,6 +170,8 @@ class ParquetTest {
       assertThat(folder.schema(name).index())
           .isEqualTo(new Index.Levels(List.of(new Index.Level("index", false, "Europe/London"))));
     }
+    assertThat(query("SELECT decode(value) FROM parquet_kv_metadata('~/out.parquet')").get(0))
+        .contains("datetime64[us]");
   }
 
   @Test

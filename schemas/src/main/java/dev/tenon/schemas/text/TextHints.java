@@ -11,12 +11,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timeFormat the user's pattern, "day-first" or "month-first"
  * @param zone where the user says that zoneless times are
- * @param semicolons whether fields are separated by semicolons, as where the comma is the decimal
- *     mark
  */
-public record TextHints(@Nullable String timeFormat, @Nullable ZoneId zone, boolean semicolons)
+public record TextHints(@Nullable String timeFormat, @Nullable ZoneId zone, Punctuation punctuation)
     implements Serializable {
-  public static final TextHints NONE = new TextHints(null, null, false);
+  public static final TextHints NONE = new TextHints(null, null, Punctuation.UNKNOWN);
 
   public TextHints {
     if (timeFormat != null && !timeFormat.matches("(day|month)-first")) {

@@ -178,7 +178,7 @@ public final class TextProfile {
       comma =
           withComma.whole() == whole
               && withPoint.whole() != whole
-              && (!whole || hints.semicolons());
+              && (!whole || hints.punctuation().semicolons());
     } else if (withPoint.misfit != null && withComma.misfit != null) {
       comma = withComma.misfit.at() > withPoint.misfit.at();
     }
@@ -204,10 +204,9 @@ public final class TextProfile {
 
   private NumberEvidence settleMark(String name, LongFunction<String> placeOf) {
     if (withPoint.fits() && withComma.fits() && eitherMark != null) {
-      boolean pointsOnly = withComma.whole();
-      boolean commasOnly = withPoint.whole();
-      if (hints.semicolons() ? commasOnly : pointsOnly || !commasOnly) {
-        return hints.semicolons() ? withComma : withPoint;
+      Boolean comma = hints.punctuation().prefersComma(withPoint.whole());
+      if (comma != null) {
+        return comma ? withComma : withPoint;
       }
       throw new UserException(
               "the mark in %s in column %s could separate thousands or a fraction"

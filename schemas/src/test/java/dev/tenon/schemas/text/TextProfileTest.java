@@ -18,7 +18,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TextProfileTest {
-  private static final TextHints SEMICOLONS = new TextHints(null, null, true);
+  private static final TextHints SEMICOLONS =
+      new TextHints(null, null, new Punctuation(';', false, false));
 
   /** Profiles the values before {@code cut} and the rest apart. */
   private static TextProfile profile(TextHints hints, String values, int cut) {

@@ -13,6 +13,11 @@ public interface Format {
   /** How a table is written. Refuses a table that the format cannot hold. */
   Encoding encoding(TableSchema table);
 
+  /** A column's name, or one such as {@code column_3} if the file gives it none. */
+  static String columnName(String given, int position) {
+    return given.isBlank() ? "column_" + (position + 1) : given;
+  }
+
   /**
    * How a file is to be opened.
    *

@@ -3,6 +3,7 @@ package dev.tenon.jobs.file.format;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.text.Punctuation;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,10 @@ public interface Part {
   /** What the file says about itself, for the report. */
   default Map<String, String> metadata() {
     return Map.of();
+  }
+
+  default Punctuation punctuation() {
+    return Punctuation.UNKNOWN;
   }
 
   /** Stretches that hold the rows in order. Those that the filter rules out may be left out. */

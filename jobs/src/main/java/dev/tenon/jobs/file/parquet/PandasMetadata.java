@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.schemas.Column;
+import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
@@ -121,7 +122,12 @@ final class PandasMetadata {
           case BIGINT -> "int64";
           case FLOAT -> "float32";
           case DOUBLE -> "float64";
-          case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> "datetime64[ns]";
+          case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+              switch (EpochUnit.of(type)) {
+                case SECONDS, MILLIS -> "datetime64[ms]";
+                case MICROS -> "datetime64[us]";
+                case NANOS -> "datetime64[ns]";
+              };
           default -> "object";
         };
     String pandas =

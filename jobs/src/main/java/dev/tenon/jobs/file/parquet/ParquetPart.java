@@ -1,5 +1,6 @@
 package dev.tenon.jobs.file.parquet;
 
+import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.jobs.file.format.StoredFile;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -45,7 +47,11 @@ record ParquetPart(
       // Arrow's copy of the schema is long, and not for people.
       metadata.remove("ARROW:schema");
       TableSchema schema =
-          TableSchema.of(file.label(), fields.stream().map(field -> column(file, field)).toList());
+          TableSchema.of(
+              file.label(),
+              IntStream.range(0, fields.size())
+                  .mapToObj(i -> column(file, fields.get(i), i))
+                  .toList());
       if (fields.isEmpty()) {
         throw new IOException("it has no columns");
       }
@@ -62,12 +68,15 @@ record ParquetPart(
     }
   }
 
-  private static Column column(StoredFile file, Type field) {
+  private static Column column(StoredFile file, Type field, int position) {
     try {
       Group.Member member = Group.around(field).members().get(0);
       TextForm.Kind form =
           member.node() instanceof Leaf leaf && !member.repeated() ? leaf.form() : null;
-      return new Column(field.getName(), member.type(), form == null ? null : TextForm.of(form));
+      return new Column(
+          Format.columnName(field.getName(), position),
+          member.type(),
+          form == null ? null : TextForm.of(form));
     } catch (UserException e) {
       throw Column.unread(field.getName()).blame(e).at(file.label());
     }

@@ -8,6 +8,7 @@ import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.text.Punctuation;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param delimiter what is written between fields, and tried first in reading
  */
 public record CsvFormat(char delimiter) implements Format {
-  /** The entry of a part's metadata that holds the delimiter which was found. */
-  public static final String DELIMITER = "delimiter";
 
   @Override
   public Part open(StoredFile file, Opening opening) throws IOException {
@@ -61,7 +60,12 @@ public record CsvFormat(char delimiter) implements Format {
 
     @Override
     public Map<String, String> metadata() {
-      return Map.of(DELIMITER, String.valueOf(head.dialect().delimiter()));
+      return Map.of("delimiter", String.valueOf(head.dialect().delimiter()));
+    }
+
+    @Override
+    public Punctuation punctuation() {
+      return head.punctuation();
     }
 
     @Override

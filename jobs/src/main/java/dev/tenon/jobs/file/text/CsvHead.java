@@ -2,6 +2,7 @@ package dev.tenon.jobs.file.text;
 
 import dev.tenon.jobs.file.format.Format;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.Punctuation;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -23,7 +24,8 @@ record CsvHead(
     int fields,
     long dataStart,
     long linesAbove,
-    long estimatedRows)
+    long estimatedRows,
+    Punctuation punctuation)
     implements Serializable {
   /** Where two fit equally well, the one that is rarer inside text comes first. */
   static final List<Character> DELIMITERS = List.of('\t', ';', '|', ',');
@@ -64,7 +66,18 @@ record CsvHead(
         header.width(),
         header.end(),
         header.line() - 1,
-        rows);
+        rows,
+        punctuation(sample));
+  }
+
+  private static Punctuation punctuation(CsvSample sample) {
+    Punctuation found = new Punctuation(sample.dialect().delimiter(), false, false);
+    for (CsvSample.Row row : sample.rows().subList(sample.header() + 1, sample.rows().size())) {
+      for (String value : row.fields()) {
+        found = found.with(value);
+      }
+    }
+    return found;
   }
 
   private static CsvSample bestSample(TextFile text, char usual, @Nullable Character given)
@@ -145,7 +158,7 @@ record CsvHead(
     }
     Set<String> names = new LinkedHashSet<>();
     for (int i = 0; i < width; i++) {
-      String name = header.get(i).isBlank() ? "column_" + (i + 1) : header.get(i);
+      String name = Format.columnName(header.get(i), i);
       if (!names.add(name)) {
         throw new UserException("the header has the name " + UserException.quote(name) + " twice")
             .hint("give each column a name of its own")

@@ -9,6 +9,7 @@ import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
+import dev.tenon.schemas.text.Punctuation;
 import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.WrittenTime;
@@ -58,7 +59,7 @@ final class SourceSyntax {
         keys.optional("encoding", SourceSyntax::encoding).orElse("UTF-8"),
         keys.items("null").stream().map(item -> Objects.toString(item.text(), "null")).toList(),
         types,
-        keys.optional("time-format", text -> new TextHints(text, null, false))
+        keys.optional("time-format", text -> new TextHints(text, null, Punctuation.UNKNOWN))
             .map(TextHints::timeFormat)
             .orElse(null),
         StepSyntax.zone(keys));
