@@ -121,6 +121,16 @@ public final class Cluster {
     config.set(TaskManagerOptions.NUM_TASK_SLOTS, parallelism);
     long heap = Runtime.getRuntime().maxMemory();
     config.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, new MemorySize(heap / 2));
+    // These buffers are direct memory, of which Java allows as much as it has heap. Flink's own
+    // sizes are too large for a small heap, and too small where many tasks all talk to each other.
+    long usual = 64 << 20;
+    long channels = (long) parallelism * parallelism;
+    MemorySize network = new MemorySize(Math.min(heap / 3, Math.max(usual, channels * (64 << 10))));
+    config.set(TaskManagerOptions.NETWORK_MEMORY_MIN, network);
+    config.set(TaskManagerOptions.NETWORK_MEMORY_MAX, network);
+    config.set(
+        TaskManagerOptions.NETWORK_BATCH_SHUFFLE_READ_MEMORY,
+        new MemorySize(Math.min(heap / 4, usual)));
     return config;
   }
 

@@ -31,7 +31,8 @@ public final class Latest {
           if (!times.encode(row.row(), key)) {
             key.array()[keyLength] = 0;
           }
-          key.putByte(key.length() - keyLength);
+          // The sweep reads this from the end, to tell the key from the time.
+          key.putLong(keyLength);
           return keyLength;
         };
     int width = schema.width();
@@ -50,9 +51,9 @@ public final class Latest {
     while (row != null) {
       last.copyFrom(row);
       row = sorted.next();
-      // The last byte of a sort key says how many bytes the time took.
-      int timeLength = last.bytes()[last.positionOffset() - 1] & 0xff;
-      if (row == null || !row.sharesKeyPrefix(last, last.keyLength() - 1 - timeLength)) {
+      int keyLength =
+          (int) KeyBytes.word(last.bytes(), last.positionOffset() - Long.BYTES, Long.BYTES);
+      if (row == null || !row.sharesKeyPrefix(last, keyLength)) {
         output.add(last, last.row(fields));
       }
     }

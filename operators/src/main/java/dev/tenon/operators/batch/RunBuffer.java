@@ -15,6 +15,7 @@ final class RunBuffer {
   private static final long OFFSET = LARGEST - 1;
   private static final int DIGIT_BYTES = 5;
   private static final int FEW = 32;
+  private static final int PREFETCHED = 64;
   private static final int MOST_RADIX_BITS = 11;
 
   private final int capacity;
@@ -29,6 +30,10 @@ final class RunBuffer {
   private int[] pending = new int[3 * 64];
 
   private int pendingSize;
+
+  /** Keeps the compiler from dropping loads whose only purpose is to fill the cache. */
+  @SuppressWarnings("unused")
+  private int touched;
 
   RunBuffer(int capacity) {
     this.capacity = capacity;
@@ -77,10 +82,23 @@ final class RunBuffer {
         if (next == count) {
           return null;
         }
+        if (next % PREFETCHED == 0) {
+          prefetch(next, Math.min(next + PREFETCHED, count));
+        }
         row.pointTo(bytes, (int) (entries[next++] & OFFSET));
         return row;
       }
     };
+  }
+
+  /** Reads some rows' first two cache lines, so that the processor waits for many at once. */
+  private void prefetch(int from, int to) {
+    int sum = 0;
+    for (int i = from; i < to; i++) {
+      int offset = (int) (entries[i] & OFFSET);
+      sum += bytes[offset] + bytes[Math.min(offset + 63, size - 1)];
+    }
+    touched += sum;
   }
 
   private void sort(int from, int to, int depth) {

@@ -36,7 +36,7 @@ public final class Workspace implements Closeable {
   private final SpillFile file;
 
   /** A workspace of a given size, for use outside a job. */
-  public Workspace(long budget, Path spillFile) {
+  Workspace(long budget, Path spillFile) {
     this(budget, spillFile, () -> {});
   }
 
