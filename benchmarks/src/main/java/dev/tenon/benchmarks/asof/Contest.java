@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
@@ -31,8 +32,7 @@ record Contest(int symbols, String backend, Duration measured) {
   private static final int BID = 4;
   private static final LongAdder JOINED = new LongAdder();
   private static final LongAdder DIGEST = new LongAdder();
-  private static final java.util.concurrent.CountDownLatch UNCHECKED =
-      new java.util.concurrent.CountDownLatch(CHECKED);
+  private static final CountDownLatch UNCHECKED = new CountDownLatch(CHECKED);
 
   static Contest of(String[] arguments) {
     return new Contest(

@@ -6,10 +6,11 @@ import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.spec.AsOf;
-import org.apache.flink.configuration.PipelineOptions;
+import java.time.Duration;
 
 /**
- * Tenon's side: the operators that a pipeline runs, with watermarks at Flink's default interval.
+ * Tenon's side: the operators that a pipeline runs, with watermarks as often as its Kafka source
+ * sends them.
  */
 public final class TenonAsOf {
   private TenonAsOf() {}
@@ -17,11 +18,7 @@ public final class TenonAsOf {
   /** Takes the number of symbols, the state backend and the milliseconds to measure for. */
   public static void main(String[] arguments) throws Exception {
     Contest contest = Contest.of(arguments);
-    Tape.Tables tape =
-        Tape.open(
-            contest.environment(),
-            contest.symbols(),
-            PipelineOptions.AUTO_WATERMARK_INTERVAL.defaultValue());
+    Tape.Tables tape = Tape.open(contest.environment(), contest.symbols(), Duration.ofMillis(50));
     LiveTable priced =
         AsOfJoins.live(
                 LiveStep.named("priced"), tape.trades(), tape.quotes(), AsOf.on("ts").by("ric"))

@@ -43,6 +43,11 @@ public final class EventBuffer {
     Event.LONGS.set(bytes, at, value);
   }
 
+  void addBytes(byte[] source, int length) {
+    int at = reserve(length);
+    System.arraycopy(source, 0, bytes, at, length);
+  }
+
   void add(long millis, long rank, long offset, byte[] key, int keyLength, byte[] row) {
     int at = reserve(Event.HEADER + keyLength + row.length);
     Event.LONGS.set(bytes, at, millis);

@@ -16,13 +16,14 @@ import org.apache.flink.util.function.ThrowingConsumer;
  */
 final class EventQueue {
   private static final int PAGE_BYTES = 15 << 10;
+  private static final int EVENT_OBJECT_BYTES = 48;
   private static final int MOST_RUNS = 16;
   private static final int MOST_UNSTORED_MERGE_BYTES = 1 << 20;
 
   private final MapState<Long, byte[]> pages;
   private final PriorityQueue<Run> runs = new PriorityQueue<>();
   private final EventBuffer buffer = new EventBuffer();
-  private final List<byte[]> unsorted = new ArrayList<>();
+  private List<Event> unsorted = new ArrayList<>();
   private long earliestUnsorted = Long.MAX_VALUE;
   private long nextPage = 1;
   private long memory;
@@ -55,13 +56,11 @@ final class EventQueue {
     return memory;
   }
 
+  /** The event's bytes must stay as they are. */
   void add(Event event) {
-    buffer.add(event);
+    unsorted.add(event);
     earliestUnsorted = Math.min(earliestUnsorted, event.millis());
-    memory += event.end() - event.start;
-    if (buffer.size() >= PAGE_BYTES) {
-      unsorted.add(buffer.take());
-    }
+    memory += event.end() - event.start + EVENT_OBJECT_BYTES;
   }
 
   boolean hasDue(long horizon) {
@@ -84,7 +83,7 @@ final class EventQueue {
   }
 
   private boolean hasUnsortedDue(long horizon) {
-    return earliestUnsorted != Long.MAX_VALUE && earliestUnsorted <= horizon;
+    return !unsorted.isEmpty() && earliestUnsorted <= horizon;
   }
 
   private boolean hasSortedDue(long horizon) {
@@ -103,19 +102,12 @@ final class EventQueue {
   }
 
   private void sort() throws Exception {
-    if (earliestUnsorted == Long.MAX_VALUE) {
+    if (unsorted.isEmpty()) {
       return;
     }
-    unsorted.add(buffer.take());
-    List<Event> events = new ArrayList<>();
-    for (byte[] bytes : unsorted) {
-      for (int at = 0; at < bytes.length; ) {
-        Event event = new Event(bytes, at);
-        events.add(event);
-        at = event.end();
-      }
-    }
-    unsorted.clear();
+    List<Event> events = unsorted;
+    unsorted = new ArrayList<>();
+    memory -= (long) events.size() * EVENT_OBJECT_BYTES;
     earliestUnsorted = Long.MAX_VALUE;
     events.sort(null);
     Run run = new Run(pages, nextPage);

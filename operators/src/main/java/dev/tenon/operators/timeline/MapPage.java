@@ -1,6 +1,7 @@
 package dev.tenon.operators.timeline;
 
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,7 +97,7 @@ final class MapPage {
   }
 
   /** Moves the entries whose hashes pass a test to another page. */
-  void moveTo(MapPage target, java.util.function.IntPredicate moves) {
+  void moveTo(MapPage target, IntPredicate moves) {
     byte[] entries = bytes;
     int[] old = index;
     int oldCount = count;
@@ -113,8 +114,8 @@ final class MapPage {
       System.arraycopy(entries, at, page.bytes, page.size, length);
       page.addToIndex(old[2 * entry], length);
     }
-    changed |= size != oldSize;
-    target.changed |= size != oldSize;
+    changed = true;
+    target.changed = true;
   }
 
   private void reserve(int length) {

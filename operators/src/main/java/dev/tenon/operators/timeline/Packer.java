@@ -32,6 +32,7 @@ final class Packer extends AbstractStreamOperator<EventBlock>
   private final TimedInput input;
   private transient EventBuffer[] blocks;
   private transient KeyBuffer key;
+  private transient BinaryRowData row;
   private transient @Nullable ScheduledFuture<?> timer;
 
   Packer(LiveStep step, TimedInput input) {
@@ -44,6 +45,7 @@ final class Packer extends AbstractStreamOperator<EventBlock>
     blocks = new EventBuffer[Sharding.SHARDS];
     Arrays.setAll(blocks, shard -> new EventBuffer());
     key = new KeyBuffer();
+    row = Rows.wrap(new byte[0], input.schema().width());
   }
 
   @Override
@@ -52,7 +54,7 @@ final class Packer extends AbstractStreamOperator<EventBlock>
     if (change.kind() == Change.Kind.LOADED || !step.takes(change)) {
       return;
     }
-    BinaryRowData row = Rows.wrap(change.row(), input.schema().width());
+    view(change.row());
     TimestampData time;
     int flags = change.kind() == Change.Kind.DELETE ? Event.DELETE : 0;
     key.clear();
@@ -113,6 +115,15 @@ final class Packer extends AbstractStreamOperator<EventBlock>
   @Override
   public void finish() {
     sendAll();
+  }
+
+  /** Copying a row costs less than a new memory segment around it. */
+  private void view(byte[] bytes) {
+    if (bytes.length > row.getSizeInBytes()) {
+      row = Rows.wrap(bytes.clone(), row.getArity());
+    } else {
+      row.getSegments()[0].put(0, bytes);
+    }
   }
 
   private void sendAll() {

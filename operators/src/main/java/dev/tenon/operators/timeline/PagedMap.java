@@ -1,7 +1,7 @@
 package dev.tenon.operators.timeline;
 
-import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -9,32 +9,70 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One shard's values by key, in a linear hash table whose buckets are pages of a few kilobytes. A
- * page is read from state when first used and written back at a checkpoint if it changed, so a
- * state call serves dozens of keys, and a key that changes often costs no more than one that
- * changes once.
+ * page is read from state when first used. A checkpoint stores the {@link MapJournal} of changes
+ * or, once that has outgrown the table, the changed pages. Either way one state call serves dozens
+ * of keys.
  */
 public final class PagedMap {
   private static final int SPLIT_BYTES = 3 << 10;
   private static final int JOIN_BYTES = 1 << 10;
 
+  /**
+   * The journal's largest size, in sizes of the table. More would write less and restore slower.
+   */
+  private static final int JOURNAL_TIMES = 3;
+
   private final MapState<Long, byte[]> pages;
+  private final MapJournal journal;
   private @Nullable MapPage[] cached = new MapPage[1];
   private int pageCount = 1;
   private long size;
+  private int storedPageCount = 1;
+  private long storedSize;
   private long memory;
 
   PagedMap(MapState<Long, byte[]> pages) {
     this.pages = pages;
+    this.journal = new MapJournal(pages);
   }
 
-  void restore(DataInputView header) throws IOException {
-    pageCount = header.readInt();
-    size = header.readLong();
+  void restore(DataInputView header) throws Exception {
+    storedPageCount = header.readInt();
+    storedSize = header.readLong();
+    pageCount = storedPageCount;
+    size = storedSize;
     cached = new MapPage[pageCount];
+    journal.restore(
+        header,
+        (key, value) -> {
+          if (value == null) {
+            unset(key);
+          } else {
+            set(key, value, value.length);
+          }
+        });
   }
 
-  /** Writes the changed pages to state, and the table's size to the header. */
+  /** Writes the changes to state, and where to find them to the header. */
   void store(DataOutputView header) throws Exception {
+    if (journal.isAbandoned()) {
+      storePages();
+    }
+    header.writeInt(storedPageCount);
+    header.writeLong(storedSize);
+    journal.store(header);
+  }
+
+  /**
+   * Writes the changed pages and frees all. The header must be stored before the next checkpoint.
+   */
+  void evict() throws Exception {
+    storePages();
+    Arrays.fill(cached, null);
+    memory = 0;
+  }
+
+  private void storePages() throws Exception {
     for (int number = 0; number < pageCount; number++) {
       MapPage page = cached[number];
       byte[] changed = page == null ? null : page.takeChanges();
@@ -44,18 +82,16 @@ public final class PagedMap {
         pages.put(id(number), changed);
       }
     }
-    header.writeInt(pageCount);
-    header.writeLong(size);
-  }
-
-  /** Frees the pages, which must have been stored. */
-  void forget() {
-    Arrays.fill(cached, null);
-    memory = 0;
+    for (int dropped = pageCount; dropped < storedPageCount; dropped++) {
+      pages.remove(id(dropped));
+    }
+    storedPageCount = pageCount;
+    storedSize = size;
+    journal.clear();
   }
 
   long memory() {
-    return memory;
+    return memory + journal.memory();
   }
 
   /** A copy of the key's value. */
@@ -68,6 +104,20 @@ public final class PagedMap {
 
   /** Sets the key's value to the first bytes of an array. */
   public void put(byte[] key, byte[] value, int length) throws Exception {
+    set(key, value, length);
+    journal.add(key, value, length, longestJournal());
+  }
+
+  public void remove(byte[] key) throws Exception {
+    unset(key);
+    journal.add(key, key, -1, longestJournal());
+  }
+
+  private long longestJournal() {
+    return pageCount == 1 ? 0 : JOURNAL_TIMES * size;
+  }
+
+  private void set(byte[] key, byte[] value, int length) throws Exception {
     int hash = MapPage.hash(key, 0, key.length);
     MapPage page = page(numberOf(hash));
     size -= page.size();
@@ -80,7 +130,7 @@ public final class PagedMap {
     }
   }
 
-  public void remove(byte[] key) throws Exception {
+  private void unset(byte[] key) throws Exception {
     int hash = MapPage.hash(key, 0, key.length);
     MapPage page = page(numberOf(hash));
     int entry = page.find(hash, key);
@@ -115,10 +165,9 @@ public final class PagedMap {
     move(page, page(parentOf(dropped)), hash -> true);
     memory -= page.memory();
     cached[dropped] = null;
-    pages.remove(id(dropped));
   }
 
-  private void move(MapPage from, MapPage to, java.util.function.IntPredicate moves) {
+  private void move(MapPage from, MapPage to, IntPredicate moves) {
     memory -= from.memory() + to.memory();
     from.moveTo(to, moves);
     memory += from.memory() + to.memory();

@@ -2,6 +2,7 @@ package dev.tenon.operators.timeline;
 
 import java.util.Arrays;
 import java.util.List;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
  * How far time has come over an operator's inputs. Flink's own rule takes an input that has ended
@@ -22,8 +23,7 @@ final class Progress {
     idle[input] = false;
   }
 
-  void status(
-      int input, org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus status) {
+  void status(int input, WatermarkStatus status) {
     idle[input] = status.isIdle();
   }
 

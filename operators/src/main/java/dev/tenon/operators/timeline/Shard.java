@@ -77,8 +77,8 @@ public final class Shard {
 
   /** Stores the shard and frees its memory. */
   void evict() throws Exception {
+    map.evict();
     store();
-    map.forget();
   }
 
   long memory() {
@@ -118,10 +118,10 @@ public final class Shard {
 
   /** Makes an event without a row come due at a time. */
   public void remind(Event.Kind kind, TimestampData time, byte[] key) {
-    reminder.clear();
+
     long rank = Event.rank(time.getNanoOfMillisecond(), kind, -1, 0);
     reminder.add(time.getMillisecond(), rank, 0, key, key.length, NO_ROW);
-    queue.add(new Event(reminder.array(), 0));
+    queue.add(new Event(reminder.take(), 0));
   }
 
   /**

@@ -16,14 +16,23 @@ final class Sharding {
 
   private Sharding() {}
 
-  /** FNV-1a, with a last round that lets every byte reach the low bits. */
   static long hash(byte[] bytes, int offset, int length) {
-    long hash = 0xcbf29ce484222325L;
-    for (int i = offset; i < offset + length; i++) {
-      hash = (hash ^ (bytes[i] & 0xff)) * 0x100000001b3L;
+    long hash = length;
+    int at = offset;
+    for (; at + Long.BYTES <= offset + length; at += Long.BYTES) {
+      hash = mix(hash ^ (long) Event.LONGS.get(bytes, at));
     }
-    hash = (hash ^ (hash >>> 32)) * 0x9e3779b97f4a7c15L;
-    return hash ^ (hash >>> 29);
+    long rest = 0;
+    for (; at < offset + length; at++) {
+      rest = rest << 8 | (bytes[at] & 0xff);
+    }
+    return mix(hash ^ rest);
+  }
+
+  /** Lets every bit of the value reach both ends of the result. */
+  private static long mix(long value) {
+    long mixed = (value ^ (value >>> 32)) * 0x9e3779b97f4a7c15L;
+    return mixed ^ (mixed >>> 32);
   }
 
   static int shardOf(KeyBuffer key) {

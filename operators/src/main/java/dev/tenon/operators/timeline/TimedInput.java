@@ -16,6 +16,7 @@ import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
@@ -80,7 +81,7 @@ public record TimedInput(
     }
     LocalDateTime local = TimestampData.fromEpochMillis(watermark).toLocalDateTime();
     ZoneOffset offset = zone.getRules().getOffset(local);
-    java.time.zone.ZoneOffsetTransition change = zone.getRules().getTransition(local);
+    ZoneOffsetTransition change = zone.getRules().getTransition(local);
     if (change != null && change.isGap()) {
       offset = change.getOffsetAfter();
     }

@@ -27,6 +27,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.util.function.RunnableWithException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,6 +98,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     TaskInfo task = getRuntimeContext().getTaskInfo();
     byNumber = new Shard[Sharding.SHARDS];
     shards = new ArrayList<>();
+    share = new MemoryShare(getRuntimeContext().getJobConfiguration().get(MEMORY).getBytes());
     for (int number = 0; number < Sharding.SHARDS; number++) {
       int key = Sharding.flinkKey(number);
       int owner =
@@ -107,10 +109,12 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
         Shard shard = new Shard(key, pages);
         byNumber[number] = shard;
         shards.add(shard);
+        enter(shard);
+        keepWithinBudget(shard);
       }
     }
     progress = new Progress(inputs.size());
-    share = new MemoryShare(getRuntimeContext().getJobConfiguration().get(MEMORY).getBytes());
+
     watermark = shards.stream().mapToLong(Shard::watermark).min().orElse(Long.MIN_VALUE);
     sentWatermark = Long.MIN_VALUE;
     rowsIn = tally(Tally.What.ROWS_IN);
@@ -258,7 +262,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     }
   }
 
-  private void after(Duration delay, org.apache.flink.util.function.RunnableWithException action) {
+  private void after(Duration delay, RunnableWithException action) {
     cancelTimer();
     long at = getProcessingTimeService().getCurrentProcessingTime() + delay.toMillis();
     long expected = timersSet;

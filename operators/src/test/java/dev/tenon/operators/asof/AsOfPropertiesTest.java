@@ -23,6 +23,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 class AsOfPropertiesTest {
   private static final MemorySize LITTLE = new MemorySize(2000);
@@ -78,8 +79,8 @@ class AsOfPropertiesTest {
         if (row.nanos() != null && random.nextInt(10) == 0) {
           join.watermark(row.nanos() / 1_000_000 - random.nextInt(4));
         } else if (random.nextInt(40) == 0) {
-          join.status(0, org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus.IDLE);
-          join.status(1, org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus.IDLE);
+          join.status(0, WatermarkStatus.IDLE);
+          join.status(1, WatermarkStatus.IDLE);
           join.pass(Duration.ofMillis(random.nextInt(20)));
         }
       }
