@@ -18,11 +18,9 @@ import dev.tenon.operators.live.LiveStep;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * topic is emptied.
  */
 final class Launch {
-  private static final Duration LONGEST_WAIT_FOR_RIVAL = Duration.ofSeconds(15);
+  private static final Duration LONGEST_WAIT_FOR_RIVAL = Duration.ofSeconds(21);
 
   private final Pipeline pipeline;
   private final Map<String, StagedTable> staged;
@@ -123,7 +121,9 @@ final class Launch {
     }
     if (last != null && !last.isSavepoint() && !last.lineage().setting().embedded()) {
       Duration twoCheckpoints = options.checkpointInterval().multipliedBy(2).plusSeconds(1);
-      directory.requireAbandoned(Collections.min(List.of(twoCheckpoints, LONGEST_WAIT_FOR_RIVAL)));
+      if (twoCheckpoints.compareTo(LONGEST_WAIT_FOR_RIVAL) <= 0) {
+        directory.requireAbandoned(twoCheckpoints);
+      }
     }
     boolean takesOver =
         last != null

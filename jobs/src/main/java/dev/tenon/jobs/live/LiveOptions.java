@@ -30,7 +30,7 @@ import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The Flink options of a live job: its defaults, and those that its promises depend on. */
-final class LiveOptions {
+public final class LiveOptions {
   /** Divides evenly by every parallelism up to 6, and by most that are common. */
   private static final int KEY_GROUPS = 240;
 
@@ -66,9 +66,7 @@ final class LiveOptions {
     } catch (IllegalArgumentException e) {
       throw new UserException("cannot use the Flink options: " + e.getMessage(), e);
     }
-    if (checkpointInterval().toMillis() < 10) {
-      throw new UserException("checkpoints must be at least 10ms apart, and cannot be turned off");
-    }
+
     if (env.getParallelism() > env.getMaxParallelism()) {
       throw new UserException(
               "a parallelism of %d is more than the most that this job's state allows, %d"
@@ -116,16 +114,21 @@ final class LiveOptions {
         .toList();
   }
 
-  private Configuration defaults() {
+  /** The defaults that bear on speed, for a job that is built without a pipeline. */
+  public static Configuration tuning() {
     return new Configuration()
-        .set(StateBackendOptions.STATE_BACKEND, "rocksdb")
-        .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
-        .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.live().checkpointEvery())
-        .set(CheckpointingOptions.SAVEPOINT_DIRECTORY, new Path(state(), "savepoints").toString())
         .set(PipelineOptions.MAX_PARALLELISM, KEY_GROUPS)
         .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(5))
         .set(RocksDBConfigurableOptions.USE_BLOOM_FILTER, true)
         .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true);
+  }
+
+  private Configuration defaults() {
+    return tuning()
+        .set(StateBackendOptions.STATE_BACKEND, "rocksdb")
+        .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
+        .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.live().checkpointEvery())
+        .set(CheckpointingOptions.SAVEPOINT_DIRECTORY, new Path(state(), "savepoints").toString());
   }
 
   /**

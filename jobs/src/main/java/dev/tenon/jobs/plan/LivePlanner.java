@@ -16,6 +16,7 @@ import dev.tenon.jobs.sql.RowTransform;
 import dev.tenon.jobs.sql.TransformChanges;
 import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.asof.AsOfJoins;
+import dev.tenon.operators.concat.LiveConcat;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -198,12 +199,16 @@ public final class LivePlanner {
     if (step instanceof Step.Query query) {
       return query(self, query);
     }
-    if (step instanceof Step.MergeInputs) {
-      throw new UserException("cannot merge tables that do not end")
-          .hint("join them with how: full, or give each topic an as-of time");
+    if (step instanceof Step.ConcatInputs concat) {
+      LiveResult all =
+          LiveConcat.of(self, concat.inputs().stream().map(this::table).toList(), concat.spec());
+      return new Made(
+          all,
+          Recall.FROM_INPUTS,
+          "concat of " + String.join(", ", concat.inputs()) + "; no state");
     }
-    throw new UserException("cannot make " + name + " from tables that do not end")
-        .hint("give each topic an as-of time");
+    throw new UserException("cannot merge tables that do not end")
+        .hint("join them with how: full, or give each topic an as-of time");
   }
 
   private Made read(String name, KafkaTable topic) {

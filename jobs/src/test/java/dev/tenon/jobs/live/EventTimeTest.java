@@ -98,6 +98,24 @@ class EventTimeTest {
   }
 
   @Test
+  void topicsThatAreMadeWhileTheJobRunsAreNotLate() throws Exception {
+    desk.create(1, "trades");
+    desk.define(AS_OF);
+    desk.start();
+    desk.checkpoint();
+    desk.send("quotes", "A|{'ts':'2024-01-02T09:00:01','ric':'A','bid':1}");
+    desk.send(
+        "trades",
+        "A|{'ts':'2024-01-02T09:00:05','ric':'A','id':1}",
+        "A|{'ts':'2024-01-02T09:00:09','ric':'A','id':2}");
+
+    desk.awaitValues(
+        "priced",
+        "{'ts':'2024-01-02T09:00:05','ric':'A','id':1,'bid':1}",
+        "{'ts':'2024-01-02T09:00:09','ric':'A','id':2,'bid':1}");
+  }
+
+  @Test
   void aDeleteEndsAVersionAtTheNewestTimeOfItsPartition() throws Exception {
     desk.send(
         "quotes",

@@ -6,10 +6,16 @@ import static dev.tenon.jobs.live.Desk.VIEW_OUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.plan.Explanation;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,6 +32,7 @@ class RefusalTest {
           {join: {left: priced, right: prices, on: ric}}         | the log trades must name its start  | asof
           {join: {left: trades, right: quotes, on: ric}}         | a key                               | asof
           {merge: {inputs: [prices, orders], on: ric}}           | cannot merge tables that do not end | as-of
+          {concat: {inputs: [trades, prices]}}                   | cannot concat the changing table    | remove its key
           {kafka: t, format: json, columns: {t: INT}, time: t}   | cannot take the time of bad         | TIMESTAMP
           """)
   void aTableThatCannotRunIsRefusedAtItsPlace(
@@ -43,11 +50,11 @@ class RefusalTest {
       textBlock =
           """
           outputs: {view: {file: view.csv}}                                                 | cannot write view to a file
-          outputs: {view: {kafka: "${N}.prices", format: json}}                             | since it reads it
+          outputs: {view: {kafka: "${N}.quotes", format: json}, priced: {kafka: p, format: json}}           | since it reads it
           outputs: {view: {kafka: "${N}.rejects", format: json}}                            | already
           flink: {execution.checkpointing.unaligned.enabled: true}                          | unaligned.enabled
           flink: {execution.checkpointing.mode: AT_LEAST_ONCE}                              | set it to EXACTLY_ONCE
-          flink: {execution.checkpointing.interval: 0s}                                     | cannot be turned off
+          flink: {execution.checkpointing.interval: 0s}                                     | Checkpoint interval
           flink: {pipeline.max-parallelism: 1}                                              | a parallelism of 2
           """)
   void aJobThatWouldBreakAPromiseIsRefused(String section, String cause, @TempDir Path folder)
@@ -56,6 +63,18 @@ class RefusalTest {
       desk.define(TABLES + section + "\n" + (section.startsWith("outputs") ? "" : VIEW_OUT));
       assertThatThrownBy(desk::start).isInstanceOf(UserException.class).hasMessageContaining(cause);
       assertThat(desk.topics.exists(desk.topic("view"))).isFalse();
+    }
+  }
+
+  @Test
+  void aBrokerThatDoesNotAnswerIsNamed() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      String address = "127.0.0.1:" + silent.getLocalPort();
+      KafkaClients clients =
+          new KafkaClients(LiveSettings.of(Map.of("bootstrap.servers", address), ""));
+      assertThatThrownBy(clients::connect)
+          .isInstanceOf(UserException.class)
+          .hasMessageContaining("Kafka at " + address + " does not answer");
     }
   }
 }

@@ -80,6 +80,11 @@ final class SourceClock {
     return watermark;
   }
 
+  /** Keeps the watermark where it is for a while. */
+  void standUntil(long time) {
+    awakeAt = Math.max(awakeAt, time);
+  }
+
   boolean isAsleep() {
     return asleep;
   }
@@ -113,7 +118,7 @@ final class SourceClock {
       quiet &= partition.idle;
     }
     if (asleep && !quiet) {
-      awakeAt = now + WAKING_MILLIS;
+      standUntil(now + WAKING_MILLIS);
     }
     // Each watermark makes the steps sweep their buffers, so they come no faster than the beat.
     if (beat && now >= awakeAt) {

@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /** Hands out a topic's partitions, and those that it gains later. */
 final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerator.Found> {
   private static final Logger LOG = LoggerFactory.getLogger(TopicEnumerator.class);
-  private static final long LOOK_EVERY_MILLIS = 1000;
+  static final long LOOK_EVERY_MILLIS = 1000;
 
   /**
    * What is known of the topic.

@@ -39,12 +39,14 @@ final class TopicFetcher implements Runnable {
   private final List<PartitionCursor> cursors = new ArrayList<>();
   private final ReadProgress progress = new ReadProgress();
   private volatile @Nullable Throwable failure;
+  private boolean topicAwaited;
   private boolean loaded;
   private Readings last = new Readings(List.of(), List.of(), Long.MIN_VALUE, false);
 
   TopicFetcher(TopicInput input, @Nullable SourceClock clock) {
     this.input = input;
     this.clock = clock;
+    this.topicAwaited = input.extent().id() == null;
   }
 
   void add(TopicSplit split) {
@@ -121,16 +123,20 @@ final class TopicFetcher implements Runnable {
       long readUpTo =
           progress.advance(
               cursors,
-              partitions -> kafka.ask(topics -> topics.committedEnds(partitions)),
+              partitions -> kafka.ask(topics -> topics.committedEnds(partitions), Map.of()),
               System.currentTimeMillis());
       readings = new Readings(changes, rejects, readUpTo, false);
     } else if (clock == null) {
       readings = new Readings(changes, rejects, Long.MIN_VALUE, true);
     } else {
+      long now = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+      // A topic that has just been made has records before its partitions are handed out.
+      if (topicAwaited && kafka.ask(topics -> topics.exists(input.topic()), false)) {
+        topicAwaited = false;
+        clock.standUntil(now + 2 * TopicEnumerator.LOOK_EVERY_MILLIS);
+      }
       clock.advance(
-          cursors,
-          partitions -> kafka.ask(topics -> topics.ends(partitions)),
-          TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+          cursors, partitions -> kafka.ask(topics -> topics.ends(partitions), Map.of()), now);
       readings = new Readings(changes, rejects, clock.watermark(), clock.isAsleep());
     }
     boolean timeChanged =
@@ -158,15 +164,15 @@ final class TopicFetcher implements Runnable {
       return consumer;
     }
 
-    /** Empty while the broker does not answer: an outage is not silence. */
-    Map<TopicPartition, Long> ask(Function<Topics, Map<TopicPartition, Long>> question) {
+    /** An outage is not silence, so {@code unanswered} must confirm nothing. */
+    <T> T ask(Function<Topics, T> question, T unanswered) {
       if (topics == null) {
         topics = clients.topics();
       }
       try {
         return question.apply(topics);
-      } catch (UserException unanswered) {
-        return Map.of();
+      } catch (UserException outage) {
+        return unanswered;
       }
     }
 

@@ -1,0 +1,172 @@
+package dev.tenon.operators.concat;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveResult;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.Times;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.layout.ConcatLayout;
+import dev.tenon.schemas.spec.Concat;
+import dev.tenon.schemas.values.JsonPrinter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.functions.FilterFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/**
+ * Appends logs by column name as their rows come, and keeps no state. The result has an event time
+ * if all inputs have the same one.
+ */
+public final class LiveConcat {
+  private LiveConcat() {}
+
+  /** Takes inputs of equal parallelism. */
+  public static LiveResult of(LiveStep step, List<LiveTable> inputs, Concat spec) {
+    for (LiveTable input : inputs) {
+      if (input.isChanging()) {
+        throw new UserException(
+                "cannot concat the changing table " + input.name() + " while a job runs")
+            .hint("remove its key to append every record, or join it with how: full");
+      }
+    }
+    if (spec.distinct()) {
+      throw new UserException(
+              "cannot drop the repeats of tables that do not end: every row would have to be kept for good")
+          .hint("leave out distinct");
+    }
+    // The warnings are about range indexes, which a topic neither has nor carries.
+    ConcatLayout layout =
+        ConcatLayout.of(
+            step.name(), inputs.stream().map(LiveTable::schema).toList(), spec, warning -> {});
+    List<SingleOutputStreamOperator<Change>> aligned = new ArrayList<>();
+    for (LiveTable input : inputs) {
+      Align align = new Align(layout, aligned.size(), input.name());
+      aligned.add(
+          step.chain(
+              "align-" + aligned.size(),
+              input.changes(),
+              input.changes().transform("align", Change.TYPE, align)));
+    }
+    DataStream<Change> all = union(aligned.stream().map(rows -> rows.forward()));
+    DataStream<Change> changes =
+        step.chain("concat", aligned.get(0), all.filter(new LastLoaded(inputs.size())));
+    return new LiveResult(
+        new LiveTable(step.name(), withCommonTime(layout), changes),
+        union(aligned.stream().map(rows -> rows.getSideOutput(Reject.TAG))));
+  }
+
+  private static <T> DataStream<T> union(Stream<DataStream<T>> streams) {
+    return streams.reduce((some, more) -> some.union(more)).orElseThrow();
+  }
+
+  /** A time that is moved to another zone would no longer be the one of its watermarks. */
+  private static TableSchema withCommonTime(ConcatLayout layout) {
+    TableSchema schema = TableSchema.of(layout.schema().label(), layout.schema().columns());
+    String time = layout.inputs().get(0).time();
+    boolean common =
+        time != null
+            && layout.inputs().stream()
+                .allMatch(
+                    input ->
+                        time.equals(input.time()) && isZoned(input, time) == isZoned(schema, time));
+    return common ? schema.withTime(requireNonNull(time)) : schema;
+  }
+
+  private static boolean isZoned(TableSchema table, String column) {
+    return Times.isZoned(table.column(table.position(column, "take the time from")).type());
+  }
+
+  private static final class Align extends AbstractStreamOperator<Change>
+      implements OneInputStreamOperator<Change, Change> {
+    private static final long serialVersionUID = 1L;
+
+    private final ConcatLayout layout;
+    private final int input;
+    private final String name;
+    private transient RowAligner aligner;
+    private transient RowWriter writer;
+
+    Align(ConcatLayout layout, int input, String name) {
+      this.layout = layout;
+      this.input = input;
+      this.name = name;
+    }
+
+    @Override
+    public void open() throws Exception {
+      super.open();
+      aligner = new RowAligner(layout, input, name);
+      writer = new RowWriter(layout.schema());
+    }
+
+    @Override
+    public void processElement(StreamRecord<Change> element) {
+      Change change = element.getValue();
+      if (change.kind() == Change.Kind.PUT) {
+        TableSchema schema = layout.inputs().get(input);
+        BinaryRowData row = Rows.wrap(change.row(), schema.width());
+        try {
+          change = change.withRow(Rows.bytes(aligner.align(row, writer)));
+        } catch (UserException e) {
+          byte[] content = new JsonPrinter(schema).bytes(row);
+          output.collect(
+              Reject.TAG,
+              new StreamRecord<>(
+                  new Reject(
+                      e.getMessage(),
+                      name,
+                      change.partition(),
+                      change.offset(),
+                      null,
+                      null,
+                      content)));
+          return;
+        }
+      }
+      output.collect(new StreamRecord<>(change));
+    }
+
+    /**
+     * A file that has ended must not take the result's time to its end while the topics are idle.
+     */
+    @Override
+    public void processWatermark(Watermark mark) throws Exception {
+      if (mark.getTimestamp() == Long.MAX_VALUE) {
+        output.emitWatermarkStatus(WatermarkStatus.IDLE);
+      } else {
+        super.processWatermark(mark);
+      }
+    }
+  }
+
+  /** Passes rows on, and {@link Change#LOADED} once it has come from every input. */
+  private static final class LastLoaded implements FilterFunction<Change> {
+    private static final long serialVersionUID = 1L;
+
+    private int loading;
+
+    LastLoaded(int inputs) {
+      this.loading = inputs;
+    }
+
+    @Override
+    public boolean filter(Change change) {
+      return change.kind() != Change.Kind.LOADED || --loading == 0;
+    }
+  }
+}
