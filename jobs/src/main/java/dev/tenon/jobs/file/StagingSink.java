@@ -8,6 +8,7 @@ import java.io.Serializable;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.slf4j.LoggerFactory;
 
 /**
  * Has each task write its blocks to files of its own in a scratch directory. A task that is run
@@ -37,7 +38,7 @@ record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<Ro
     }
   }
 
-  private static final class TaskWriter implements SinkWriter<RowBlock> {
+  static final class TaskWriter implements SinkWriter<RowBlock> {
     private final String label;
     private final Encoding.Writer writer;
     private boolean closed;
@@ -60,20 +61,26 @@ record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<Ro
 
     @Override
     public void flush(boolean endOfInput) throws IOException {
-      if (endOfInput) {
-        close();
-      }
-    }
-
-    @Override
-    public void close() throws IOException {
       try {
-        if (!closed) {
+        if (endOfInput) {
           closed = true;
           writer.close();
         }
       } catch (IOException e) {
         throw failure(label, e);
+      }
+    }
+
+    /** Gives up a file that was not finished. Flink stops the whole TaskManager if this throws. */
+    @Override
+    public void close() {
+      try {
+        if (!closed) {
+          writer.close();
+        }
+      } catch (IOException | RuntimeException e) {
+        LoggerFactory.getLogger(StagingSink.class)
+            .debug("cannot close the unfinished {}", label, e);
       }
     }
   }

@@ -2,8 +2,11 @@ package dev.tenon.jobs.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.schemas.UserException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -90,6 +93,17 @@ class FileOutputTest {
         false);
     assertThatThrownBy(() -> folder.copy("in.csv", "-"))
         .hasMessage("cannot write standard output: No space left on device");
+  }
+
+  @Test
+  void failsToFinishAFileOnAFullDiskButGivesOneUpQuietly() throws IOException {
+    OutputStream full = new BrokenOutputStream(() -> new IOException("No space left on device"));
+    Encoding.Sequential csv =
+        (Encoding.Sequential) Formats.of(FileFormat.CSV).encoding(folder.schema("in.csv"));
+    assertThatThrownBy(() -> new StagingSink.TaskWriter("out.csv", csv.blocks(full)).flush(true))
+        .hasMessage("cannot write out.csv: No space left on device");
+    assertThatCode(new StagingSink.TaskWriter("out.csv", csv.blocks(full))::close)
+        .doesNotThrowAnyException();
   }
 
   @Test
