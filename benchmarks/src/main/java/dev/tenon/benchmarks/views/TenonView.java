@@ -1,5 +1,6 @@
 package dev.tenon.benchmarks.views;
 
+import dev.tenon.jobs.live.LiveOptions;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -7,10 +8,7 @@ import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.view.Views;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
-import java.time.Duration;
-import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.configuration.PipelineOptions;
-import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Tenon's left view of the orders and prices. */
@@ -26,11 +24,9 @@ public final class TenonView {
   }
 
   static StreamExecutionEnvironment environment(Setup setup) {
-    return setup.environment(
-        Views.requiredSettings()
-            .set(PipelineOptions.MAX_PARALLELISM, 240)
-            .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(5))
-            .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true));
+    Configuration settings = LiveOptions.tuning();
+    settings.addAll(Views.requiredSettings());
+    return setup.environment(settings);
   }
 
   static void join(MarketSource.Tables tables, Setup setup) {

@@ -78,40 +78,25 @@ final class StatusLine {
     terminal.say(
         "stopped %s after %s; the next run resumes from here"
             .formatted(pipeline.name(), elapsed()));
-    topics()
-        .forEach(
-            table ->
-                terminal.say(
-                    String.format(
-                        Locale.ROOT,
-                        "  read %,d rows of %s",
-                        sum(List.of(table), Tally.What.ROWS_IN, counts),
-                        table)));
-    pipeline.outputs().stream()
-        .map(Output::table)
-        .distinct()
-        .forEach(
-            table -> {
-              long unmatched = sum(List.of(table), Tally.What.UNMATCHED_LEFT, counts);
-              terminal.say(
-                  String.format(
-                          Locale.ROOT,
-                          "  wrote %,d records of %s",
-                          sum(List.of(table), Tally.What.WRITTEN, counts),
-                          table)
-                      + (unmatched == 0
-                          ? ""
-                          : String.format(Locale.ROOT, " (%,d unmatched)", unmatched)));
-            });
+    for (String table : topics()) {
+      long read = sum(List.of(table), Tally.What.ROWS_IN, counts);
+      terminal.say("  read " + count(read, "row") + " of " + table);
+    }
+    for (String table : pipeline.outputs().stream().map(Output::table).distinct().toList()) {
+      long written = sum(List.of(table), Tally.What.WRITTEN, counts);
+      long unmatched = sum(List.of(table), Tally.What.UNMATCHED_LEFT, counts);
+      String note = unmatched == 0 ? "" : ", with " + count(unmatched, "unmatched row");
+      terminal.say("  wrote " + count(written, "record") + " of " + table + note);
+    }
     long rejected = total(Tally.What.REJECTED, counts);
     if (rejected > 0) {
       terminal.say(
-          String.format(
-              Locale.ROOT,
-              "  rejected %,d records, which are in topic %s",
-              rejected,
-              pipeline.rejectsTopic()));
+          "  rejected " + count(rejected, "record") + "; see topic " + pipeline.rejectsTopic());
     }
+  }
+
+  private static String count(long count, String thing) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, thing, count == 1 ? "" : "s");
   }
 
   private List<String> topics() {

@@ -27,10 +27,6 @@ final class UnpackReadings extends AbstractStreamOperator<Change>
   public void open() throws Exception {
     super.open();
     rowsIn = Tally.open(getRuntimeContext(), table, Tally.What.ROWS_IN);
-    Tally.metrics(getMetricGroup(), table)
-        .gauge(
-            "watermark-lag",
-            () -> watermark == Long.MIN_VALUE ? 0 : System.currentTimeMillis() - watermark);
   }
 
   @Override
@@ -53,10 +49,20 @@ final class UnpackReadings extends AbstractStreamOperator<Change>
       output.collect(Reject.TAG, new StreamRecord<>(reject));
     }
     if (timeMoved) {
-      watermark = readings.watermark();
-      output.emitWatermark(new Watermark(watermark));
+      moveTime(readings.watermark());
     }
     setIdle(readings.idle());
+  }
+
+  /** A table has a lag only once it has a time. */
+  private void moveTime(long time) {
+    boolean first = watermark == Long.MIN_VALUE;
+    watermark = time;
+    if (first) {
+      Tally.metrics(getMetricGroup(), table)
+          .gauge("watermark-lag", () -> System.currentTimeMillis() - watermark);
+    }
+    output.emitWatermark(new Watermark(time));
   }
 
   private void setIdle(boolean now) {
