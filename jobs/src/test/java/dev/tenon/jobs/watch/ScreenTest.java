@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.jobs.session.SessionListener;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -30,6 +32,20 @@ class ScreenTest {
     assertThat(grid.lines(4))
         .extracting(Line::plain)
         .containsExactly("prices  2 of 3 rows", "ric      bid", "VOD.L  100.5", "日本       5");
+  }
+
+  @Test
+  void aSessionsRowsAreInKeyOrderAndBringTheirOwnColumns() {
+    SessionGrid session = new SessionGrid("ticket");
+    session.apply(new SessionListener.RowChange("t", Map.of("id", 10), Map.of("note", "ten")));
+    session.apply(
+        new SessionListener.RowChange("t", Map.of("id", 9), Map.of("bid", new BigDecimal("1E+2"))));
+    session.apply(new SessionListener.RowChange("t", Map.of("id", "9"), Map.of("note", "text")));
+    session.apply(new SessionListener.RowChange("t", Map.of("id", "9"), null));
+
+    assertThat(session.grid().lines(10))
+        .extracting(Line::plain)
+        .containsExactly("ticket  2 rows", "bid  note", "100", "     ten");
   }
 
   @Test

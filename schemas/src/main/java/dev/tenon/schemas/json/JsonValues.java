@@ -77,7 +77,7 @@ final class JsonValues {
   Object scalar(String text, LogicalType type) {
     Object value =
         switch (type.getTypeRoot()) {
-          case CHAR, VARCHAR -> StringData.fromBytes(text.getBytes(UTF_8));
+          case CHAR, VARCHAR -> string(text);
           case BINARY, VARBINARY -> base64(text);
           case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL -> exact(text, type);
           case FLOAT, DOUBLE -> approximate(text, type);
@@ -123,6 +123,18 @@ final class JsonValues {
     return TextParser.parse(text, type, form);
   }
 
+  /** An escape can spell half of a character, which UTF-8 would turn into a question mark. */
+  private static @Nullable StringData string(String text) {
+    for (int i = 0; i < text.length(); ) {
+      int character = text.codePointAt(i);
+      if (character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE) {
+        return null;
+      }
+      i += Character.charCount(character);
+    }
+    return StringData.fromBytes(text.getBytes(UTF_8));
+  }
+
   private static @Nullable Object exact(String text, LogicalType type) {
     BigDecimal number = decimal(text);
     return number == null ? null : Numbers.exactly(number, type);
@@ -142,10 +154,14 @@ final class JsonValues {
   }
 
   private static @Nullable BigDecimal decimal(String text) {
+    // BigDecimal would take the digits of any script, and Double would then fail on them.
+    if (text.length() > LONGEST_NUMBER || text.chars().anyMatch(c -> c > 'e')) {
+      return null;
+    }
     try {
-      BigDecimal number = text.length() > LONGEST_NUMBER ? null : new BigDecimal(text);
+      BigDecimal number = new BigDecimal(text);
       // Scaling 1e999999999 would take hours.
-      return number == null || Math.abs((long) number.scale()) > LONGEST_NUMBER ? null : number;
+      return Math.abs((long) number.scale()) > LONGEST_NUMBER ? null : number;
     } catch (NumberFormatException e) {
       return null;
     }

@@ -33,6 +33,7 @@ class JsonRowReaderTest {
       DOUBLE                    | -Infinity                     | -Infinity
       FLOAT                     | 1.00000017881393421514957253748434595763683319091796875001 | 1.0000001
       STRING                    | 51.950                        | 51.950
+      STRING                    | "\\ud83d\\ude00"              | 😀
       STRING                    | {"a": [1.10, null]}           | {"a":[1.10,null]}
       BOOLEAN                   | true                          | true
       BYTES                     | "AGE="                        | \\x00a
@@ -65,6 +66,8 @@ class JsonRowReaderTest {
       BIGINT              | 1e999999999                  | does not fit the type BIGINT
       DECIMAL(5, 2)       | 1.005                        | does not fit the type DECIMAL(5, 2)
       DOUBLE              | 1e999                        | does not fit the type DOUBLE
+      DOUBLE              | "١٢"                         | does not fit the type DOUBLE
+      STRING              | "\\ud83d"                    | does not fit the type STRING
       DATE                | "03/02/2024"                 | could be day-first or month-first
       DATE                | "20240102"                   | does not fit the type DATE
       TIMESTAMP(3)        | "2024-01-02T09:30:00.123456" | does not fit the type TIMESTAMP(3)
