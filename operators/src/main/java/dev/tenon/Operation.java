@@ -115,10 +115,6 @@ final class Operation {
     return new RowStream(table.schema(), new Feed.Batch(table), null);
   }
 
-  RowStream result(LiveTable table) {
-    return new RowStream(table.schema(), new Feed.Live(table.changes()), null);
-  }
-
   RowStream result(LiveResult result) {
     return new RowStream(
         result.table().schema(), new Feed.Live(result.table().changes()), result.rejects());

@@ -121,6 +121,23 @@ class TenonTest {
   }
 
   @Test
+  void concatenatedStreamsKeepTheirEventTimeToTheEnd() throws Exception {
+    start(RuntimeExecutionMode.STREAMING);
+    tables()
+        .createTemporaryView(
+            "both_days",
+            Tenon.concatTables(
+                List.of(timed("size", "1,A,10", "12,A,40"), timed("size", "4,B,20")),
+                Concat.outer()));
+    assertThat(
+            rows(
+                tables()
+                    .sqlQuery(
+                        "SELECT SUM(size) FROM TUMBLE(TABLE both_days, DESCRIPTOR(ts), INTERVAL '10' SECOND) GROUP BY window_start, window_end")))
+        .containsExactlyInAnyOrder("[30]", "[40]");
+  }
+
+  @Test
   void aViewIsATableWithItsKeyThatSqlCanAggregate() throws Exception {
     start(RuntimeExecutionMode.STREAMING);
     Table orders = keyed(changes("id", "ric", "+1,A", "+2,A", "+3,B", "+2,B", "-3,B"), "id");

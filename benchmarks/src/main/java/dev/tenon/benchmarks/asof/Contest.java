@@ -41,7 +41,8 @@ record Contest(int symbols, String backend, Duration measured) {
         Duration.ofMillis(Long.parseLong(arguments[2])));
   }
 
-  StreamExecutionEnvironment environment() {
+  /** What both engines run with, over their own defaults. */
+  StreamExecutionEnvironment environment(Configuration defaults) {
     Map<String, String> shared =
         Map.of(
             "parallelism.default", "2",
@@ -53,7 +54,7 @@ record Contest(int symbols, String backend, Duration measured) {
             "execution.checkpointing.incremental", "true",
             "execution.checkpointing.dir",
                 Path.of("checkpoints").toAbsolutePath().toUri().toString());
-    return Cluster.environment(RunOptions.DEFAULT, shared, new Configuration());
+    return Cluster.environment(RunOptions.DEFAULT, shared, defaults);
   }
 
   /** Counts a joined row of ts, ric, id, quantity, bid and ask. */

@@ -3,6 +3,7 @@ package dev.tenon.benchmarks.asof;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.rows.Rows;
 import java.time.Duration;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Schema;
@@ -22,7 +23,7 @@ public final class FlinkSqlAsOf {
   /** Takes the same arguments as {@link TenonAsOf}. */
   public static void main(String[] arguments) throws Exception {
     Contest contest = Contest.of(arguments);
-    StreamExecutionEnvironment env = contest.environment();
+    StreamExecutionEnvironment env = contest.environment(new Configuration());
     StreamTableEnvironment sql = StreamTableEnvironment.create(env);
     Tape.Tables tape = Tape.open(env, contest.symbols(), Duration.ZERO);
     register(sql, tape.trades(), Schema.newBuilder());

@@ -1,5 +1,6 @@
 package dev.tenon.benchmarks.asof;
 
+import dev.tenon.jobs.live.LiveOptions;
 import dev.tenon.operators.asof.AsOfJoins;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
@@ -18,7 +19,9 @@ public final class TenonAsOf {
   /** Takes the number of symbols, the state backend and the milliseconds to measure for. */
   public static void main(String[] arguments) throws Exception {
     Contest contest = Contest.of(arguments);
-    Tape.Tables tape = Tape.open(contest.environment(), contest.symbols(), Duration.ofMillis(50));
+    Tape.Tables tape =
+        Tape.open(
+            contest.environment(LiveOptions.tuning()), contest.symbols(), Duration.ofMillis(50));
     LiveTable priced =
         AsOfJoins.live(
                 LiveStep.named("priced"), tape.trades(), tape.quotes(), AsOf.on("ts").by("ric"))
