@@ -1,13 +1,20 @@
 package dev.tenon.benchmarks.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.benchmarks.harness.Bench;
 import dev.tenon.benchmarks.harness.Series;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Runs a contender that writes a file, and takes the digest of that file as its result. */
 record FileContenders(Bench bench, String format) {
+  /** Several workloads compare with the same command, which is measured once. */
+  private static final Map<List<Object>, Series> MEASURED = new HashMap<>();
+
   private static final String UNORDERED = "SET preserve_insertion_order = false";
 
   Path output() {
@@ -28,8 +35,12 @@ record FileContenders(Bench bench, String format) {
   }
 
   Series measure(String name, ProcessBuilder contender) throws Exception {
-    Series series = bench.measure(name, contender).withResult(DuckDb.digest(output()));
-    Files.delete(output());
-    return series;
+    List<Object> command =
+        List.of(List.copyOf(contender.command()), Map.copyOf(contender.environment()));
+    if (!MEASURED.containsKey(command)) {
+      MEASURED.put(command, bench.measure(name, contender).withResult(DuckDb.digest(output())));
+      Files.delete(output());
+    }
+    return requireNonNull(MEASURED.get(command));
   }
 }

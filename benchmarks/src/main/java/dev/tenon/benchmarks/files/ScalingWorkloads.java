@@ -75,7 +75,8 @@ public final class ScalingWorkloads {
             0));
   }
 
-  public static List<Ratio> mergeTree(Bench bench) throws Exception {
+  public static List<Ratio> mergeTree(Bench full) throws Exception {
+    Bench bench = full.rescaled(FileWorkloads.SIDE_SCALE);
     Path files =
         new FileData(bench).features(100, bench.scaled(16_000_000)).get(0).resolveSibling("*.csv");
     FileContenders run = new FileContenders(bench, "csv");

@@ -5,6 +5,7 @@ package dev.tenon.benchmarks.harness;
  *
  * @param unit the key of the figure: a rate if it ends in "/s", and otherwise a time
  * @param target the least speed-up that is aimed for, or 0 for none
+ * @param runs of each contender
  */
 public record Ratio(
     String work,
@@ -14,7 +15,8 @@ public record Ratio(
     double theirs,
     long ourBytes,
     long theirBytes,
-    double target) {
+    double target,
+    int runs) {
 
   /** Compares two contenders, and fails unless they computed the same result. */
   public static Ratio of(
@@ -38,7 +40,8 @@ public record Ratio(
         other.median(unit),
         tenon.peakBytes(),
         other.peakBytes(),
-        target);
+        target,
+        Math.min(tenon.trials().size(), other.trials().size()));
   }
 
   /** How many times faster Tenon is; below 1 it is slower. */

@@ -12,7 +12,7 @@ public final class RatioTable {
   public static String markdown(List<Ratio> ratios) {
     StringBuilder table =
         new StringBuilder(
-            "| Work | Against | Tenon | Other | Speed-up | Target | Peak MiB, Tenon and other |\n|---|---|--:|--:|--:|---|--:|\n");
+            "| Work | Against | Tenon | Other | Speed-up | Target | Runs | Peak MiB, Tenon and other |\n|---|---|--:|--:|--:|---|--:|--:|\n");
     for (Ratio ratio : ratios) {
       String target =
           ratio.target() == 0
@@ -21,7 +21,7 @@ public final class RatioTable {
                   + "x, "
                   + (ratio.speedUp() >= ratio.target() ? "met" : "**missed**");
       table.append(
-          "| %s | %s | %s %s | %s %s | %sx | %s | %d, %d |\n"
+          "| %s | %s | %s %s | %s %s | %sx | %s | %d | %d, %d |\n"
               .formatted(
                   ratio.work(),
                   ratio.peer(),
@@ -31,6 +31,7 @@ public final class RatioTable {
                   ratio.unit(),
                   figure(ratio.speedUp()),
                   target,
+                  ratio.runs(),
                   ratio.ourBytes() >> 20,
                   ratio.theirBytes() >> 20));
     }

@@ -1,7 +1,10 @@
 package dev.tenon.jobs.batch;
 
+import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.BatchOutputs;
 import dev.tenon.jobs.plan.BatchPlanner;
 import dev.tenon.jobs.run.Cluster;
@@ -15,9 +18,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.BatchShuffleMode;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +50,9 @@ public final class BatchRun {
         reportPath == null ? null : new ReportFile(reportPath, terminal.directory());
     Configuration defaults = BatchSettings.defaults();
     defaults.addAll(Progress.settings(terminal));
+    if (options.cluster() == null && !Cluster.isSubmitted() && isOneJoin(pipeline)) {
+      defaults.set(ExecutionOptions.BATCH_SHUFFLE_MODE, BatchShuffleMode.ALL_EXCHANGES_PIPELINED);
+    }
     StreamExecutionEnvironment env = Cluster.environment(options, pipeline.flink(), defaults);
     List<String> wanted = pipeline.outputs().stream().map(Output::table).toList();
     try (BatchOutputs outputs = new BatchOutputs(pipeline, resetOutputs, terminal);
@@ -73,6 +81,21 @@ public final class BatchRun {
         summary.print(terminal);
       }
     }
+  }
+
+  /**
+   * Whether shuffled rows can skip the disk. All stages then run at once, which needs a slot for
+   * each task, as the embedded cluster has, and divides the memory among them, so there must be
+   * few.
+   */
+  private static boolean isOneJoin(Pipeline pipeline) {
+    List<Step> steps =
+        pipeline.tables().values().stream()
+            .map(TableDefinition::step)
+            .filter(step -> !(step instanceof FileTable file && file.filter().asOf() == null))
+            .toList();
+    return steps.size() == 1
+        && (steps.get(0) instanceof Step.Join || steps.get(0) instanceof Step.AsOfJoin);
   }
 
   /** Waits for the job. Ctrl-C cancels it, since on a cluster it would outlive this process. */

@@ -19,6 +19,7 @@ import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.SecurityOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.core.fs.FileSystem;
@@ -118,6 +119,8 @@ public final class Cluster {
     }
     config.set(RestOptions.BIND_PORT, webPort == null ? "0" : webPort.toString());
     config.set(WebOptions.SUBMIT_ENABLE, false);
+    // Only for Kerberos between processes, and looking for tokens loads much of Hadoop.
+    config.set(SecurityOptions.DELEGATION_TOKENS_ENABLED, false);
     config.set(TaskManagerOptions.NUM_TASK_SLOTS, parallelism);
     long heap = Runtime.getRuntime().maxMemory();
     config.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, new MemorySize(heap / 2));

@@ -57,7 +57,7 @@ public final class Desk implements AutoCloseable {
   public static final String PRICED_OUT = "  priced: {kafka: \"${N}.priced\", format: json}\n";
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  public final String name = SharedBroker.uniqueName("desk");
+  public final String name;
   public final KafkaClients clients;
   public final Topics topics;
   public final MiniCluster cluster = SharedCluster.use();
@@ -72,6 +72,11 @@ public final class Desk implements AutoCloseable {
   }
 
   public Desk(Path folder, Map<String, String> kafka) {
+    this(folder, kafka, SharedBroker.uniqueName("desk"));
+  }
+
+  Desk(Path folder, Map<String, String> kafka, String name) {
+    this.name = name;
     this.folder = folder;
     this.kafka = kafka;
     this.clients = new KafkaClients(LiveSettings.of(kafka, ""));
