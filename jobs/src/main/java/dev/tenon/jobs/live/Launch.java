@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.source.TopicExtent;
 import dev.tenon.jobs.pipeline.LiveSettings;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,12 +93,13 @@ final class Launch {
     lineage
         .parts()
         .forEach((name, part) -> steps.put(name, new LiveStep(name, part.born(), part.resend())));
-    LivePlanner.build(
-        pipeline,
-        options.env(),
-        new Bindings(steps, extents, outputs, staged),
-        new KeepLineage(lineage)::after);
-    JobClient job = options.env().executeAsync(pipeline.name());
+    StreamGraph graph =
+        LivePlanner.build(
+            pipeline,
+            options.env(),
+            new Bindings(steps, extents, outputs, staged),
+            new KeepLineage(lineage)::after);
+    JobClient job = options.env().executeAsync(graph);
     terminal.say(
         stored == null
             ? "started " + pipeline.name()
@@ -158,6 +161,8 @@ final class Launch {
     Map<Outline.Target, OutputCheck.Decision> decisions = new LinkedHashMap<>();
     outline.targets().forEach(target -> decisions.put(target, decide(target, check, edits)));
     Map<String, Lineage.Part> parts = lookAtInputs(topics, before, edits);
+
+    outline.encoders().forEach(RecordEncoder::prepare);
 
     if (start.fresh()) {
       directory.clear();

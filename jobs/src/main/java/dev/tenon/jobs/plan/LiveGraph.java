@@ -1,6 +1,7 @@
 package dev.tenon.jobs.plan;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RejectFormat;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.source.CommandIntake;
@@ -22,6 +23,8 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a live job's parts, topics and rejects while it is planned. */
@@ -33,6 +36,8 @@ final class LiveGraph {
   private final Map<String, Outline.Target> targets = new LinkedHashMap<>();
   private final Map<String, String> topicsRead = new HashMap<>();
   private final List<DataStream<Reject>> rejects = new ArrayList<>();
+  private final List<RecordEncoder> encoders = new ArrayList<>();
+  private final Map<Integer, StreamOperatorFactory<?>> replacements = new HashMap<>();
 
   LiveGraph(Pipeline pipeline, Bindings bindings) {
     this.pipeline = pipeline;
@@ -92,16 +97,31 @@ final class LiveGraph {
     rejects.add(more);
   }
 
-  void writeRejects(UnaryOperator<DataStream<Reject>> keeper) {
+  void addEncoder(RecordEncoder encoder) {
+    encoders.add(encoder);
+  }
+
+  /** Takes operators by the ids of the transformations whose place they take. */
+  void replaceOperators(Map<Integer, StreamOperatorFactory<?>> more) {
+    replacements.putAll(more);
+  }
+
+  /** Writes the rejects, and returns the whole job. */
+  StreamGraph finish(StreamExecutionEnvironment env, UnaryOperator<DataStream<Reject>> keeper) {
     DataStream<Reject> all =
         rejects.stream().reduce((some, more) -> some.union(more)).orElseThrow();
     bindings
         .output(pipeline.rejectsTopic())
         .orElseThrow()
         .write(keeper.apply(all), new RejectFormat(topicsRead));
+    StreamGraph job = env.getStreamGraph();
+    job.setJobName(pipeline.name());
+    replacements.forEach((id, operator) -> job.getStreamNode(id).setOperatorFactory(operator));
+    return job;
   }
 
   Outline outline() {
-    return new Outline(List.copyOf(parts.values()), List.copyOf(targets.values()));
+    return new Outline(
+        List.copyOf(parts.values()), List.copyOf(targets.values()), List.copyOf(encoders));
   }
 }

@@ -107,14 +107,17 @@ final class LiveOutputs {
 
   private void attach(Output.ToKafka output, LiveTable table) {
     TableDefinition definition = pipeline.table(output.table());
-    boolean isView = definition.step() instanceof Step.Join && !definition.hasExpressions();
-    boolean mayRepeat = table.isChanging() && !isView;
+    boolean sendsNetChanges =
+        (definition.step() instanceof Step.Join || definition.step() instanceof Step.Query)
+            && !definition.hasExpressions();
+    boolean mayRepeat = table.isChanging() && !sendsNetChanges;
     LiveTable rows =
         mayRepeat
             ? current.computeIfAbsent(table.name(), name -> withoutRepeats(table, definition))
             : table;
     RecordEncoder encoder =
         RecordFormats.encoder(output, rows.schema(), pipeline.live().schemaRegistry());
+    graph.addEncoder(encoder);
     Outline.Target target =
         new Outline.Target(
             output.topic(),
@@ -131,7 +134,7 @@ final class LiveOutputs {
             });
   }
 
-  /** Only a view knows which of its changes alter a row. */
+  /** Only a view or a query knows which of its changes alter a row. */
   private LiveTable withoutRepeats(LiveTable table, TableDefinition definition) {
     String name = currentName(table);
     graph.add(

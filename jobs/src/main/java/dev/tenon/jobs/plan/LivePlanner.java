@@ -36,6 +36,7 @@ import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /** Builds the job of a pipeline that does not end. */
 public final class LivePlanner {
@@ -102,16 +103,16 @@ public final class LivePlanner {
   }
 
   /**
-   * Adds the job to an environment.
+   * Builds the job in an environment.
    *
    * @param keeper passes the rejects on, and puts what it likes in every checkpoint
    */
-  public static void build(
+  public static StreamGraph build(
       Pipeline pipeline,
       StreamExecutionEnvironment env,
       Bindings bindings,
       UnaryOperator<DataStream<Reject>> keeper) {
-    new LivePlanner(pipeline, env, bindings, used(pipeline)).graph.writeRejects(keeper);
+    return new LivePlanner(pipeline, env, bindings, used(pipeline)).graph.finish(env, keeper);
   }
 
   private static List<String> used(Pipeline pipeline) {
@@ -140,12 +141,11 @@ public final class LivePlanner {
         new Outline.Part(
             name, definition.place(), List.of(), Definitions.of(rows), Recall.READS_AGAIN, null));
     LiveTable table = rows.read(env, graph.step(name));
-    graph.addRejects(noRejects(table));
+    // There are none, but the lineage rides on the rejects, also in a job that reads no other
+    // table.
+    graph.addRejects(
+        ((SingleOutputStreamOperator<Change>) table.changes()).getSideOutput(Reject.TAG));
     return table;
-  }
-
-  private static DataStream<Reject> noRejects(LiveTable table) {
-    return ((SingleOutputStreamOperator<Change>) table.changes()).getSideOutput(Reject.TAG);
   }
 
   private LiveTable plan(TableDefinition definition) {
@@ -156,7 +156,7 @@ public final class LivePlanner {
     if (definition.hasExpressions()) {
       LiveResult kept =
           TransformChanges.apply(
-              name, table, new RowTransform(definition, table.schema(), compiler));
+              graph.step(name), table, new RowTransform(definition, table.schema(), compiler));
       graph.addRejects(kept.rejects());
       table = kept.table();
     }
@@ -189,7 +189,11 @@ public final class LivePlanner {
     }
     if (step instanceof Step.AsOfJoin join) {
       LiveResult joined =
-          AsOfJoins.live(self, table(join.left()), table(join.right()), join.spec());
+          AsOfJoins.live(
+              self,
+              timed(join.left(), join.spec().leftOn()),
+              timed(join.right(), join.spec().rightOn()),
+              join.spec());
       return new Made(joined, Recall.NEVER, AsOfJoins.describeLive(join.spec()));
     }
     if (step instanceof Step.Resampling resampling) {
@@ -209,6 +213,14 @@ public final class LivePlanner {
     }
     throw new UserException("cannot merge tables that do not end")
         .hint("join them with how: full, or give each topic an as-of time");
+  }
+
+  /** A table that ends has no watermark but the last, so any of its columns can be its time. */
+  private LiveTable timed(String name, String time) {
+    LiveTable table = table(name);
+    return pipeline.ends(name) && table.schema().find(time).isPresent()
+        ? new LiveTable(name, table.schema().withTime(time), table.changes())
+        : table;
   }
 
   private Made read(String name, KafkaTable topic) {
@@ -233,9 +245,13 @@ public final class LivePlanner {
   }
 
   private Made query(LiveStep self, Step.Query query) {
-    LiveTable rows = LiveQuery.run(self, query, query.inputs().stream().map(this::table).toList());
+    LiveQuery.Planned planned =
+        LiveQuery.plan(self, query, query.inputs().stream().map(this::table).toList());
+    graph.replaceOperators(planned.replacements());
+    LiveTable rows = planned.result().table();
     LiveResult result =
-        new LiveResult(rows.isChanging() ? Views.current(self, rows) : rows, noRejects(rows));
+        new LiveResult(
+            rows.isChanging() ? Views.current(self, rows) : rows, planned.result().rejects());
     return new Made(
         result,
         rows.isChanging() ? Recall.FROM_STATE : Recall.NEVER,

@@ -1,24 +1,33 @@
 package dev.tenon.jobs.plan;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.kafka.source.Timing;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What a live job's topics must know of the steps that read them. */
 final class LiveSources {
   private final Pipeline pipeline;
-  private final List<Set<String>> circles = new ArrayList<>();
+  private final List<Map<String, ZoneId>> circles = new ArrayList<>();
 
   /** Takes the tables that the job makes. */
   LiveSources(Pipeline pipeline, List<TableDefinition> tables) {
@@ -35,8 +44,8 @@ final class LiveSources {
 
   /** Null if no step goes by the table's time. */
   @Nullable Timing timing(String name, KafkaTable table) {
-    List<Set<String>> own =
-        circles.stream().filter(circle -> circle.contains(name)).distinct().toList();
+    List<Map<String, ZoneId>> own =
+        circles.stream().filter(circle -> circle.containsKey(name)).distinct().toList();
     return own.isEmpty() ? null : new Timing(table.lateness(), pipeline.live().idleAfter(), own);
   }
 
@@ -59,19 +68,34 @@ final class LiveSources {
         .forEach(input -> requireStart(input, changing));
   }
 
-  /** The endless topics whose event time is a table's. A join has the time of its left. */
-  private Set<String> clocks(String name) {
-    Set<String> topics = new TreeSet<>();
+  /**
+   * The endless topics whose event time is a table's, and the zones of their clocks. A join has the
+   * time of its left. An as-of join's zone says where the zoneless ones are.
+   */
+  private Map<String, ZoneId> clocks(String name) {
+    Map<String, KafkaTable> topics = new TreeMap<>();
+    ZoneId local = ZoneOffset.UTC;
     Set<String> seen = new HashSet<>();
     for (Deque<String> open = new ArrayDeque<>(List.of(name)); !open.isEmpty(); ) {
       String next = open.pop();
       Step step = pipeline.table(next).step();
       if (step instanceof KafkaTable topic && topic.time() != null && !pipeline.ends(next)) {
-        topics.add(next);
+        topics.put(next, topic);
       } else if (seen.add(next)) {
+        local = step instanceof Step.AsOfJoin ? requireNonNullElse(step.zone(), local) : local;
         open.addAll(step instanceof Step.Join join ? List.of(join.left()) : step.inputs());
       }
     }
-    return topics;
+    Map<String, ZoneId> zones = new TreeMap<>();
+    for (Map.Entry<String, KafkaTable> topic : topics.entrySet()) {
+      zones.put(topic.getKey(), isZoned(topic.getKey(), topic.getValue()) ? ZoneOffset.UTC : local);
+    }
+    return zones;
+  }
+
+  private boolean isZoned(String name, KafkaTable topic) {
+    TableSchema schema = pipeline.table(name).blamed(() -> RecordFormats.schema(name, topic));
+    return Times.isZoned(
+        schema.column(schema.position(requireNonNull(schema.time()), "take the time from")).type());
   }
 }

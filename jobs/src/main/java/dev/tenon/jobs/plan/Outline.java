@@ -1,5 +1,6 @@
 package dev.tenon.jobs.plan;
 
+import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import java.time.ZoneId;
 import java.util.List;
@@ -10,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * The parts of a live job, as far as they decide whether stored state fits it.
  *
  * @param parts each after its inputs
+ * @param encoders of the outputs, whose schemas a registry may yet refuse
  */
-public record Outline(List<Part> parts, List<Target> targets) {
+public record Outline(List<Part> parts, List<Target> targets, List<RecordEncoder> encoders) {
   /** How a part gives its rows to a consumer that is added later. */
   public enum Recall {
     /** It reads its topic or file again. */

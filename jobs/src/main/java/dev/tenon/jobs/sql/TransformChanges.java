@@ -2,11 +2,11 @@ package dev.tenon.jobs.sql;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
+import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.values.JsonPrinter;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
@@ -21,15 +21,16 @@ import org.apache.flink.util.Collector;
 public final class TransformChanges extends ProcessFunction<Change, Change> {
   private static final long serialVersionUID = 1L;
 
-  private final String name;
+  private final LiveStep step;
   private final RowTransform transform;
 
-  private TransformChanges(String name, RowTransform transform) {
-    this.name = name;
+  private TransformChanges(LiveStep step, RowTransform transform) {
+    this.step = step;
     this.transform = transform;
   }
 
-  public static LiveResult apply(String name, LiveTable table, RowTransform transform) {
+  public static LiveResult apply(LiveStep step, LiveTable table, RowTransform transform) {
+    String name = step.name();
     if (table.isChanging() && transform.output().key().isEmpty()) {
       throw new UserException(
           "select must keep the key of "
@@ -38,11 +39,10 @@ public final class TransformChanges extends ProcessFunction<Change, Change> {
               + String.join(", ", table.schema().key()));
     }
     SingleOutputStreamOperator<Change> changes =
-        table
-            .changes()
-            .process(new TransformChanges(name, transform), Change.TYPE)
-            .name(name + ": where and select")
-            .uid(name + "/expressions");
+        step.chain(
+            "expressions",
+            table.changes(),
+            table.changes().process(new TransformChanges(step, transform), Change.TYPE));
     return new LiveResult(
         new LiveTable(name, transform.output(), changes), changes.getSideOutput(Reject.TAG));
   }
@@ -65,16 +65,11 @@ public final class TransformChanges extends ProcessFunction<Change, Change> {
         selected = Rows.bytes(transform.select(row));
       }
     } catch (UserException e) {
-      context.output(
-          Reject.TAG,
-          new Reject(
-              e.getMessage(),
-              name,
-              change.partition(),
-              change.offset(),
-              null,
-              null,
-              new JsonPrinter(transform.input()).bytes(row)));
+      // History that is sent again for a later consumer has been rejected before.
+      if (step.takes(change)) {
+        context.output(
+            Reject.TAG, Reject.of(e.getMessage(), step.name(), transform.input(), change));
+      }
     }
     if (selected != null) {
       out.collect(change.withRow(selected));

@@ -11,9 +11,11 @@ import org.apache.flink.table.api.Table;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
+import org.apache.flink.table.types.utils.TypeConversions;
 import org.jspecify.annotations.Nullable;
 
 /** Moves rows between Tenon's stored form and the typed form that Flink SQL computes with. */
@@ -40,7 +42,7 @@ final class TypedRows implements Serializable {
     return new TypedRows(TableSchema.of(name, columns));
   }
 
-  private static LogicalType plain(LogicalType type) {
+  static LogicalType plain(LogicalType type) {
     return LogicalTypeUtils.removeTimeAttributes(type).copy(true);
   }
 
@@ -53,6 +55,11 @@ final class TypedRows implements Serializable {
         false,
         schema.columns().stream().map(Column::type).toArray(LogicalType[]::new),
         schema.names().toArray(String[]::new));
+  }
+
+  /** The type as a {@code DataStream<Row>} has it. */
+  DataType external() {
+    return TypeConversions.fromLogicalToDataType(type());
   }
 
   RowData typed(RowData stored) {

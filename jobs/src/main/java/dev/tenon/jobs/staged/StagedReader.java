@@ -7,13 +7,17 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Sends each pass over a staged table's rows, then LOADED, and then is idle for good. */
+/**
+ * Sends each pass over a staged table's rows, then LOADED and the end of time. An idle file would
+ * count as silent, and its newest row would make a log's next ones late.
+ */
 final class StagedReader implements SourceReader<Change, Passes> {
   /** In place of a row's length, the end of the file. */
   static final int END = -1;
@@ -71,7 +75,7 @@ final class StagedReader implements SourceReader<Change, Passes> {
     loaded = true;
     available = new CompletableFuture<>();
     output.collect(Change.LOADED);
-    output.markIdle();
+    output.emitWatermark(Watermark.MAX_WATERMARK);
     return InputStatus.NOTHING_AVAILABLE;
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.jobs.Workdir;
 import dev.tenon.schemas.UserException;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -163,6 +164,65 @@ class FilesAndSqlTest {
       desk.start();
 
       desk.awaitValues("counts", "{'window_start':'2024-01-02T09:00:00','n':2}");
+    }
+  }
+
+  @Test
+  void aViewWaitsForTheQueriesThatItJoins() throws Exception {
+    try (Desk desk = new Desk(folder)) {
+      desk.send("orders", "1|{'id':1,'ric':'A','quantity':2}", "2|{'id':2,'ric':'A','quantity':3}");
+      desk.send(
+          IntStream.range(0, 5000)
+              .mapToObj(
+                  i -> desk.record("fills", null, null, "x|{'ts':'2024-01-02T09:00:00','ric':'A'}"))
+              .toList());
+      desk.define(
+          ORDERS
+              + """
+                fills: {kafka: "${N}.fills", columns: {ts: TIMESTAMP(3), ric: STRING}, time: ts}
+                totals: {sql: "SELECT ric, SUM(quantity) AS total FROM orders GROUP BY ric", key: ric}
+                counts: {sql: "SELECT ric, COUNT(*) AS n FROM fills GROUP BY ric", key: ric}
+                view: {join: {left: totals, right: counts, on: ric, how: left}}
+              """
+              + Desk.VIEW_OUT);
+      desk.start();
+
+      desk.awaitValues("view", "{'ric':'A','total':5,'n':5000}");
+    }
+  }
+
+  @Test
+  void aRowThatAQueryCannotTakeIsAReject() throws Exception {
+    try (Desk desk = new Desk(folder)) {
+      desk.send(
+          "fills",
+          "x|{'ts':'2024-01-02T09:00:00','ric':'A','size':0}",
+          "x|{'ts':null,'ric':'A','size':1}",
+          "x|{'ts':'2024-01-02T09:00:00','ric':null,'size':2}",
+          "x|{'ts':'2024-01-02T09:00:00','ric':'A','size':3}");
+      desk.send("legs", "{'id':1,'leg':null}|{'id':1}", "{'id':2,'leg':1}|{'id':2,'leg':1}");
+      desk.define(
+          """
+          tables:
+            fills: {kafka: "${N}.fills", columns: {ts: TIMESTAMP(3), ric: STRING, size: INT}, time: ts}
+            legs: {kafka: "${N}.legs", columns: {id: INT, leg: INT}, key: [id, leg]}
+            parts: {sql: "SELECT ric, SUM(12 / size) AS part FROM fills GROUP BY ric", key: ric}
+            last: {sql: "SELECT id, MAX(leg) AS leg FROM legs GROUP BY id", key: id}
+          outputs:
+            parts: {kafka: "${N}.parts"}
+            last: {kafka: "${N}.last"}
+          """);
+      desk.start();
+
+      desk.awaitRows("parts", "{'ric':'A','part':4}");
+      desk.awaitRows("last", "{'id':2,'leg':1}");
+      desk.await(() -> assertThat(desk.values("rejects")).hasSize(4));
+      assertThat(String.join("\n", desk.values("rejects")))
+          .contains(
+              "by zero",
+              "without its time",
+              "a column of its key is null",
+              "without its whole key");
     }
   }
 }

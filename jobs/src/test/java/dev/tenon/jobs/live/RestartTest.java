@@ -7,8 +7,12 @@ import static dev.tenon.jobs.live.Desk.VIEW_OUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.tenon.jobs.run.RunOptions;
+import dev.tenon.schemas.UserException;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -207,5 +211,47 @@ class RestartTest {
         .ends(desk.topics.partitions(desk.topic(suffix)))
         .forEach((partition, end) -> all.put(partition, RecordsToDelete.beforeOffset(end)));
     desk.topics.admin().deleteRecords(all).all().get();
+  }
+
+  @Test
+  void aDeleteAfterARestartIsReadAsTheKeysBeforeItWere() throws Exception {
+    // As Avro, the value is the row {id: 2}, and the key's one byte would be 25.
+    desk.send("ids", "2|\u0004");
+    desk.define(
+        """
+        tables:
+          ids: {kafka: "${N}.ids", format: avro, columns: {id: INT}, key: id}
+        outputs:
+          ids: {kafka: "${N}.copy", format: json}
+        """);
+    desk.start();
+    desk.awaitRows("copy", "{'id':2}");
+    desk.stop();
+
+    desk.send("ids", "2|");
+    desk.start();
+    desk.awaitRows("copy");
+  }
+
+  @Test
+  void aRegistryRefusesASchemaBeforeAnythingIsDropped() throws Exception {
+    runViewOnce();
+    desk.stop();
+    List<String> before = desk.records("view");
+    HttpServer registry =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    registry.start();
+    try {
+      desk.define(
+          "schema-registry: http://127.0.0.1:%d\n".formatted(registry.getAddress().getPort())
+              + Desk.PRICES_AND_ORDERS
+              + Desk.VIEW_OUT.replace("json", "confluent-avro"));
+      assertThatThrownBy(() -> desk.start(2, new LiveRun.Start(true, true, null)))
+          .isInstanceOf(UserException.class)
+          .hasMessageContaining("cannot register a schema");
+    } finally {
+      registry.stop(0);
+    }
+    assertThat(desk.records("view")).isNotEmpty().isEqualTo(before);
   }
 }

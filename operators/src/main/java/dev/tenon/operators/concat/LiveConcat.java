@@ -14,10 +14,8 @@ import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.layout.ConcatLayout;
 import dev.tenon.schemas.spec.Concat;
-import dev.tenon.schemas.values.JsonPrinter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -26,7 +24,6 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
-import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
  * Appends logs by column name as their rows come, and keeps no state. The result has an event time
@@ -35,7 +32,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 public final class LiveConcat {
   private LiveConcat() {}
 
-  /** Takes inputs of equal parallelism. */
+  /** Takes inputs that have the job's parallelism or, as a file does, one subtask. */
   public static LiveResult of(LiveStep step, List<LiveTable> inputs, Concat spec) {
     for (LiveTable input : inputs) {
       if (input.isChanging()) {
@@ -53,25 +50,41 @@ public final class LiveConcat {
     ConcatLayout layout =
         ConcatLayout.of(
             step.name(), inputs.stream().map(LiveTable::schema).toList(), spec, warning -> {});
-    List<SingleOutputStreamOperator<Change>> aligned = new ArrayList<>();
+    int subtasks =
+        inputs.stream().mapToInt(input -> input.changes().getParallelism()).max().orElseThrow();
+    List<DataStream<Change>> aligned = new ArrayList<>();
+    List<DataStream<Reject>> rejects = new ArrayList<>();
     for (LiveTable input : inputs) {
-      Align align = new Align(layout, aligned.size(), input.name());
-      aligned.add(
+      boolean narrow = input.changes().getParallelism() < subtasks;
+      Align align = new Align(step, layout, aligned.size(), input.name(), narrow ? subtasks : 1);
+      SingleOutputStreamOperator<Change> rows =
           step.chain(
               "align-" + aligned.size(),
               input.changes(),
-              input.changes().transform("align", Change.TYPE, align)));
+              input.changes().transform("align", Change.TYPE, align));
+      aligned.add(
+          narrow
+              ? rows.partitionCustom((Integer target, int targets) -> target, LiveConcat::target)
+              : rows.forward());
+      rejects.add(rows.getSideOutput(Reject.TAG));
     }
-    DataStream<Change> all = union(aligned.stream().map(rows -> rows.forward()));
-    DataStream<Change> changes =
-        step.chain("concat", aligned.get(0), all.filter(new LastLoaded(inputs.size())));
+    SingleOutputStreamOperator<Change> changes =
+        union(aligned)
+            .filter(new LastLoaded(inputs.size()))
+            .uid(step.uid("concat"))
+            .name(step.uid("concat"));
+    changes.getTransformation().setParallelism(subtasks, false);
     return new LiveResult(
-        new LiveTable(step.name(), withCommonTime(layout), changes),
-        union(aligned.stream().map(rows -> rows.getSideOutput(Reject.TAG))));
+        new LiveTable(step.name(), withCommonTime(layout), changes), union(rejects));
   }
 
-  private static <T> DataStream<T> union(Stream<DataStream<T>> streams) {
-    return streams.reduce((some, more) -> some.union(more)).orElseThrow();
+  /** A narrow input's rows stay together and in order, but every subtask waits for its LOADED. */
+  private static Integer target(Change change) {
+    return change.kind() == Change.Kind.LOADED ? change.partition() : 0;
+  }
+
+  private static <T> DataStream<T> union(List<DataStream<T>> streams) {
+    return streams.stream().reduce((some, more) -> some.union(more)).orElseThrow();
   }
 
   /** A time that is moved to another zone would no longer be the one of its watermarks. */
@@ -95,13 +108,17 @@ public final class LiveConcat {
       implements OneInputStreamOperator<Change, Change> {
     private static final long serialVersionUID = 1L;
 
+    private final LiveStep step;
     private final ConcatLayout layout;
     private final int input;
     private final String name;
+    private final int targets;
     private transient RowAligner aligner;
     private transient RowWriter writer;
 
-    Align(ConcatLayout layout, int input, String name) {
+    Align(LiveStep step, ConcatLayout layout, int input, String name, int targets) {
+      this.step = step;
+      this.targets = targets;
       this.layout = layout;
       this.input = input;
       this.name = name;
@@ -117,28 +134,25 @@ public final class LiveConcat {
     @Override
     public void processElement(StreamRecord<Change> element) {
       Change change = element.getValue();
-      if (change.kind() == Change.Kind.PUT) {
-        TableSchema schema = layout.inputs().get(input);
-        BinaryRowData row = Rows.wrap(change.row(), schema.width());
-        try {
-          change = change.withRow(Rows.bytes(aligner.align(row, writer)));
-        } catch (UserException e) {
-          byte[] content = new JsonPrinter(schema).bytes(row);
+      if (change.kind() == Change.Kind.LOADED) {
+        for (int target = 0; target < targets; target++) {
           output.collect(
-              Reject.TAG,
-              new StreamRecord<>(
-                  new Reject(
-                      e.getMessage(),
-                      name,
-                      change.partition(),
-                      change.offset(),
-                      null,
-                      null,
-                      content)));
-          return;
+              new StreamRecord<>(new Change(change.kind(), change.row(), target, -1, 0)));
         }
+        return;
       }
-      output.collect(new StreamRecord<>(change));
+      TableSchema schema = layout.inputs().get(input);
+      byte[] row;
+      try {
+        row = Rows.bytes(aligner.align(Rows.wrap(change.row(), schema.width()), writer));
+      } catch (UserException e) {
+        if (step.takes(change)) {
+          output.collect(
+              Reject.TAG, new StreamRecord<>(Reject.of(e.getMessage(), name, schema, change)));
+        }
+        return;
+      }
+      output.collect(new StreamRecord<>(change.withRow(row)));
     }
 
     /**

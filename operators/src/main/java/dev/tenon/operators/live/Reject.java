@@ -1,10 +1,14 @@
 package dev.tenon.operators.live;
 
 import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.values.JsonPrinter;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.StringValue;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +34,30 @@ public record Reject(
 
   /** The side output on which operators send rejects. */
   public static final OutputTag<Reject> TAG = new OutputTag<>("rejects", TYPE);
+
+  /** The reject of a decoded row, whose content is the row as JSON. */
+  public static Reject of(
+      String reason, String table, TableSchema schema, RowData row, int partition, long offset) {
+    return new Reject(
+        reason,
+        table,
+        partition,
+        partition < 0 ? -1 : offset,
+        null,
+        null,
+        new JsonPrinter(schema).bytes(row));
+  }
+
+  /** Likewise for the row of a change. */
+  public static Reject of(String reason, String table, TableSchema schema, Change change) {
+    return of(
+        reason,
+        table,
+        schema,
+        Rows.wrap(change.row(), schema.width()),
+        change.partition(),
+        change.offset());
+  }
 
   /** Writes a reject's fields in order. */
   public static final class Serializer extends RecordSerializer<Reject> {

@@ -10,7 +10,6 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Comparison;
 import dev.tenon.schemas.values.Family;
-import dev.tenon.schemas.values.JsonPrinter;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.io.Serializable;
 import java.time.LocalDateTime;
@@ -63,14 +62,7 @@ public record TimedInput(
   }
 
   Reject reject(String reason, RowData row, int partition, long offset) {
-    return new Reject(
-        reason,
-        table,
-        partition,
-        partition < 0 ? -1 : offset,
-        null,
-        null,
-        new JsonPrinter(schema).bytes(row));
+    return Reject.of(reason, table, schema, row, partition, offset);
   }
 
   /** One of the input's watermarks as a bound on what {@link #time} reads. */

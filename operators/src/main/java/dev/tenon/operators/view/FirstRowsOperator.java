@@ -54,8 +54,7 @@ final class FirstRowsOperator extends AbstractStreamOperator<Change>
           "an earlier row of %s has the same %s; give the table a key, so that a view can tell its rows apart"
               .formatted(keyed.label(), String.join(", ", keyed.key()));
       output.collect(
-          Reject.TAG,
-          new StreamRecord<>(Inlet.reject(reason, table, keyed, order < 0 ? first : row)));
+          Reject.TAG, new StreamRecord<>(Reject.of(reason, table, keyed, order < 0 ? first : row)));
     }
   }
 

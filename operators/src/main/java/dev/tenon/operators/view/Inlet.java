@@ -4,10 +4,8 @@ import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
-import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.values.JsonPrinter;
 import java.util.function.Function;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -70,18 +68,23 @@ final class Inlet<T> extends AbstractStreamOperator<T>
     }
   }
 
+  /**
+   * A changing table's refused row is deleted, so that its older version does not stand in for it.
+   */
   private @Nullable T keysOrReject(Change change) {
     try {
       return keys.apply(change);
     } catch (UserException e) {
-      output.collect(Reject.TAG, new StreamRecord<>(reject(e.getMessage(), table, schema, change)));
-      return null;
+      output.collect(
+          Reject.TAG, new StreamRecord<>(Reject.of(e.getMessage(), table, schema, change)));
     }
-  }
-
-  static Reject reject(String reason, String table, TableSchema schema, Change change) {
-    byte[] json = new JsonPrinter(schema).bytes(Rows.wrap(change.row(), schema.width()));
-    return new Reject(reason, table, change.partition(), change.offset(), null, null, json);
+    try {
+      return schema.key().isEmpty()
+          ? null
+          : keys.apply(new ViewChanges(schema).delete(change.row()));
+    } catch (UserException keyIsAtFault) {
+      return null; // so no version of the row was ever taken
+    }
   }
 
   @Override

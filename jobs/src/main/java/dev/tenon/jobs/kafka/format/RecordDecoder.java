@@ -29,7 +29,7 @@ public final class RecordDecoder implements Serializable {
   private final KafkaTable source;
   private final TableSchema table;
   private final @Nullable SchemaRegistry registry;
-  private transient @Nullable Parts parts;
+  private transient @Nullable Parts opened;
 
   private record Parts(RecordReader format, RecordKeys keys, RowWriter rows) {}
 
@@ -37,7 +37,7 @@ public final class RecordDecoder implements Serializable {
     this.source = source;
     this.table = table;
     this.registry = registry;
-    this.parts = open();
+    this.opened = open();
   }
 
   /**
@@ -49,9 +49,7 @@ public final class RecordDecoder implements Serializable {
    */
   public void decode(byte @Nullable [] key, byte @Nullable [] value, Consumer<Change> changes)
       throws IOException {
-    if (parts == null) {
-      parts = open();
-    }
+    Parts parts = parts();
     boolean debezium = source.format() == RecordFormat.DEBEZIUM_JSON;
     if (value == null) {
       changes.accept(delete(parts, debezium ? unwrapped(key) : key));
@@ -67,6 +65,23 @@ public final class RecordDecoder implements Serializable {
       }
       changes.accept(put(parts, row));
     }
+  }
+
+  /** Whether the last key that could have been Avro or bare text was text. */
+  public boolean hasTextKeys() {
+    return parts().keys().triesTextFirst();
+  }
+
+  /** Goes on as after {@link #hasTextKeys}, for a delete that comes before the next row. */
+  public void expectTextKeys() {
+    parts().keys().tryTextFirst();
+  }
+
+  private Parts parts() {
+    if (opened == null) {
+      opened = open();
+    }
+    return opened;
   }
 
   private List<Change> follow(Parts parts, byte @Nullable [] key, DebeziumEvent event)

@@ -36,6 +36,14 @@ final class RecordKeys {
     this.text = new JsonRowReader(columns, zone);
   }
 
+  boolean triesTextFirst() {
+    return textFirst;
+  }
+
+  void tryTextFirst() {
+    textFirst = true;
+  }
+
   static List<Column> columns(TableSchema table) {
     return Arrays.stream(table.keyPositions()).mapToObj(table::column).toList();
   }

@@ -7,7 +7,6 @@ import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.values.JsonPrinter;
 import java.io.IOException;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
@@ -54,11 +53,7 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
       }
     } catch (UserException e) {
 
-      byte[] content = new JsonPrinter(schema).bytes(row);
-      context.output(
-          Reject.TAG,
-          new Reject(
-              output.refusal(e), table, change.partition(), change.offset(), null, null, content));
+      context.output(Reject.TAG, Reject.of(output.refusal(e), table, schema, change));
     }
     if (message != null && (message.key() != null || message.value() != null)) {
       out.collect(message);

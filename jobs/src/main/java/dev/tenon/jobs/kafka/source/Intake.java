@@ -1,5 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
+import dev.tenon.jobs.kafka.format.RecordDecoder;
 import dev.tenon.operators.live.Change;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
@@ -27,4 +28,11 @@ public interface Intake extends Serializable {
       @Nullable TimestampData newest,
       List<Change> changes)
       throws IOException;
+
+  /** See {@link RecordDecoder#hasTextKeys}; a checkpoint keeps it. */
+  default boolean hasTextKeys() {
+    return false;
+  }
+
+  default void expectTextKeys() {}
 }

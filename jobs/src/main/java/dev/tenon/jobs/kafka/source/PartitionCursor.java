@@ -42,6 +42,9 @@ final class PartitionCursor implements SourceClock.Partition {
 
   void open(Consumer<byte[], byte[]> assigned) {
     consumer = assigned;
+    if (restored.textKeys()) {
+      input.intake().expectTextKeys();
+    }
     assigned.seek(partition, offset());
     // Compaction may have dropped an old row for a newer one, so history alone is not complete.
     if (isReplaying()) {
@@ -124,6 +127,7 @@ final class PartitionCursor implements SourceClock.Partition {
         restored.first(),
         loadEnd,
         restored.generation(),
+        input.intake().hasTextKeys(),
         List.copyOf(passes));
   }
 

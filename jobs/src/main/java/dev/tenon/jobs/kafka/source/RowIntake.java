@@ -122,6 +122,16 @@ public final class RowIntake implements Intake {
     }
   }
 
+  @Override
+  public boolean hasTextKeys() {
+    return decoder.hasTextKeys();
+  }
+
+  @Override
+  public void expectTextKeys() {
+    decoder.expectTextKeys();
+  }
+
   private @Nullable TimestampData timeOf(byte[] row, ValueReader reader) {
     Object value = reader.read(Rows.wrap(row, schema.width()));
     return value == null ? null : Times.timestamp(value, schema.column(timeField).type());

@@ -1,13 +1,17 @@
 package dev.tenon.jobs.kafka.source;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
+import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +40,22 @@ final class TimeBoard {
       return low == NONE;
     }
 
+    /** The same moments on the clocks of another zone. */
+    Times moved(ZoneId from, ZoneId to) {
+      return from.equals(to)
+          ? this
+          : new Times(moved(low, from, to), moved(behind, from, to), moved(newest, from, to));
+    }
+
+    private static long moved(long time, ZoneId from, ZoneId to) {
+      if (time == NONE || time == Long.MIN_VALUE) {
+        return time;
+      }
+      ZonedDateTime moment = TimestampData.fromEpochMillis(time).toLocalDateTime().atZone(from);
+      return TimestampData.fromLocalDateTime(moment.withZoneSameInstant(to).toLocalDateTime())
+          .getMillisecond();
+    }
+
     private long[] toArray() {
       return new long[] {low, behind, newest};
     }
@@ -58,8 +78,8 @@ final class TimeBoard {
     this.parallelism = parallelism;
   }
 
-  /** Posts this subtask's times, and returns those of each set of tables. */
-  List<Times> exchange(Times own, List<Set<String>> circles) throws IOException {
+  /** Posts this subtask's times, and returns those of each set of tables on this table's clock. */
+  List<Times> exchange(Times own, List<Map<String, ZoneId>> circles) throws IOException {
     Map<String, long[]> tables =
         jobManager.updateGlobalAggregate(
             "tenon.times", own.toArray(), new Post(table, subtask, parallelism, first));
@@ -67,8 +87,11 @@ final class TimeBoard {
     return circles.stream()
         .map(
             circle ->
-                circle.stream()
-                    .map(name -> Times.of(tables.get(name)))
+                circle.entrySet().stream()
+                    .map(
+                        member ->
+                            Times.of(tables.get(member.getKey()))
+                                .moved(member.getValue(), requireNonNull(circle.get(table))))
                     .reduce(Times.OF_NO_PARTITION, Times::and))
         .toList();
   }

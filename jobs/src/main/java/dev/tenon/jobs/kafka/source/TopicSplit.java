@@ -15,10 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param first the offset at which the table begins
  * @param loadEnd the offset up to which it must be read before the table counts as loaded
  * @param generation the newest generation whose history has been read or is among the passes
+ * @param textKeys see {@link Intake#hasTextKeys}
  * @param passes in turn: those that read again for added consumers, each up to the offset of the
  *     last, and last the one that reads news
  */
-record TopicSplit(int partition, long first, long loadEnd, int generation, List<Pass> passes)
+record TopicSplit(
+    int partition, long first, long loadEnd, int generation, boolean textKeys, List<Pass> passes)
     implements SourceSplit {
   static final Serializer SERIALIZER = new Serializer();
 
@@ -32,7 +34,8 @@ record TopicSplit(int partition, long first, long loadEnd, int generation, List<
   record Pass(int history, long offset, @Nullable TimestampData newest) {}
 
   static TopicSplit unread(int partition, long first, long loadEnd, int generation) {
-    return new TopicSplit(partition, first, loadEnd, generation, List.of(new Pass(0, first, null)));
+    return new TopicSplit(
+        partition, first, loadEnd, generation, false, List.of(new Pass(0, first, null)));
   }
 
   /** Adds a pass for the consumers of a generation, unless they have had one or need none. */
@@ -44,7 +47,7 @@ record TopicSplit(int partition, long first, long loadEnd, int generation, List<
     if (passes.get(passes.size() - 1).offset > first) {
       more.add(more.size() - 1, new Pass(wanted, first, null));
     }
-    return new TopicSplit(partition, first, loadEnd, wanted, more);
+    return new TopicSplit(partition, first, loadEnd, wanted, textKeys, more);
   }
 
   @Override
@@ -60,6 +63,7 @@ record TopicSplit(int partition, long first, long loadEnd, int generation, List<
       out.writeLong(split.first);
       out.writeLong(split.loadEnd);
       out.writeInt(split.generation);
+      out.writeBoolean(split.textKeys);
       out.writeInt(split.passes.size());
       for (Pass pass : split.passes) {
         out.writeInt(pass.history);
@@ -78,6 +82,7 @@ record TopicSplit(int partition, long first, long loadEnd, int generation, List<
       long first = in.readLong();
       long loadEnd = in.readLong();
       int generation = in.readInt();
+      boolean textKeys = in.readBoolean();
       List<Pass> passes = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
         passes.add(
@@ -88,7 +93,7 @@ record TopicSplit(int partition, long first, long loadEnd, int generation, List<
                     ? TimestampData.fromEpochMillis(in.readLong(), in.readInt())
                     : null));
       }
-      return new TopicSplit(partition, first, loadEnd, generation, passes);
+      return new TopicSplit(partition, first, loadEnd, generation, textKeys, passes);
     }
   }
 }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
 import org.apache.kafka.common.TopicPartition;
@@ -101,7 +101,9 @@ class SourceClockTest {
       this.name = name;
       Timing timing =
           new Timing(
-              Duration.ofSeconds(2), Duration.ofSeconds(5), List.of(Set.of("trades", "quotes")));
+              Duration.ofSeconds(2),
+              Duration.ofSeconds(5),
+              List.of(Map.of("trades", ZoneOffset.UTC, "quotes", ZoneOffset.UTC)));
       this.clock = new SourceClock(timing, new TimeBoard(jobManager, name, 0, 1));
     }
 

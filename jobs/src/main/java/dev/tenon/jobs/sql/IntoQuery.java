@@ -1,0 +1,171 @@
+package dev.tenon.jobs.sql;
+
+import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
+import org.apache.flink.table.data.conversion.DataStructureConverters;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+
+/**
+ * Hands a live table to Flink SQL. A row that lacks its key or event time is a reject, since the
+ * planner's code takes both for granted.
+ *
+ * <p>Once the table is loaded it has a watermark, before all times if it has no other. A query with
+ * a key, which a view may be waiting for, gets none sooner.
+ */
+final class IntoQuery extends AbstractStreamOperator<Row>
+    implements OneInputStreamOperator<Change, Row> {
+  private static final long serialVersionUID = 1L;
+  private static final long BEFORE_ALL_TIMES = Instant.parse("0000-01-01T00:00:00Z").toEpochMilli();
+
+  private final LiveStep step;
+  private final String table;
+  private final TypedRows rows;
+  private final int[] required;
+  private final boolean hasEventTime;
+  private final boolean timeAwaitsLoad;
+  private final DataStructureConverter<Object, Object> converter;
+  private boolean loaded;
+  private long watermark = Long.MIN_VALUE;
+  private long sentWatermark = Long.MIN_VALUE;
+  private boolean idle;
+  private boolean sentIdle;
+
+  IntoQuery(LiveStep step, LiveTable input, Step.Query query) {
+    OptionalInt time = eventTime(input.schema());
+    this.step = step;
+    this.table = input.name();
+    this.rows = new TypedRows(input.schema());
+    this.required =
+        IntStream.concat(time.stream(), Arrays.stream(input.schema().keyPositions())).toArray();
+    this.hasEventTime = time.isPresent();
+    this.timeAwaitsLoad = !query.key().isEmpty();
+    this.converter = DataStructureConverters.getConverter(rows.external());
+  }
+
+  /** The position of a log's time, if it is coarse enough for Flink SQL to take as event time. */
+  static OptionalInt eventTime(TableSchema table) {
+    if (table.time() == null || !table.key().isEmpty()) {
+      return OptionalInt.empty();
+    }
+    int position = table.position(table.time(), "take the time from");
+    LogicalType type = table.column(position).type();
+    return type.is(LogicalTypeFamily.TIMESTAMP) && LogicalTypeChecks.getPrecision(type) <= 3
+        ? OptionalInt.of(position)
+        : OptionalInt.empty();
+  }
+
+  DataType rowType() {
+    return rows.external();
+  }
+
+  @Override
+  public void open() {
+    converter.open(getUserCodeClassloader());
+  }
+
+  @Override
+  public void processElement(StreamRecord<Change> record) {
+    Change change = record.getValue();
+    if (change.kind() == Change.Kind.LOADED) {
+      loaded = true;
+      sendTime();
+    } else if (step.takes(change)) {
+      Row row;
+      try {
+        row = convert(change);
+      } catch (UserException e) {
+        if (change.kind() == Change.Kind.PUT) {
+          output.collect(
+              Reject.TAG,
+              new StreamRecord<>(Reject.of(e.getMessage(), table, rows.schema(), change)));
+        }
+        return;
+      }
+      output.collect(new StreamRecord<>(row));
+    }
+  }
+
+  private Row convert(Change change) {
+    TableSchema schema = rows.schema();
+    RowData typed = rows.typed(Rows.wrap(change.row(), schema.width()));
+    for (int column : required) {
+      if (typed.isNullAt(column)) {
+        throw new UserException(
+            "%s is null, and the query %s takes no row without its %s"
+                .formatted(
+                    UserException.quote(schema.column(column).name()),
+                    step.name(),
+                    hasEventTime ? "time" : "whole key"));
+      }
+    }
+    Row row = (Row) converter.toExternal(typed);
+    row.setKind(
+        change.kind() == Change.Kind.DELETE
+            ? RowKind.DELETE
+            : schema.key().isEmpty() ? RowKind.INSERT : RowKind.UPDATE_AFTER);
+    return row;
+  }
+
+  /** A file that has ended must not close every window while the topics are idle. */
+  @Override
+  public void processWatermark(Watermark mark) {
+    if (mark.getTimestamp() == Long.MAX_VALUE) {
+      idle = true;
+    } else if (hasEventTime) {
+      watermark = mark.getTimestamp();
+    }
+    sendTime();
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) {
+    idle = status.isIdle();
+    sendTime();
+  }
+
+  @Override
+  public void processRecordAttributes(RecordAttributes attributes) {}
+
+  private void sendTime() {
+    if (!loaded && timeAwaitsLoad) {
+      return;
+    }
+    long time = loaded ? Math.max(watermark, BEFORE_ALL_TIMES) : watermark;
+    if (time > sentWatermark) {
+      sendIdleness(false); // Flink drops the watermarks of an idle output
+      sentWatermark = time;
+      output.emitWatermark(new Watermark(time));
+    }
+    sendIdleness(hasEventTime ? idle : loaded);
+  }
+
+  private void sendIdleness(boolean now) {
+    if (sentIdle != now) {
+      sentIdle = now;
+      output.emitWatermarkStatus(now ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
+    }
+  }
+}
