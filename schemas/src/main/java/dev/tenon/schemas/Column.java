@@ -30,6 +30,11 @@ public record Column(String name, LogicalType type, @Nullable TextForm text)
     return text == null ? type : VarCharType.STRING_TYPE;
   }
 
+  /** Whether it is stored as text of this kind. */
+  public boolean is(TextForm.Kind kind) {
+    return text != null && text.kind() == kind;
+  }
+
   public Column named(String newName) {
     return new Column(newName, type, text);
   }

@@ -53,10 +53,6 @@ public record TableSchema(
         label, type.getFields().stream().map(f -> Column.of(f.getName(), f.getType())).toList());
   }
 
-  public TableSchema withLabel(String newLabel) {
-    return new TableSchema(newLabel, columns, key, time, index, series);
-  }
-
   public TableSchema withColumns(List<Column> newColumns) {
     return new TableSchema(label, newColumns, key, time, index, series);
   }
@@ -139,7 +135,16 @@ public record TableSchema(
 
   /** Whether two names are the same apart from letter case and outer spaces. */
   public static boolean alike(String a, String b) {
-    return a.strip().equalsIgnoreCase(b.strip());
+    return folded(a).equals(folded(b));
+  }
+
+  /** What all names that are {@linkplain #alike alike} have in common. */
+  public static String folded(String name) {
+    StringBuilder folded = new StringBuilder();
+    name.strip()
+        .codePoints()
+        .forEach(c -> folded.appendCodePoint(Character.toLowerCase(Character.toUpperCase(c))));
+    return folded.toString();
   }
 
   private String spelling(String name, String action) {

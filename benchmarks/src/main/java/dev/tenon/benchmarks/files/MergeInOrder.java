@@ -1,5 +1,6 @@
 package dev.tenon.benchmarks.files;
 
+import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.file.FileInput;
 import dev.tenon.jobs.file.FileOutput;
 import dev.tenon.jobs.file.FileScan;
@@ -42,7 +43,7 @@ public final class MergeInOrder {
                 file ->
                     new FileScan(
                         file,
-                        file.schema("id"::equals),
+                        file.schema(column -> column.equals("id") ? Typing.ALWAYS : Typing.NEVER),
                         SourceFilter.NONE,
                         null,
                         List.of(),

@@ -1,7 +1,6 @@
 package dev.tenon.jobs.batch;
 
 import dev.tenon.jobs.pipeline.FileTable;
-import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
@@ -54,9 +53,9 @@ public final class BatchRun {
       defaults.set(ExecutionOptions.BATCH_SHUFFLE_MODE, BatchShuffleMode.ALL_EXCHANGES_PIPELINED);
     }
     StreamExecutionEnvironment env = Cluster.environment(options, pipeline.flink(), defaults);
-    List<String> wanted = pipeline.outputs().stream().map(Output::table).toList();
+
     try (BatchOutputs outputs = new BatchOutputs(pipeline, resetOutputs, terminal);
-        BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, wanted, outputs.typed())) {
+        BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, outputs.tables())) {
       boolean chosen =
           options.parallelism() != null
               || Stream.of(options.flink(), pipeline.flink())

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import org.apache.flink.configuration.IllegalConfigurationException;
 import org.apache.flink.util.SerializedThrowable;
 import picocli.CommandLine;
 
@@ -45,6 +46,12 @@ final class Failures {
         return USER_AT_FAULT;
       }
     }
+    for (Throwable cause : chain) {
+      if (isBadOption(cause)) {
+        terminal.say("error: cannot use the Flink options: " + cause.getMessage());
+        return USER_AT_FAULT;
+      }
+    }
     Throwable root = chain.get(chain.size() - 1);
     if (root instanceof OutOfMemoryError) {
       terminal.say(
@@ -62,6 +69,13 @@ final class Failures {
       terminal.say("  --verbose shows the logs and the stack trace");
     }
     return OTHER;
+  }
+
+  /** Flink reads most options only when it needs them. */
+  private static boolean isBadOption(Throwable cause) {
+    return cause instanceof IllegalConfigurationException
+        || (cause instanceof IllegalArgumentException
+            && Objects.toString(cause.getMessage(), "").startsWith("Could not parse value"));
   }
 
   /** The failure and its causes, with those that crossed the network as bytes made whole again. */

@@ -2,6 +2,7 @@ package dev.tenon.jobs.feed;
 
 import dev.tenon.jobs.file.FileInput;
 import dev.tenon.jobs.file.FileRows;
+import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
@@ -93,7 +94,8 @@ public final class Feed {
     FileTable typed = withTypesOf(target, table.zone(), source);
     long[] rows = {0};
     try (FileInput input = FileInput.open(typed, FileInput.Grouping.ONE_TABLE, terminal).get(0)) {
-      Feed feed = new Feed(target, input.schema(column -> false), typed.options().zone(), terminal);
+      Feed feed =
+          new Feed(target, input.schema(column -> Typing.NEVER), typed.options().zone(), terminal);
       try (TablePublisher topic = new TablePublisher(name, table, pipeline.live())) {
         FileRows.visit(input, feed.file, row -> topic.check(feed.convert(row)));
         FileRows.visit(

@@ -6,8 +6,10 @@ import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.text.Punctuation;
 import dev.tenon.schemas.text.TextHints;
+import dev.tenon.schemas.text.TextProfile;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.CommonType;
 import java.io.IOException;
@@ -18,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -56,18 +59,20 @@ final class ColumnTypes {
   }
 
   /** The columns. Text is scanned for those that need a type, unless that has been done. */
-  synchronized List<Column> columns(IntPredicate needsType) throws IOException {
+  synchronized List<Column> columns(IntFunction<Typing> asked) throws IOException {
     int width = layout.names().size();
-    IntPredicate typed =
+    IntFunction<Typing> typing =
         column ->
-            needsType.test(column)
-                || declared.containsKey(column)
-                || !typedSources(column).isEmpty();
+            isDeclared(column) || !typedSources(column).isEmpty()
+                ? Typing.ALWAYS
+                : asked.apply(column);
+    IntPredicate typed = column -> typing.apply(column) != Typing.NEVER;
     settle(
         IntStream.range(0, width)
             .filter(
                 column -> !settledText.containsKey(column) && hasText(column) && typed.test(column))
-            .toArray());
+            .toArray(),
+        typing);
     return IntStream.range(0, width)
         .mapToObj(
             column ->
@@ -84,7 +89,12 @@ final class ColumnTypes {
     return declared.containsKey(column);
   }
 
-  boolean hasText(int column) {
+  /** Such a column is parsed as JSON when it is read, and not kept as text. */
+  private boolean isDeclaredNested(int column) {
+    return isDeclared(column) && !requireNonNull(declared.get(column)).getChildren().isEmpty();
+  }
+
+  private boolean hasText(int column) {
     return IntStream.range(0, layout.parts().size())
             .mapToObj(part -> layout.own(part, column))
             .anyMatch(own -> own != null && TypeScan.isUntyped(own))
@@ -93,18 +103,20 @@ final class ColumnTypes {
         || typedSources(column).isEmpty();
   }
 
-  private void settle(int[] columns) throws IOException {
+  private void settle(int[] columns, IntFunction<Typing> typing) throws IOException {
     IntPredicate plainText =
         column ->
             isDeclared(column)
-                && requireNonNull(declared.get(column)).is(LogicalTypeFamily.CHARACTER_STRING);
+                && (requireNonNull(declared.get(column)).is(LogicalTypeFamily.CHARACTER_STRING)
+                    || isDeclaredNested(column));
     for (int column : Arrays.stream(columns).filter(plainText).toArray()) {
       settledText.put(
           column,
           new Column(
               layout.names().get(column),
               VarCharType.STRING_TYPE,
-              TextForm.of(TextForm.Kind.DECLARED)));
+              new TextForm(
+                  TextForm.Kind.DECLARED, false, new TimeFormat(null, false, options.zone()), "")));
     }
     int[] scanned = Arrays.stream(columns).filter(plainText.negate()).toArray();
     if (scanned.length == 0) {
@@ -114,11 +126,14 @@ final class ColumnTypes {
     for (int i = 0; i < scanned.length; i++) {
       String name = layout.names().get(scanned[i]);
       LogicalType type = declared.get(scanned[i]);
-      settledText.put(
-          scanned[i],
-          type == null
-              ? scan.profile(i).column(name, scan::place)
-              : scan.profile(i).declared(name, type, scan::place));
+      TextProfile profile = scan.profile(i);
+      if (type != null) {
+        settledText.put(scanned[i], profile.declared(name, type, scan::place));
+      } else if (typing.apply(scanned[i]) == Typing.ALWAYS) {
+        settledText.put(scanned[i], profile.column(name, scan::place));
+      } else {
+        settledText.put(scanned[i], profile.columnWhereClear(name, scan::place));
+      }
     }
   }
 
@@ -126,7 +141,7 @@ final class ColumnTypes {
     String name = layout.names().get(column);
     List<ColumnRef> sources = new ArrayList<>(typedSources(column));
     Column text = settledText.get(column);
-    if (sources.isEmpty()) {
+    if (sources.isEmpty() && !isDeclaredNested(column)) {
       return requireNonNull(text);
     }
     LogicalType type = declared.get(column);

@@ -17,7 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,9 +70,9 @@ public final class FileInput implements AutoCloseable {
 
   /**
    * The table's columns and their roles. Text columns that the user gave a type or a role, and
-   * those whose name passes, are typed by all their values; each is scanned only once.
+   * those for which the caller asks, are typed by all their values; each is scanned only once.
    */
-  public TableSchema schema(Predicate<String> needsType) {
+  public TableSchema schema(Function<String, Typing> typing) {
     TableSchema roles =
         withRoles(TableSchema.of(label, layout.names().stream().map(Column::unread).toList()));
     Set<String> withRole = columnsWithRoles(roles);
@@ -80,7 +80,10 @@ public final class FileInput implements AutoCloseable {
     try {
       return roles.withColumns(
           types.columns(
-              column -> withRole.contains(names.get(column)) || needsType.test(names.get(column))));
+              column ->
+                  withRole.contains(names.get(column))
+                      ? Typing.ALWAYS
+                      : typing.apply(names.get(column))));
     } catch (IOException e) {
       throw layout.parts().get(0).file().location().labelled(label).unreadable(e);
     }
@@ -119,11 +122,6 @@ public final class FileInput implements AutoCloseable {
       index.levels().forEach(level -> names.add(level.column()));
     }
     return names;
-  }
-
-  /** Whether all its files are text, so that none gives its values a type. */
-  public boolean storesText() {
-    return layout.parts().stream().allMatch(part -> Formats.isText(part.format()));
   }
 
   public BatchTable.Size size() {

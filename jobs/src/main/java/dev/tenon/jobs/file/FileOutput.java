@@ -7,6 +7,7 @@ import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.text.Gzipped;
 import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.pipeline.FileName;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchTable;
@@ -36,6 +37,7 @@ public final class FileOutput implements AutoCloseable {
   private final boolean gzipped;
   private final Scratch scratch;
   private @Nullable Assembly assembly;
+  private @Nullable Location finished;
 
   private FileOutput(Output.ToFile output, Terminal terminal) throws IOException {
     this.output = output;
@@ -85,9 +87,13 @@ public final class FileOutput implements AutoCloseable {
         && terminal.outIsTerminal();
   }
 
-  /** Whether the format tells numbers and times from text, so that every column needs a type. */
-  public boolean needsTypes() {
-    return format != FileFormat.CSV && format != FileFormat.TSV;
+  /** How much the format needs the columns' types. JSON writes a time as the text that it was. */
+  public Typing typing() {
+    return switch (format) {
+      case CSV, TSV -> Typing.NEVER;
+      case JSONL -> Typing.WHERE_CLEAR;
+      case PARQUET, AVRO -> Typing.ALWAYS;
+    };
   }
 
   /** Whether {@link #attach} must be given a table whose blocks are in order. */
@@ -128,22 +134,48 @@ public final class FileOutput implements AutoCloseable {
   }
 
   /**
+   * Puts together what the tasks wrote, once their job has succeeded. The destination stays as it
+   * is.
+   */
+  public void assemble() {
+    // A container can still refuse a value, and text for a terminal has to be looked over.
+    boolean sentAsItIs =
+        destination instanceof Destination.Stream
+            && (assembly instanceof Assembly.Shown
+                || (assembly instanceof Assembly.Copied && !isOnTerminal()));
+    try {
+      if (finished == null && !sentAsItIs) {
+        finished = finish();
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private UncheckedIOException failure(IOException cause) {
+    IOException failure = StagingSink.failure(destination.label(), cause);
+    return new UncheckedIOException(failure.getMessage(), failure);
+  }
+
+  /**
    * Puts the output in place, once its job has succeeded.
    *
    * @return false if it goes to a pipe whose reader left before the end
    */
   public boolean commit() {
+    assemble();
     try {
       if (destination instanceof Destination.Stored stored) {
-        Location finished = finish();
+
         scratch.withoutStopping(
-            () -> stored.replaceWith(finished, scratch.directory().child("replaced")));
+            () ->
+                stored.replaceWith(
+                    requireNonNull(finished), scratch.directory().child("replaced")));
         return true;
       }
       return send((Destination.Stream) destination);
     } catch (IOException e) {
-      IOException failure = StagingSink.failure(destination.label(), e);
-      throw new UncheckedIOException(failure.getMessage(), failure);
+      throw failure(e);
     }
   }
 
@@ -158,16 +190,12 @@ public final class FileOutput implements AutoCloseable {
   }
 
   private boolean send(Destination.Stream stream) throws IOException {
-    // A container can still refuse a value, and text for a terminal has to be looked over.
-    boolean direct =
-        assembly instanceof Assembly.Shown
-            || (assembly instanceof Assembly.Copied && !isOnTerminal());
-    Location whole = direct ? null : finish();
+
     try (OutputStream out = stream.open(terminal)) {
-      if (whole == null) {
+      if (finished == null) {
         requireNonNull(assembly).writeTo(out);
       } else {
-        copy(whole, out);
+        copy(finished, out);
       }
       return true;
     } catch (IOException e) {

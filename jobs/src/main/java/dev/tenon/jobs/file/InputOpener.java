@@ -5,6 +5,7 @@ import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.pipeline.FileName;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.Limits;
@@ -71,11 +72,7 @@ final class InputOpener {
     if (grouping == FileInput.Grouping.ONE_TABLE) {
       return List.of(input(matches, matches.size() == 1 ? matches.get(0).location() : location));
     }
-    if (matches.size() > Limits.INPUTS) {
-      throw new UserException(
-          "%s matches %d inputs; the limit is %d"
-              .formatted(table.path(), matches.size(), Limits.INPUTS));
-    }
+    Limits.checkInputs(matches.stream().map(match -> match.location().label()).toList());
     // As when the shell expands the glob, folders above a match say nothing about it.
     return InParallel.map(
         matches.size(),

@@ -1,24 +1,22 @@
 package dev.tenon.jobs.file;
 
 import dev.tenon.schemas.Column;
-import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.Lineup;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lines up the columns of an input's files by name: the files' own in first-seen order, and then
- * the folders'. A name that matches none exactly may match one apart from case and outer spaces.
+ * the folders'.
  */
 final class PartLayout {
   private final List<InputPart> parts;
-  private final List<String> names = new ArrayList<>();
-  private final Map<String, Integer> positions = new HashMap<>();
+  private final Lineup lineup = new Lineup();
   private final List<Map<Integer, Integer>> fields = new ArrayList<>();
   private final List<Map<Integer, String>> folders = new ArrayList<>();
 
@@ -40,32 +38,10 @@ final class PartLayout {
 
   /** For each column that these names fill, which of them it is. */
   private Map<Integer, Integer> place(List<String> own) {
-    Set<String> exact = new HashSet<>(own);
-    List<Integer> free =
-        new ArrayList<>(
-            IntStream.range(0, names.size())
-                .filter(i -> !exact.contains(names.get(i)))
-                .boxed()
-                .toList());
-    Map<Integer, Integer> placed = new HashMap<>();
-    for (int field = 0; field < own.size(); field++) {
-      String name = own.get(field);
-      Integer column = positions.get(name);
-      if (column == null) {
-        List<Integer> alike =
-            free.stream().filter(i -> TableSchema.alike(names.get(i), name)).toList();
-        column = alike.size() == 1 ? alike.get(0) : add(name);
-        free.remove(column);
-      }
-      placed.put(column, field);
-    }
-    return placed;
-  }
-
-  private Integer add(String name) {
-    positions.put(name, names.size());
-    names.add(name);
-    return names.size() - 1;
+    int[] columns = lineup.place(own);
+    return IntStream.range(0, columns.length)
+        .boxed()
+        .collect(Collectors.toMap(i -> columns[i], i -> i));
   }
 
   List<InputPart> parts() {
@@ -73,7 +49,7 @@ final class PartLayout {
   }
 
   List<String> names() {
-    return names;
+    return lineup.names();
   }
 
   /** Where a part's file has a column, or -1. */

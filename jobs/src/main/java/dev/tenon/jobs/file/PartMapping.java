@@ -10,6 +10,7 @@ import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.json.JsonDocuments;
 import dev.tenon.schemas.text.TextParser;
 import dev.tenon.schemas.text.Utf8View;
 import dev.tenon.schemas.values.ColumnRef;
@@ -111,7 +112,7 @@ final class PartMapping implements Serializable {
     Column target = table.column(position);
     Column from = source.column();
     if (from.nullable().named(target.name()).equals(target)
-        || (from.text() != null && target.text() != null)) {
+        || (from.text() != null && target.text() != null && !from.is(TextForm.Kind.JSON))) {
       return null;
     }
     int[] only = {field};
@@ -155,7 +156,9 @@ final class PartMapping implements Serializable {
 
   private static @Nullable Object parse(CharSequence text, Column column, TextForm form) {
     try {
-      return TextParser.parse(text, column.type(), form);
+      return column.type().getChildren().isEmpty()
+          ? TextParser.parse(text, column.type(), form)
+          : JsonDocuments.readValue(text.toString(), column.type(), form.timeFormat().zone());
     } catch (UserException e) {
       throw column.blame(e);
     }

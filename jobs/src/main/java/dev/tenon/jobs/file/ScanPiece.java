@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 record ScanPiece(
     int input,
-    String countAs,
     FilePiece piece,
     PartMapping mapping,
     @Nullable TimeWindow window,
@@ -41,20 +40,13 @@ record ScanPiece(
       PartMapping mapping = new PartMapping(scan, part, used);
       for (FilePiece piece : layout.parts().get(part).pieces(filter)) {
         if (range == null) {
-          pieces.add(
-              new ScanPiece(input, scan.countAs(), piece, mapping, window, 0, Long.MAX_VALUE));
+          pieces.add(new ScanPiece(input, piece, mapping, window, 0, Long.MAX_VALUE));
         } else if (before < range.end()) {
           long rows = piece.countRows(range.end() - before);
           if (before + rows > range.start()) {
             pieces.add(
                 new ScanPiece(
-                    input,
-                    scan.countAs(),
-                    piece,
-                    mapping,
-                    window,
-                    range.start() - before,
-                    range.end() - before));
+                    input, piece, mapping, window, range.start() - before, range.end() - before));
           }
           before += rows;
         }
@@ -78,9 +70,7 @@ record ScanPiece(
   }
 
   private static Part.RangeFilter filter(FileScan scan, @Nullable TimeWindow window) {
-    // A key's last row is taken before the query sees it, so an earlier row must not stand in.
-    boolean lastPerKey = scan.filter().asOf() != null && !scan.schema().key().isEmpty();
-    RangeCheck bounds = new RangeCheck(lastPerKey ? List.of() : scan.bounds());
+    RangeCheck bounds = new RangeCheck(scan.bounds());
     Set<Column> unchanged = new HashSet<>(scan.schema().columns());
     return (column, least, greatest) ->
         !unchanged.contains(column)

@@ -1,7 +1,5 @@
 package dev.tenon.jobs.file;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Part;
 import dev.tenon.operators.rows.Rows;
@@ -98,9 +96,7 @@ final class TypeScan {
       } else if (own != null && isUntyped(own) && textFrom.get(i) > number) {
         int field = layout.field(part, columns[i]);
         wanted[field] = true;
-        watched.add(
-            new Watched(
-                i, field, requireNonNull(own.text()).kind() == TextForm.Kind.TEXT, found[i]));
+        watched.add(new Watched(i, field, own.is(TextForm.Kind.TEXT), found[i]));
       }
     }
     if (!watched.isEmpty()) {

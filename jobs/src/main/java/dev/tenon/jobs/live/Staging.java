@@ -1,5 +1,6 @@
 package dev.tenon.jobs.live;
 
+import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.plan.BatchPlanner;
 import dev.tenon.jobs.plan.LivePlanner;
@@ -9,9 +10,7 @@ import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.batch.BatchSettings;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -26,8 +25,8 @@ record Staging(Path folder, Map<String, StagedTable> tables) {
     for (String name : LivePlanner.endingInputs(pipeline)) {
       StreamExecutionEnvironment env = Cluster.inThisProcess(BatchSettings.defaults());
       try (BatchPlanner planner =
-          new BatchPlanner(pipeline, env, terminal, List.of(name), Set.of(name))) {
-        staging.tables.put(name, StagedTable.write(planner.table(name), staging.folder));
+          new BatchPlanner(pipeline, env, terminal, Map.of(name, Typing.ALWAYS))) {
+        staging.tables.put(name, StagedTable.write(planner.versions(name), staging.folder));
       }
     }
     return staging;

@@ -28,4 +28,8 @@ public record ReadOptions(
     implements Serializable {
   public static final ReadOptions DEFAULT =
       new ReadOptions(null, null, "UTF-8", List.of(), Map.of(), null, null);
+
+  public ReadOptions withoutFormat() {
+    return new ReadOptions(null, delimiter, encoding, nulls, types, timeFormat, zone);
+  }
 }

@@ -3,6 +3,7 @@ package dev.tenon.jobs.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.FileOutput;
+import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.kafka.batch.TopicExport;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -12,8 +13,6 @@ import dev.tenon.operators.batch.Ordering;
 import dev.tenon.schemas.UserException;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The outputs of a job that ends. None appears before {@link #commit}. */
 public final class BatchOutputs implements AutoCloseable {
@@ -38,12 +37,12 @@ public final class BatchOutputs implements AutoCloseable {
     }
   }
 
-  static boolean needsTypes(Output output, Terminal terminal) {
+  static Typing typing(Output output, Terminal terminal) {
     if (!(output instanceof Output.ToFile file)) {
-      return true;
+      return Typing.ALWAYS;
     }
     try (FileOutput prepared = FileOutput.prepare(file, terminal)) {
-      return prepared.needsTypes();
+      return prepared.typing();
     } catch (UserException e) {
       throw e.at(output.place());
     }
@@ -62,12 +61,14 @@ public final class BatchOutputs implements AutoCloseable {
     return "output-" + pipeline.outputs().indexOf(output);
   }
 
-  /** The tables all of whose columns need types. */
-  public Set<String> typed() {
-    return pipeline.outputs().stream()
-        .filter(output -> !files.containsKey(output) || files.get(output).needsTypes())
-        .map(Output::table)
-        .collect(Collectors.toSet());
+  /** The tables that are written, and how much all their columns need types. */
+  public Map<String, Typing> tables() {
+    Map<String, Typing> tables = new LinkedHashMap<>();
+    for (Output output : pipeline.outputs()) {
+      FileOutput file = files.get(output);
+      tables.merge(output.table(), file == null ? Typing.ALWAYS : file.typing(), Typing::orMore);
+    }
+    return tables;
   }
 
   public void attach(BatchPlanner planner) {
@@ -90,6 +91,8 @@ public final class BatchOutputs implements AutoCloseable {
 
   /** Returns false if the reader of a pipe left before the end, as {@code head} does. */
   public boolean commit() {
+    // Putting a file together can still fail, and no output may have been replaced by then.
+    files.values().forEach(FileOutput::assemble);
     topics.values().forEach(TopicExport::commit);
     boolean whole = true;
     for (FileOutput file : files.values()) {

@@ -1,6 +1,7 @@
 package dev.tenon.jobs.plan;
 
 import dev.tenon.jobs.file.FileInput;
+import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.kafka.batch.TopicSnapshot;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
@@ -38,12 +39,15 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Builds the part of a job that makes tables which end. */
 public final class BatchPlanner implements AutoCloseable {
+  /** A table, and whether it is a file of which only the last row of each key is wanted. */
+  private record Reading(String table, boolean lastPerKey) {}
+
   private final Pipeline pipeline;
   private final StreamExecutionEnvironment env;
   private final Consumer<String> warnings;
   private final ExpressionCompiler compiler = new ExpressionCompiler();
   private final List<PlannedInput> inputs = new ArrayList<>();
-  private final Map<String, BatchTable> tables = new HashMap<>();
+  private final Map<Reading, BatchTable> tables = new HashMap<>();
   private final Map<String, TablePlan> plans = new LinkedHashMap<>();
   private final FileTables files;
   private final TypeDemand demand;
@@ -51,23 +55,21 @@ public final class BatchPlanner implements AutoCloseable {
   private boolean asksBrokers = true;
 
   /**
-   * @param wanted the tables that will be asked for
-   * @param typed those of them all of whose columns need types
+   * @param wanted the tables that will be asked for, and how much all their columns need types
    */
   public BatchPlanner(
       Pipeline pipeline,
       StreamExecutionEnvironment env,
       Terminal terminal,
-      Collection<String> wanted,
-      Set<String> typed) {
+      Map<String, Typing> wanted) {
     this.pipeline = pipeline;
     this.env = env;
     this.warnings = terminal::warn;
     this.files = new FileTables(pipeline, terminal, compiler, inputs);
     try {
-      List<TableDefinition> needed = pipeline.withInputs(wanted);
-      this.sourceBytes = openSources(needed, wanted);
-      this.demand = new TypeDemand(pipeline, needed, typed, this::untypedFiles);
+      List<TableDefinition> needed = pipeline.withInputs(wanted.keySet());
+      this.sourceBytes = openSources(needed, wanted.keySet());
+      this.demand = new TypeDemand(pipeline, needed, wanted, this::untypedFiles);
     } catch (RuntimeException e) {
       files.close();
       throw e;
@@ -113,7 +115,7 @@ public final class BatchPlanner implements AutoCloseable {
 
   private List<TableSchema> untypedFiles(String table) {
     return files.open(table, FileInput.Grouping.EACH_MATCH).stream()
-        .map(file -> file.schema(column -> false))
+        .map(file -> file.schema(column -> Typing.NEVER))
         .toList();
   }
 
@@ -127,20 +129,49 @@ public final class BatchPlanner implements AutoCloseable {
     return List.copyOf(plans.values());
   }
 
+  /** A table's rows. A file with a key has the last of each key, as a topic with that key would. */
   public BatchTable table(String name) {
-    BatchTable table = tables.get(name);
+    return planned(
+        new Reading(
+            name, pipeline.table(name).step() instanceof FileTable file && !file.key().isEmpty()));
+  }
+
+  /**
+   * Like {@link #table}, but a file with a key keeps every row, unless it is taken as of a time.
+   */
+  public BatchTable versions(String name) {
+    return isScan(pipeline.table(name)) ? planned(new Reading(name, false)) : table(name);
+  }
+
+  private BatchTable planned(Reading reading) {
+    BatchTable table = tables.get(reading);
     if (table == null) {
-      TableDefinition definition = pipeline.table(name);
-      table = definition.blamed(() -> plan(definition));
-      tables.put(name, table);
+      TableDefinition definition = pipeline.table(reading.table);
+      table = definition.blamed(() -> plan(definition, reading.lastPerKey));
+      tables.put(reading, table);
     }
     return table;
   }
 
-  private BatchTable plan(TableDefinition definition) {
+  private BatchTable plan(TableDefinition definition, boolean lastPerKey) {
+    String name = definition.name();
     List<String> notes = new ArrayList<>();
-    BatchTable table = step(definition, notes);
-    if (definition.hasExpressions() && !isScan(definition)) {
+    BatchTable table;
+    boolean computed = false;
+    if (definition.step() instanceof FileTable file) {
+      computed = !lastPerKey;
+      table =
+          files
+              .read(env, List.of(name), FileInput.Grouping.ONE_TABLE, demand, computed)
+              .single(name);
+      notes.add(
+          describe(file, table.size())
+              + (lastPerKey ? "; the last of each key, spilling to disk" : ""));
+      table = lastPerKey ? Latest.perKey(name, table) : table;
+    } else {
+      table = step(definition, notes);
+    }
+    if (definition.hasExpressions() && !computed) {
       RowTransform transform = new RowTransform(definition, table.schema(), compiler);
       table =
           TransformBlocks.apply(BatchInputs.of(table), Map.of(0, transform)).single(table.name());
@@ -152,12 +183,7 @@ public final class BatchPlanner implements AutoCloseable {
   private BatchTable step(TableDefinition definition, List<String> notes) {
     String name = definition.name();
     Step step = definition.step();
-    if (step instanceof FileTable file) {
-      BatchTable rows =
-          files.read(env, List.of(name), FileInput.Grouping.ONE_TABLE, demand).single(name);
-      notes.add(describe(file, rows.size()));
-      return FileTables.takesLatest(file) ? Latest.perKey(name, rows) : rows;
-    }
+
     if (step instanceof KafkaTable topic) {
       notes.add("read from topic %s as of %s".formatted(topic.topic(), topic.filter().asOf()));
       return read(name, topic);
@@ -176,15 +202,15 @@ public final class BatchPlanner implements AutoCloseable {
       BatchTable joined =
           AsOfJoins.batch(
               name,
-              CountRows.of(table(join.left()), CountRows.left(name)),
-              CountRows.of(table(join.right()), CountRows.right(name)),
+              CountRows.of(versions(join.left()), CountRows.left(name)),
+              CountRows.of(versions(join.right()), CountRows.right(name)),
               join.spec());
       notes.add(AsOfJoins.describeBatch(join.spec()));
       return joined;
     }
     if (step instanceof Step.Resampling resampling) {
       notes.add(Resampling.describeBatch(resampling.spec()));
-      return Resampling.batch(name, table(resampling.from()), resampling.spec());
+      return Resampling.batch(name, versions(resampling.from()), resampling.spec());
     }
     if (step instanceof Step.MergeInputs merge) {
       BatchInputs many = many(merge.inputs());
@@ -238,7 +264,12 @@ public final class BatchPlanner implements AutoCloseable {
         continue;
       }
       BatchInputs read =
-          files.read(env, names.subList(start, end), FileInput.Grouping.EACH_MATCH, demand);
+          files.read(
+              env,
+              names.subList(start, end),
+              FileInput.Grouping.EACH_MATCH,
+              demand,
+              /* computed= */ true);
       Iterator<BatchInputs.Input> each = read.inputs().iterator();
       for (String name : names.subList(start, end)) {
         for (FileInput file : files.open(name, FileInput.Grouping.EACH_MATCH)) {
@@ -258,19 +289,19 @@ public final class BatchPlanner implements AutoCloseable {
     return BatchInputs.union(groups);
   }
 
-  /** Whether a table is made whole, expressions and all, as its files are read. */
+  /** Whether a table's versions are made, expressions and all, as its files are read. */
   private static boolean isScan(TableDefinition table) {
-    return table.step() instanceof FileTable file && !FileTables.takesLatest(file);
+    return table.step() instanceof FileTable file
+        && (file.key().isEmpty() || file.filter().asOf() == null);
   }
 
   private static String describe(FileTable file, BatchTable.Size size) {
     return String.format(
         Locale.ROOT,
-        "read from %s, about %,d row%s%s",
+        "read from %s, about %,d row%s",
         file.path(),
         size.rows(),
-        size.rows() == 1 ? "" : "s",
-        FileTables.takesLatest(file) ? "; the last of each key, spilling to disk" : "");
+        size.rows() == 1 ? "" : "s");
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.plan;
 
-import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Cluster;
@@ -14,10 +14,9 @@ import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -27,28 +26,28 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
 
   /** Plans every table, whether or not an output needs it, and runs nothing. */
   public static Explanation of(Pipeline pipeline, Terminal terminal) {
-    Set<String> typed =
-        pipeline.outputs().stream()
-            .filter(output -> BatchOutputs.needsTypes(output, terminal))
-            .map(Output::table)
-            .collect(Collectors.toCollection(HashSet::new));
-    Set<String> last = new LinkedHashSet<>(pipeline.tables().keySet());
+    Map<String, Typing> last = new LinkedHashMap<>();
+    pipeline.tables().keySet().forEach(name -> last.put(name, Typing.NEVER));
     pipeline.tables().values().forEach(table -> table.step().inputs().forEach(last::remove));
-    pipeline.outputs().forEach(output -> last.add(output.table()));
+    pipeline
+        .outputs()
+        .forEach(
+            output ->
+                last.merge(output.table(), BatchOutputs.typing(output, terminal), Typing::orMore));
     List<String> endless =
         pipeline.tables().keySet().stream().filter(name -> !pipeline.ends(name)).toList();
-    endless.forEach(name -> last.addAll(pipeline.table(name).step().inputs()));
-    endless.forEach(name -> typed.addAll(pipeline.table(name).step().inputs()));
+    endless.forEach(
+        name ->
+            pipeline.table(name).step().inputs().forEach(input -> last.put(input, Typing.ALWAYS)));
     if (pipeline.sessions() != null) {
-      typed.addAll(pipeline.sessions().joinable());
-      last.addAll(pipeline.sessions().joinable());
+      pipeline.sessions().joinable().forEach(name -> last.put(name, Typing.ALWAYS));
     }
     endless.forEach(last::remove);
     StreamExecutionEnvironment env =
         Cluster.environment(RunOptions.DEFAULT, pipeline.flink(), BatchSettings.defaults());
-    try (BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, last, typed)) {
+    try (BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, last)) {
       planner.leaveBrokersAlone();
-      last.forEach(planner::table);
+      last.keySet().forEach(pipeline.ends() ? planner::table : planner::versions);
       List<TablePlan> plans = new ArrayList<>(planner.plans());
       if (!pipeline.ends() || !endless.isEmpty()) {
         plans.addAll(LivePlanner.explain(pipeline, planner.plans()));
@@ -118,8 +117,6 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
   }
 
   static String typeOf(Column column) {
-    return column.text() != null && column.text().kind() == TextForm.Kind.UNREAD
-        ? "text, as written"
-        : column.typeName();
+    return column.is(TextForm.Kind.UNREAD) ? "text, as written" : column.typeName();
   }
 }

@@ -4,10 +4,10 @@ import dev.tenon.jobs.file.ColumnBound;
 import dev.tenon.jobs.file.FileInput;
 import dev.tenon.jobs.file.FileScan;
 import dev.tenon.jobs.file.FileSource;
+import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.sql.ExpressionCompiler;
@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /** Opens a pipeline's file tables, and plans the reading of any number of them as one source. */
 final class FileTables implements AutoCloseable {
@@ -62,11 +63,6 @@ final class FileTables implements AutoCloseable {
     }
   }
 
-  /** Whether only the last row of each key is wanted, which takes more than a scan. */
-  static boolean takesLatest(FileTable file) {
-    return file.filter().asOf() != null && !file.key().isEmpty();
-  }
-
   List<FileInput> open(String name, FileInput.Grouping grouping) {
     TableDefinition table = pipeline.table(name);
     FileTable file = (FileTable) table.step();
@@ -78,17 +74,22 @@ final class FileTables implements AutoCloseable {
         key, absent -> table.blamed(() -> FileInput.open(file, key.grouping, terminal)));
   }
 
-  /** Reads the tables, with the expressions of those for which a scan is all there is to do. */
+  /**
+   * Reads the tables.
+   *
+   * @param computed whether their {@code where} and {@code select} apply as they are read
+   */
   BatchInputs read(
       StreamExecutionEnvironment env,
       List<String> names,
       FileInput.Grouping grouping,
-      TypeDemand demand) {
-    int count = names.stream().mapToInt(name -> open(name, grouping).size()).sum();
-    if (count > Limits.INPUTS) {
-      throw new UserException(
-          "there are %d inputs; the limit is %d".formatted(count, Limits.INPUTS));
-    }
+      TypeDemand demand,
+      boolean computed) {
+    Limits.checkInputs(
+        names.stream()
+            .flatMap(name -> open(name, grouping).stream())
+            .map(FileInput::label)
+            .toList());
     Iterator<TableSchema> schemas = schemas(names, grouping, demand).iterator();
     List<FileScan> scans = new ArrayList<>();
     List<String> owners = new ArrayList<>();
@@ -100,12 +101,15 @@ final class FileTables implements AutoCloseable {
       for (FileInput input : inputs) {
         try {
           TableSchema schema = schemas.next();
-          boolean direct = !takesLatest(file);
-          if (direct && table.hasExpressions()) {
+
+          if (computed && table.hasExpressions()) {
             transforms.put(scans.size(), new RowTransform(table, schema, compiler));
           }
+          // Where a key's last row is taken first, no earlier one may stand in for it.
           List<ColumnBound> bounds =
-              direct && table.where() != null ? ScanHints.bounds(table.where(), schema) : List.of();
+              computed && table.where() != null
+                  ? ScanHints.bounds(table.where(), schema)
+                  : List.of();
           String countAs = "input-" + planned.size();
           planned.add(new PlannedInput(countAs, schema, input.size(), input.report()));
           scans.add(
@@ -141,20 +145,20 @@ final class FileTables implements AutoCloseable {
    * Refuses a declared type for a column that none of the files which share the declaration has.
    */
   void checkDeclaredColumns() {
-    IdentityHashMap<ReadOptions, List<Opened>> sharing =
+    IdentityHashMap<Map<String, LogicalType>, List<Opened>> sharing =
         opened.keySet().stream()
             .collect(
                 Collectors.groupingBy(
-                    key -> ((FileTable) pipeline.table(key.table).step()).options(),
+                    key -> ((FileTable) pipeline.table(key.table).step()).options().types(),
                     IdentityHashMap::new,
                     Collectors.toList()));
     sharing.forEach(
-        (options, tables) -> {
-          for (String column : options.types().keySet()) {
+        (types, tables) -> {
+          for (String column : types.keySet()) {
             List<TableSchema> schemas =
                 tables.stream()
                     .flatMap(key -> open(key.table, key.grouping).stream())
-                    .map(input -> input.schema(name -> false))
+                    .map(input -> input.schema(name -> Typing.NEVER))
                     .toList();
             if (schemas.stream().noneMatch(schema -> schema.find(column).isPresent())) {
               pipeline

@@ -2,6 +2,7 @@ package dev.tenon.jobs.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -17,13 +18,9 @@ import dev.tenon.schemas.spec.AsOf;
 import dev.tenon.schemas.spec.Concat;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -32,73 +29,76 @@ import java.util.stream.Stream;
  * typed output. Finding a type costs a pass over the file, and may refuse ambiguous values.
  */
 final class TypeDemand {
-  /** Some columns of one table, by name. */
-  static final class Names implements Predicate<String> {
-    private final Set<String> names = new HashSet<>();
-    private boolean all;
+  /** What the columns of one table need, by name. */
+  private static final class Needs {
+    private final Map<String, Typing> byName = new HashMap<>();
+    private Typing ofAll = Typing.NEVER;
 
-    @Override
-    public boolean test(String column) {
-      return all || names.contains(plain(column));
+    Typing of(String column) {
+      return ofAll.orMore(byName.getOrDefault(TableSchema.folded(column), Typing.NEVER));
     }
 
-    private void add(Collection<String> columns) {
-      columns.forEach(column -> names.add(plain(column)));
+    void require(Collection<String> columns) {
+      add(columns.stream(), Typing.ALWAYS);
     }
 
-    private void add(Names other) {
-      names.addAll(other.names);
-      all |= other.all;
+    void add(Stream<String> columns, Typing typing) {
+      columns.forEach(column -> byName.merge(TableSchema.folded(column), typing, Typing::orMore));
+    }
+
+    void addForAll(Typing typing) {
+      ofAll = ofAll.orMore(typing);
+    }
+
+    void add(Needs other) {
+      other.byName.forEach((name, typing) -> byName.merge(name, typing, Typing::orMore));
+      addForAll(other.ofAll);
     }
 
     /** Adds what each name would be without a suffix that a step may have given it. */
-    private void addStems(Function<String, Stream<String>> stems) {
-      add(names.stream().flatMap(stems).toList());
-    }
-
-    private static String plain(String column) {
-      return column.strip().toLowerCase(Locale.ROOT);
+    void addStems(Function<String, Stream<String>> stems) {
+      Map.copyOf(byName).forEach((name, typing) -> add(stems.apply(name), typing));
     }
   }
 
   private final Pipeline pipeline;
   private final Function<String, List<TableSchema>> untypedFiles;
-  private final Map<String, Names> ofResult = new HashMap<>();
-  private final Map<String, Names> ofStep = new HashMap<>();
+  private final Map<String, Needs> ofResult = new HashMap<>();
+  private final Map<String, Needs> ofStep = new HashMap<>();
 
   /**
-   * @param typedOutputs the tables all of whose columns need types
+   * @param outputs how much all columns of some tables need types
    * @param untypedFiles the schemas of a file table's inputs before any type is inferred
    */
   TypeDemand(
       Pipeline pipeline,
       List<TableDefinition> tables,
-      Set<String> typedOutputs,
+      Map<String, Typing> outputs,
       Function<String, List<TableSchema>> untypedFiles) {
     this.pipeline = pipeline;
     this.untypedFiles = untypedFiles;
-    typedOutputs.forEach(table -> result(table).all = true);
+    outputs.forEach((table, typing) -> result(table).addForAll(typing));
     for (int i = tables.size() - 1; i >= 0; i--) {
-      Names step = throughExpressions(tables.get(i));
+      Needs step = throughExpressions(tables.get(i));
       ofStep.put(tables.get(i).name(), step);
-      passToInputs(tables.get(i), step);
+      passToInputs(tables.get(i).step(), step);
     }
   }
 
-  /** The columns of a file table, before its {@code select}, that need a type. */
-  Predicate<String> of(String table) {
-    return requireNonNull(ofStep.get(table));
+  /** What each column of a file table needs, before its {@code select}. */
+  Function<String, Typing> of(String table) {
+    return requireNonNull(ofStep.get(table))::of;
   }
 
-  private Names result(String table) {
-    return ofResult.computeIfAbsent(table, name -> new Names());
+  private Needs result(String table) {
+    return ofResult.computeIfAbsent(table, name -> new Needs());
   }
 
-  private Names throughExpressions(TableDefinition table) {
-    Names wanted = result(table.name());
-    Names needed = new Names();
+  private Needs throughExpressions(TableDefinition table) {
+    Needs wanted = result(table.name());
+    Needs needed = new Needs();
     if (table.where() != null) {
-      needed.add(new ExpressionText(table.where().text()).names());
+      needed.require(new ExpressionText(table.where().text()).names());
     }
     if (table.select().isEmpty()) {
       needed.add(wanted);
@@ -106,93 +106,109 @@ final class TypeDemand {
     for (SelectItem item : SelectItem.of(table.select())) {
       if (item.isEverything()) {
         needed.add(wanted);
-      } else if (wanted.test(item.name())) {
-        needed.add(List.of(item.bareName()));
+      } else {
+        needed.add(Stream.of(item.bareName()), wanted.of(item.name()));
       }
       if (!item.isName()) {
-        needed.add(new ExpressionText(item.expression().text()).names());
+        needed.require(new ExpressionText(item.expression().text()).names());
       }
     }
     return needed;
   }
 
-  private void passToInputs(TableDefinition table, Names needed) {
-    Step step = table.step();
-    Names passed = new Names();
+  private void passToInputs(Step step, Needs needed) {
+    Needs passed = new Needs();
+    List<String> shown = step.inputs();
     if (!(step instanceof Step.Resampling)) {
       passed.add(needed);
     }
     if (step instanceof FileTable file) {
-      needed.add(file.key());
-      needed.add(Stream.ofNullable(file.time()).toList());
-      // In a concatenation these meet columns of other names.
-      needed.add(file.index());
-      needed.add(Stream.ofNullable(file.series()).toList());
+      // In a concatenation it meets columns of other names.
+      needed.add(Stream.ofNullable(file.series()), Typing.ALWAYS);
     } else if (step instanceof Step.Join join) {
       passed.addStems(name -> without(join.spec().suffix(), name));
-      result(join.left()).add(join.spec().leftOn());
-      result(join.right()).add(join.spec().rightOn());
+      result(join.left()).require(join.spec().leftOn());
+      result(join.right()).require(join.spec().rightOn());
+      shown = join.spec().how().hasRightColumns() ? shown : List.of(join.left());
     } else if (step instanceof Step.AsOfJoin join) {
       AsOf spec = join.spec();
       passed.addStems(name -> without(spec.suffix(), name));
       result(join.left())
-          .add(Stream.concat(Stream.of(spec.leftOn()), spec.leftBy().stream()).toList());
+          .add(Stream.concat(Stream.of(spec.leftOn()), spec.leftBy().stream()), Typing.ALWAYS);
       result(join.right())
-          .add(Stream.concat(Stream.of(spec.rightOn()), spec.rightBy().stream()).toList());
+          .add(Stream.concat(Stream.of(spec.rightOn()), spec.rightBy().stream()), Typing.ALWAYS);
     } else if (step instanceof Step.MergeInputs merge) {
       passed.addStems(
           name ->
               IntStream.range(1, name.length())
                   .filter(i -> name.charAt(i) == '_')
                   .mapToObj(i -> name.substring(0, i)));
-      passed.add(merge.spec().key());
+      passed.require(merge.spec().key());
     } else if (step instanceof Step.ConcatInputs concat) {
-      passed.all |= concat.spec().distinct() || concat.spec().backfill() == Concat.Backfill.TYPED;
+      if (concat.spec().distinct() || concat.spec().backfill() == Concat.Backfill.TYPED) {
+        passed.addForAll(Typing.WHERE_CLEAR);
+      }
       pipeline.withInputs(concat.inputs()).forEach(input -> addDeclared(input, passed));
     } else if (step instanceof Step.Resampling resampling) {
-      passed.add(List.of(resampling.spec().on()));
-      passed.add(resampling.spec().by());
+      passed.require(List.of(resampling.spec().on()));
+      passed.require(resampling.spec().by());
       passed.add(
-          resampling.spec().aggregates().stream()
-              .flatMap(a -> Stream.ofNullable(a.column()))
-              .toList());
+          resampling.spec().aggregates().stream().flatMap(a -> Stream.ofNullable(a.column())),
+          Typing.ALWAYS);
     } else if (step instanceof Step.Query query) {
-      passed.add(
-          SqlToken.scan(query.sql().text()).stream()
-              .filter(SqlToken::isName)
-              .map(SqlToken::text)
-              .toList());
+      List<SqlToken> tokens = SqlToken.scan(query.sql().text());
+      passed.add(tokens.stream().filter(SqlToken::isName).map(SqlToken::text), Typing.ALWAYS);
+      passed.addForAll(comparesUnnamedColumns(tokens) ? Typing.ALWAYS : Typing.NEVER);
     }
-    for (String input : step.inputs()) {
+    for (String input : shown) {
       result(input).add(passed);
     }
   }
 
   /** Text that is appended to a column with a declared type must be checked against that type. */
-  private void addDeclared(TableDefinition table, Names names) {
+  private void addDeclared(TableDefinition table, Needs needs) {
     Step step = table.step();
     if (step instanceof FileTable) {
-      for (TableSchema schema : untypedFiles.apply(table.name())) {
-        names.add(
-            schema.columns().stream()
-                .filter(
-                    column ->
-                        column.text() == null || column.text().kind() == TextForm.Kind.DECLARED)
-                .map(Column::name)
-                .toList());
-      }
+      needs.add(
+          untypedFiles.apply(table.name()).stream()
+              .flatMap(schema -> schema.columns().stream())
+              .filter(column -> column.text() == null || column.is(TextForm.Kind.DECLARED))
+              .map(Column::name),
+          Typing.WHERE_CLEAR);
+    } else if (step instanceof KafkaTable
+        || step instanceof Step.Query
+        || step instanceof Step.Resampling) {
+      needs.addForAll(Typing.WHERE_CLEAR);
     }
-    names.all |=
-        step instanceof KafkaTable || step instanceof Step.Query || step instanceof Step.Resampling;
-    names.add(
+    needs.add(
         SelectItem.of(table.select()).stream()
             .filter(item -> item.alias() != null || !item.isName())
-            .map(SelectItem::name)
-            .toList());
+            .map(SelectItem::name),
+        Typing.WHERE_CLEAR);
+  }
+
+  /** As {@code NATURAL JOIN} and {@code SELECT * .. ORDER BY 2} do. */
+  private static boolean comparesUnnamedColumns(List<SqlToken> tokens) {
+    boolean star = false;
+    int depthOfList = -1;
+    for (int i = 1; i < tokens.size(); i++) {
+      SqlToken token = tokens.get(i);
+      SqlToken before = tokens.get(i - 1);
+      star |= token.is("*") && before.is("SELECT", "DISTINCT", ",", ".");
+      depthOfList = before.is("BY") ? token.depth() : token.is("SELECT") ? -1 : depthOfList;
+      boolean ordinal =
+          token.kind() == SqlToken.Kind.NUMBER
+              && token.depth() == depthOfList
+              && before.is("BY", ",");
+      if (token.is("NATURAL") || (star && ordinal)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static Stream<String> without(String suffix, String name) {
-    String end = suffix.toLowerCase(Locale.ROOT);
+    String end = TableSchema.folded(suffix);
     return name.endsWith(end)
         ? Stream.of(name.substring(0, name.length() - end.length()))
         : Stream.empty();

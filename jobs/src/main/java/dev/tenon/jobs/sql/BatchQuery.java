@@ -40,7 +40,7 @@ public final class BatchQuery {
         StreamTableEnvironment.create(env, EnvironmentSettings.inBatchMode());
     sql.getConfig().setLocalTimeZone(QueryZones.forFlink(query.zone()));
     sql.getConfig().set(ExecutionConfigOptions.TABLE_EXEC_RESOURCE_DEFAULT_PARALLELISM, 1);
-    for (BatchTable input : inputs) {
+    for (BatchTable input : EmptyColumns.typedFor(statement(query), inputs, sql)) {
       sql.createTemporaryView(SqlToken.quote(input.name()), rows(input));
     }
     try {

@@ -9,14 +9,20 @@ import dev.tenon.schemas.values.ValueReader;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
+import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.utils.DataTypeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** An expression over one table's rows, ready to be shipped to a task. */
@@ -45,6 +51,16 @@ final class CompiledExpression implements Serializable {
     this.type = type;
   }
 
+  /**
+   * How generated code must give a type's values. Flink cannot call code that gives its internal
+   * text.
+   */
+  static DataType resultOf(LogicalType type) {
+    return type.is(LogicalTypeFamily.CHARACTER_STRING)
+        ? DataTypes.of(type)
+        : DataTypeUtils.toInternalDataType(type);
+  }
+
   LogicalType type() {
     return type;
   }
@@ -64,7 +80,8 @@ final class CompiledExpression implements Serializable {
       values[i] = arguments.get(i).read(row);
     }
     try {
-      return (Object) requireNonNull(code).invokeExact(values);
+      Object result = (Object) requireNonNull(code).invokeExact(values);
+      return result instanceof String string ? StringData.fromString(string) : result;
     } catch (Error e) {
       throw e;
     } catch (Throwable e) {
@@ -73,9 +90,14 @@ final class CompiledExpression implements Serializable {
         String value = arguments.get(i).text(row);
         given.add(names.get(i) + " is " + (value == null ? "null" : UserException.quote(value)));
       }
-      throw new UserException(
-              UserException.quote(text) + " fails" + given + ": " + SqlErrors.reason(e), e)
-          .at(place);
+      UserException refusal =
+          new UserException(
+                  UserException.quote(text) + " fails" + given + ": " + SqlErrors.reason(e), e)
+              .at(place);
+      throw e instanceof DateTimeException
+          ? refusal.hint(
+              "SQL writes a time as in TIMESTAMP '2024-01-31 09:30:00', without a T or a zone")
+          : refusal;
     }
   }
 }

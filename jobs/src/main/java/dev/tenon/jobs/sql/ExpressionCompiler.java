@@ -7,6 +7,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.Family;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -25,11 +26,7 @@ import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.BigIntType;
-import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.TimestampType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.utils.DataTypeUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +35,6 @@ import org.jspecify.annotations.Nullable;
  * code, so that a row keeps its position and its text, and a failure names its row.
  */
 public final class ExpressionCompiler {
-  /** Any type fits a text column without a value; these are tried in turn. */
-  private static final List<LogicalType> FOR_EMPTY =
-      List.of(VarCharType.STRING_TYPE, new BigIntType(), new TimestampType(3), new BooleanType());
 
   private record Request(String sql, List<Column> arguments, ZoneId zone) {}
 
@@ -53,13 +47,13 @@ public final class ExpressionCompiler {
   CompiledExpression compile(SqlText sql, TableSchema table, @Nullable ZoneId zone) {
     ExpressionText text = new ExpressionText(sql.text());
     int[] columns = text.columns(table);
-    boolean anyEmpty = Arrays.stream(columns).anyMatch(i -> isEmpty(table.column(i)));
+    boolean anyEmpty = Arrays.stream(columns).anyMatch(i -> Family.isEmpty(table.column(i)));
     RuntimeException failure = null;
-    for (LogicalType forEmpty : anyEmpty ? FOR_EMPTY : FOR_EMPTY.subList(0, 1)) {
+    for (LogicalType forEmpty : anyEmpty ? EmptyColumns.TYPES : EmptyColumns.TYPES.subList(0, 1)) {
       List<Column> arguments =
           Arrays.stream(columns)
               .mapToObj(table::column)
-              .map(c -> Column.of(c.name(), isEmpty(c) ? forEmpty : c.type().copy(true)))
+              .map(c -> Column.of(c.name(), Family.isEmpty(c) ? forEmpty : c.type().copy(true)))
               .toList();
       try {
         Code code =
@@ -79,10 +73,6 @@ public final class ExpressionCompiler {
       }
     }
     throw refusal;
-  }
-
-  private static boolean isEmpty(Column column) {
-    return column.text() != null && column.text().kind() == TextForm.Kind.EMPTY;
   }
 
   private Code generate(Request request) {
@@ -112,7 +102,7 @@ public final class ExpressionCompiler {
         factory ->
             generated.add(
                 factory.createEvaluator(
-                    request.sql + "\n", DataTypeUtils.toInternalDataType(type), fields)));
+                    request.sql + "\n", CompiledExpression.resultOf(type), fields)));
     try {
       planner.sqlQuery("SELECT hook() FROM (VALUES (1))").explain();
     } finally {

@@ -105,7 +105,12 @@ class FileInputTest {
         ScanPiece.plan(
                 0,
                 new FileScan(
-                    input, input.schema(name -> false), SourceFilter.NONE, null, List.of(), "t"))
+                    input,
+                    input.schema(name -> Typing.NEVER),
+                    SourceFilter.NONE,
+                    null,
+                    List.of(),
+                    "t"))
             .get(0);
     PieceSplit.Serializer stored = new PieceSplit.Serializer();
     try (PieceReader reader =

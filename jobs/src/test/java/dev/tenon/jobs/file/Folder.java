@@ -88,7 +88,7 @@ final class Folder {
 
   TableSchema schema(String name) {
     try (FileInput input = open(table(name))) {
-      return input.schema(column -> true);
+      return input.schema(column -> Typing.ALWAYS);
     }
   }
 
@@ -102,7 +102,7 @@ final class Folder {
       return read(
           new FileScan(
               input,
-              input.schema(column -> format != FileFormat.CSV),
+              input.schema(column -> format == FileFormat.CSV ? Typing.NEVER : Typing.ALWAYS),
               table.filter(),
               null,
               List.of(),
@@ -140,12 +140,7 @@ final class Folder {
         FileInput input = open(from)) {
       FileScan scan =
           new FileScan(
-              input,
-              input.schema(column -> output.needsTypes()),
-              from.filter(),
-              null,
-              List.of(),
-              "t");
+              input, input.schema(column -> output.typing()), from.filter(), null, List.of(), "t");
       output.attach(FileSource.read(env, List.of(scan)).single("t"));
       counts = env.execute().getAllAccumulatorResults();
       return output.commit();

@@ -179,7 +179,7 @@ class ParquetTest {
     query(
         "COPY (SELECT i, DATE '2000-01-01' + i::INT d, 'x' s FROM range(8192) t(i)) TO '~/t.parquet' (ROW_GROUP_SIZE 2048)");
     FileInput input = folder.open(folder.table("t.parquet"));
-    TableSchema schema = input.schema(name -> false).withTime("d");
+    TableSchema schema = input.schema(name -> Typing.NEVER).withTime("d");
     ColumnBound bound = new ColumnBound("i", ColumnBound.Op.EQ, BigDecimal.valueOf(4095));
     List<String> lines =
         folder

@@ -82,6 +82,49 @@ class ExpressionsTest {
   }
 
   @Test
+  void anExpressionMayGiveAnyType() {
+    pipeline(
+        """
+    out:
+      file: t.csv
+      where: id = 3
+      select:
+        - "'ab' AS constant"
+        - UPPER(zip) || '-' AS text
+        - CASE WHEN id = 3 THEN 'a' ELSE 'bcd' END AS choice
+        - CAST(NULL AS STRING) AS nothing
+        - CAST(close AS DECIMAL(30, 1)) AS wide
+        - CAST(time AS DATE) AS on_day
+        - CAST(zip AS BYTES) AS raw_zip
+        - ARRAY[zip] AS list
+        - MAP[zip, id] AS pairs
+        - CAST(ROW(zip) AS ROW<z STRING>) AS struct
+    """);
+    assertThat(here.output("run p.yaml").lines())
+        .last()
+        .isEqualTo(
+            "ab,X-,a,,100.0,2024-01-03,x,\"[\"\"x\"\"]\",\"{\"\"x\"\":3}\",\"{\"\"z\"\":\"\"x\"\"}\"");
+  }
+
+  @Test
+  void aQueryThatOrdersByAColumnsNumberOrdersByItsValues() {
+    here.with("n.csv", "n\n10\n9\n");
+    assertThat(
+            pipeline("t: {file: n.csv}\nout: {sql: SELECT * FROM t ORDER BY 1}")
+                .output("run p.yaml"))
+        .isEqualTo("n\n9\n10\n");
+  }
+
+  @Test
+  void aQueryCanSumAColumnWithoutValues() {
+    here.with("h.csv", "px\n");
+    assertThat(
+            pipeline("h: {file: h.csv}\nout: {sql: 'SELECT SUM(px) AS s, COUNT(*) AS n FROM h'}")
+                .output("run p.yaml"))
+        .isEqualTo("s,n\n,0\n");
+  }
+
+  @Test
   void aBadExpressionIsNamedWithItsLine() {
     assertThat(pipeline("out:\n  file: t.csv\n  where: clos > 1").refusal("explain p.yaml"))
         .contains("p.yaml:5:12", "clos", "did you mean \"Close\"?");

@@ -2,7 +2,6 @@ package dev.tenon.operators.batch;
 
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.TableSchema;
-import dev.tenon.schemas.UserException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,15 +23,7 @@ public record BatchInputs(List<Input> inputs, DataStream<RowBlock> blocks, boole
       implements Serializable {}
 
   public BatchInputs {
-    if (inputs.size() > Limits.INPUTS) {
-      throw new UserException(
-          "there are %d inputs, from %s to %s; the limit is %d"
-              .formatted(
-                  inputs.size(),
-                  inputs.get(0).schema().label(),
-                  inputs.get(inputs.size() - 1).schema().label(),
-                  Limits.INPUTS));
-    }
+    Limits.checkInputs(inputs.stream().map(input -> input.schema().label()).toList());
   }
 
   public static BatchInputs of(BatchTable table) {

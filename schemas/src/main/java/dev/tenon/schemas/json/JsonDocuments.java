@@ -1,5 +1,7 @@
 package dev.tenon.schemas.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -15,8 +17,12 @@ import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /** Parses JSON documents in UTF-8, within the limits on size and nesting. */
 public final class JsonDocuments {
@@ -39,10 +45,45 @@ public final class JsonDocuments {
 
   /** Reads a document of one JSON object. Anything else is a {@link UserException}. */
   public static <T> T readObject(byte[] json, Reading<T> reading) {
-    try (JsonParser parser = JSON.createParser(json)) {
-      if (parser.nextToken() != JsonToken.START_OBJECT) {
-        throw new UserException("not a JSON object");
+    return read(
+        json,
+        parser -> {
+          if (parser.currentToken() != JsonToken.START_OBJECT) {
+            throw new UserException("not a JSON object");
+          }
+          return reading.read(parser);
+        });
+  }
+
+  /** Reads a document as a value of a type. Times without a zone are in the one given, if any. */
+  public static @Nullable Object readValue(String json, LogicalType type, @Nullable ZoneId zone) {
+    return read(
+            utf8(json),
+            parser ->
+                Optional.ofNullable(
+                    parser.hasCurrentToken() ? new JsonValues(zone).read(parser, type) : null))
+        .orElse(null);
+  }
+
+  /**
+   * A string's bytes. An escape can spell half of a character, which is refused, since UTF-8 has
+   * none.
+   */
+  public static byte[] utf8(String text) {
+    for (int i = 0; i < text.length(); ) {
+      int character = text.codePointAt(i);
+      if (character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE) {
+        throw new UserException(
+            "a string has the escape \\u%04x, which is half of a character".formatted(character));
       }
+      i += Character.charCount(character);
+    }
+    return text.getBytes(UTF_8);
+  }
+
+  private static <T> T read(byte[] json, Reading<T> reading) {
+    try (JsonParser parser = JSON.createParser(json)) {
+      parser.nextToken();
       T value = reading.read(parser);
       if (parser.nextToken() != null) {
         throw new UserException("not JSON: more follows the end of the object");

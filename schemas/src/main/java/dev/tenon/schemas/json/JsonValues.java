@@ -1,7 +1,5 @@
 package dev.tenon.schemas.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.tenon.schemas.EpochUnit;
@@ -77,7 +75,7 @@ final class JsonValues {
   Object scalar(String text, LogicalType type) {
     Object value =
         switch (type.getTypeRoot()) {
-          case CHAR, VARCHAR -> string(text);
+          case CHAR, VARCHAR -> StringData.fromBytes(JsonDocuments.utf8(text));
           case BINARY, VARBINARY -> base64(text);
           case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL -> exact(text, type);
           case FLOAT, DOUBLE -> approximate(text, type);
@@ -121,18 +119,6 @@ final class JsonValues {
       }
     }
     return TextParser.parse(text, type, form);
-  }
-
-  /** An escape can spell half of a character, which UTF-8 would turn into a question mark. */
-  private static @Nullable StringData string(String text) {
-    for (int i = 0; i < text.length(); ) {
-      int character = text.codePointAt(i);
-      if (character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE) {
-        return null;
-      }
-      i += Character.charCount(character);
-    }
-    return StringData.fromBytes(text.getBytes(UTF_8));
   }
 
   private static @Nullable Object exact(String text, LogicalType type) {

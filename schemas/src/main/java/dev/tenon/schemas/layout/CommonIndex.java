@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -114,10 +113,7 @@ record CommonIndex(Index index, List<Column> columns, List<List<Integer>> positi
   }
 
   private static boolean hasKnownType(Column column) {
-    TextForm form = column.text();
-    return form == null
-        ? !column.type().is(LogicalTypeRoot.NULL)
-        : form.kind() != TextForm.Kind.UNREAD && form.kind() != TextForm.Kind.EMPTY;
+    return !Family.isEmpty(column) && !column.is(TextForm.Kind.UNREAD);
   }
 
   private static String describe(TableSchema input) {

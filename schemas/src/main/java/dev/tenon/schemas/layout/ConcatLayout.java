@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -133,16 +134,23 @@ public record ConcatLayout(
   private static Map<String, Map<Integer, Integer>> valueColumns(
       List<TableSchema> inputs, @Nullable String series) {
     Map<String, Map<Integer, Integer>> found = new LinkedHashMap<>();
+    Lineup lineup = new Lineup();
     for (int input = 0; input < inputs.size(); input++) {
       TableSchema table = inputs.get(input);
       List<Integer> index = CommonIndex.positions(table);
-      for (int position = 0; position < table.width(); position++) {
-        String own = table.column(position).name();
-        if (series == null ? !index.contains(position) : own.equals(table.series())) {
-          found
-              .computeIfAbsent(series == null ? own : series, key -> new LinkedHashMap<>())
-              .put(input, position);
-        }
+      List<Integer> values =
+          table.series() != null
+              ? List.of(table.position(table.series(), "make a series of"))
+              : IntStream.range(0, table.width()).boxed().filter(i -> !index.contains(i)).toList();
+      int[] columns =
+          lineup.place(
+              series != null
+                  ? List.of(series)
+                  : values.stream().map(i -> table.column(i).name()).toList());
+      for (int i = 0; i < columns.length; i++) {
+        found
+            .computeIfAbsent(lineup.names().get(columns[i]), key -> new LinkedHashMap<>())
+            .put(input, values.get(i));
       }
     }
     return found;
@@ -161,11 +169,17 @@ public record ConcatLayout(
     columns.add(Column.of(name, VarCharType.STRING_TYPE));
   }
 
+  private static Set<String> foldedNames(TableSchema input) {
+    return input.names().stream()
+        .map(TableSchema::folded)
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
   private static UserException noCommonColumn(List<TableSchema> inputs) {
-    Set<String> shared = new HashSet<>(inputs.get(0).names());
+    Set<String> shared = foldedNames(inputs.get(0));
     int culprit = 0;
     while (!shared.isEmpty() && culprit < inputs.size() - 1) {
-      shared.retainAll(new HashSet<>(inputs.get(++culprit).names()));
+      shared.retainAll(foldedNames(inputs.get(++culprit)));
     }
     return new UserException(
             "no column is in all inputs: %s has none of those in %s%s"

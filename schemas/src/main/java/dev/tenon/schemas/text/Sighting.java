@@ -14,6 +14,10 @@ record Sighting(String value, long at) implements Serializable {
     return new Sighting(UserException.quote(value.toString()), at);
   }
 
+  Sighting noting(String remark) {
+    return new Sighting(value + ", " + remark, at);
+  }
+
   static @Nullable Sighting earlier(@Nullable Sighting a, @Nullable Sighting b) {
     return a == null || (b != null && b.at < a.at) ? b : a;
   }

@@ -5,6 +5,7 @@ import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.UserException;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.function.LongFunction;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -161,6 +162,22 @@ public final class TextProfile {
             ? number.misfit
             : time.misfit,
         placeOf);
+  }
+
+  /** Like {@link #column}, but times that could be read in two ways stay text. */
+  public Column columnWhereClear(String name, LongFunction<String> placeOf) {
+    if (eitherOrder != null && Arrays.stream(times).allMatch(reading -> reading.misfit == null)) {
+      return text(name, eitherOrder.noting("which needs --time-format"), placeOf);
+    }
+    for (TimeEvidence reading : times) {
+      if (reading.misfit == null
+          && reading.zoned != null
+          && reading.zoneless != null
+          && hints.zone() == null) {
+        return text(name, reading.zoneless.noting("which needs --timezone"), placeOf);
+      }
+    }
+    return column(name, placeOf);
   }
 
   /**

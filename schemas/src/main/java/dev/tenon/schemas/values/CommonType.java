@@ -53,13 +53,13 @@ public final class CommonType {
   }
 
   private static Column text(Column first, List<Column> columns) {
-    if (columns.stream().allMatch(column -> Family.is(column, TextForm.Kind.JSON))) {
+    if (columns.stream().allMatch(column -> column.is(TextForm.Kind.JSON))) {
       return first;
     }
     for (TextForm.Kind kind :
         List.of(TextForm.Kind.UNREAD, TextForm.Kind.EMPTY, TextForm.Kind.TEXT)) {
       for (Column column : columns) {
-        if (Family.is(column, kind)) {
+        if (column.is(kind)) {
           return column.named(first.name());
         }
       }

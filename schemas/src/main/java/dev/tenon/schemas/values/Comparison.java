@@ -87,7 +87,7 @@ public final class Comparison {
   /** Whether the column holds floats as such, rather than the decimal digits of a text. */
   public static boolean isBinaryFloat(Column column) {
     return column.type().is(LogicalTypeFamily.APPROXIMATE_NUMERIC)
-        && !Family.is(column, TextForm.Kind.INFERRED);
+        && !column.is(TextForm.Kind.INFERRED);
   }
 
   public Domain domain() {
@@ -101,9 +101,12 @@ public final class Comparison {
     return new Reader(
         domain,
         ref,
-        Family.is(column, TextForm.Kind.INFERRED) ? column.text() : null,
+        column.is(TextForm.Kind.INFERRED) ? column.text() : null,
         Times.isZoned(column.type()) ? null : zone,
-        binaryFloat);
+        binaryFloat,
+        // Against another column, a JSON string is its text. In its own, "5" and 5 stay apart.
+        column.storedType().is(LogicalTypeFamily.CHARACTER_STRING)
+            && !(column.is(TextForm.Kind.JSON) && columns.size() > 1));
   }
 
   /** Reads one column into the comparison's domain. */
@@ -124,13 +127,14 @@ public final class Comparison {
         ColumnRef ref,
         @Nullable TextForm inferred,
         @Nullable ZoneId zone,
-        @Nullable LogicalTypeRoot binaryFloat) {
+        @Nullable LogicalTypeRoot binaryFloat,
+        boolean storedAsText) {
       this.domain = domain;
       Column column = ref.column();
       this.values = new ValueReader(ref.table(), ref.position());
       this.position = ref.position();
       this.type = column.type();
-      this.storedAsText = column.storedType().is(LogicalTypeFamily.CHARACTER_STRING);
+      this.storedAsText = storedAsText;
       this.inferred = inferred;
       this.zone = zone;
       this.binaryFloat = binaryFloat;

@@ -2,6 +2,7 @@ package dev.tenon.schemas.values;
 
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Numbers;
+import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.NumberText;
@@ -46,7 +47,9 @@ public final class Conversion implements Serializable {
                 && wanted.is(LogicalTypeFamily.CHARACTER_STRING))
             || (stored.is(LogicalTypeFamily.BINARY_STRING)
                 && wanted.is(LogicalTypeFamily.BINARY_STRING));
-    return asIs ? null : new Conversion(source, wanted, zone);
+    // A JSON string loses its quotes among other text.
+    boolean unquotes = source.column().is(TextForm.Kind.JSON) && !target.is(TextForm.Kind.JSON);
+    return asIs && !unquotes ? null : new Conversion(source, wanted, zone);
   }
 
   /** The converted value, or null. One that the wider type cannot hold is refused. */

@@ -28,7 +28,7 @@ public enum Family {
     LogicalType type = column.type();
     if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
       // The only strings that are inferred are times of day too fine for TIME.
-      return is(column, TextForm.Kind.INFERRED) ? CLOCK : TEXT;
+      return column.is(TextForm.Kind.INFERRED) ? CLOCK : TEXT;
     }
     if (type.is(LogicalTypeFamily.DATETIME)) {
       return type.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE) ? CLOCK : TIME;
@@ -43,7 +43,7 @@ public enum Family {
 
   /** Whether the column is known to hold only nulls, so that it fits any family. */
   public static boolean isEmpty(Column column) {
-    return is(column, TextForm.Kind.EMPTY) || column.type().is(LogicalTypeRoot.NULL);
+    return column.is(TextForm.Kind.EMPTY) || column.type().is(LogicalTypeRoot.NULL);
   }
 
   /**
@@ -114,12 +114,8 @@ public enum Family {
     return family;
   }
 
-  static boolean is(Column column, TextForm.Kind kind) {
-    return column.text() != null && column.text().kind() == kind;
-  }
-
   private static boolean isDeclared(Column column) {
-    return column.text() == null || is(column, TextForm.Kind.DECLARED);
+    return column.text() == null || column.is(TextForm.Kind.DECLARED);
   }
 
   private static boolean sameShape(LogicalType a, LogicalType b) {

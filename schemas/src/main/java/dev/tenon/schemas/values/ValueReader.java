@@ -37,7 +37,7 @@ public final class ValueReader implements Serializable {
         column.storedType().is(LogicalTypeRoot.NULL)
             ? row -> null
             : RowData.createFieldGetter(column.storedType().copy(true), position);
-    this.json = Family.is(column, TextForm.Kind.JSON);
+    this.json = column.is(TextForm.Kind.JSON);
     this.parses = column.text() != null && !column.type().is(LogicalTypeFamily.CHARACTER_STRING);
   }
 

@@ -67,7 +67,7 @@ class JsonRowReaderTest {
       DECIMAL(5, 2)       | 1.005                        | does not fit the type DECIMAL(5, 2)
       DOUBLE              | 1e999                        | does not fit the type DOUBLE
       DOUBLE              | "١٢"                         | does not fit the type DOUBLE
-      STRING              | "\\ud83d"                    | does not fit the type STRING
+      STRING              | "\\ud83d"                    | half of a character
       DATE                | "03/02/2024"                 | could be day-first or month-first
       DATE                | "20240102"                   | does not fit the type DATE
       TIMESTAMP(3)        | "2024-01-02T09:30:00.123456" | does not fit the type TIMESTAMP(3)

@@ -87,8 +87,7 @@ record AvroPiece(
       int before = block.remaining();
       @Nullable Object[] values = reader.read(block);
       if (before - block.remaining() > Limits.ROW_BYTES) {
-        throw new UserException(
-            "the row is larger than the limit of " + (Limits.ROW_BYTES >> 20) + " MiB");
+        throw Limits.rowTooLong();
       }
       if (--leftInBlock == 0 && block.remaining() > 0) {
         throw new UserException("the Avro block is damaged: it has bytes after its last row");

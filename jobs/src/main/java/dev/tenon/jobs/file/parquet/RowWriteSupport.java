@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.TextParser;
 import dev.tenon.schemas.values.Family;
@@ -45,7 +46,7 @@ final class RowWriteSupport extends WriteSupport<RowData> {
               ? null
               : reader.stored(row);
     }
-    return WrittenField.isJson(column) ? reader::stored : reader::read;
+    return column.is(TextForm.Kind.JSON) ? reader::stored : reader::read;
   }
 
   MessageType schema() {

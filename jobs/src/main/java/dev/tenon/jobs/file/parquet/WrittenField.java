@@ -51,13 +51,8 @@ record WrittenField(Type type, BiConsumer<RecordConsumer, Object> values) {
   private static final int DIGITS_IN_LONG = 18;
   private static final int WIDE_DECIMAL_BYTES = 16;
 
-  /** Whether a column's stored text is written, and not the value that it spells. */
-  static boolean isJson(Column column) {
-    return column.text() != null && column.text().kind() == TextForm.Kind.JSON;
-  }
-
   static WrittenField of(Column column) {
-    if (isJson(column)) {
+    if (column.is(TextForm.Kind.JSON)) {
       return text(column.name(), LogicalTypeAnnotation.jsonType(), column.type());
     }
     if (column.type() instanceof VarCharType text && Family.of(column) == Family.CLOCK) {

@@ -40,7 +40,7 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
       values[i] = new ValueReader(table, i);
       plainText[i] =
           column.storedType().is(LogicalTypeFamily.CHARACTER_STRING)
-              && (column.text() == null || column.text().kind() != TextForm.Kind.JSON);
+              && !column.is(TextForm.Kind.JSON);
     }
     Line line = new Line(delimiter, table.width());
     return new Encoding.Writer() {

@@ -1,8 +1,5 @@
 package dev.tenon.jobs.file.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.tenon.jobs.file.format.Piece;
@@ -10,6 +7,7 @@ import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.json.JsonDocuments;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -78,9 +76,8 @@ record JsonPiece(
               && piece.nulls.contains(value.getText()))) {
         return;
       }
-      boolean json =
-          requireNonNull(piece.schema.column(position).text()).kind() == TextForm.Kind.JSON;
-      values[position] = json ? objects.spelling(value) : value.getText().getBytes(UTF_8);
+      boolean json = piece.schema.column(position).is(TextForm.Kind.JSON);
+      values[position] = json ? objects.spelling(value) : JsonDocuments.utf8(value.getText());
     }
 
     @Override

@@ -28,13 +28,8 @@ record TextFile(StoredFile file, boolean gzipped, String encoding) implements Se
   private static final int USUAL_GZIP_RATIO = 4;
 
   static TextFile of(StoredFile file, Format.Opening opening) {
-    String name = opening.options().encoding();
-    try {
-      return new TextFile(file, opening.gzipped(), Charset.forName(name).name());
-    } catch (IllegalArgumentException e) {
-      throw new UserException(UserException.quote(name) + " is not an encoding", e)
-          .hint("--encoding takes a name such as UTF-8, UTF-16, windows-1252 or Shift_JIS");
-    }
+    return new TextFile(
+        file, opening.gzipped(), Charset.forName(opening.options().encoding()).name());
   }
 
   String label() {

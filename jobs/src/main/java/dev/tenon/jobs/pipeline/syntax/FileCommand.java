@@ -1,5 +1,6 @@
 package dev.tenon.jobs.pipeline.syntax;
 
+import dev.tenon.jobs.pipeline.FileName;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Output;
@@ -50,10 +51,7 @@ public enum FileCommand {
    */
   public Pipeline pipeline(
       List<String> paths, Map<String, List<String>> given, String output, Path directory) {
-    if (paths.size() > Limits.INPUTS) {
-      throw new UserException(
-          "there are %d inputs; the limit is %d".formatted(paths.size(), Limits.INPUTS));
-    }
+    Limits.checkInputs(paths);
     List<Value.Entry> entries = new ArrayList<>();
     for (Key flag : flags) {
       List<String> values = given.get(flag.name());
@@ -65,9 +63,12 @@ public enum FileCommand {
     Folder folder = new Folder(directory);
     ReadOptions options = SourceSyntax.reading(keys, "input-format", List.of());
     Map<String, TableDefinition> tables = new LinkedHashMap<>();
+    // In "join - b.csv --input-format jsonl", the flag is not meant for b.csv.
+    boolean forAll = paths.stream().allMatch(FileCommand::tellsFormat);
     for (String path : paths) {
       String name = unused(path, tables.keySet());
-      tables.put(name, TableDefinition.of(name, FileTable.of(path, folder.base(), options)));
+      ReadOptions own = forAll || !tellsFormat(path) ? options : options.withoutFormat();
+      tables.put(name, TableDefinition.of(name, FileTable.of(path, folder.base(), own)));
     }
     Step step = step(List.copyOf(tables.keySet()), keys, options.zone());
     String result = unused("result", tables.keySet());
@@ -80,6 +81,10 @@ public enum FileCommand {
         null,
         LiveSettings.of(Map.of(), folder.base()),
         Map.of());
+  }
+
+  private static boolean tellsFormat(String path) {
+    return FileName.of(path).format().isPresent();
   }
 
   private static String unused(String name, Set<String> taken) {

@@ -9,6 +9,7 @@ import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
+import dev.tenon.schemas.text.NumberText;
 import dev.tenon.schemas.text.Punctuation;
 import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TimeText;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** Reads the keys of file and Kafka tables. */
@@ -35,7 +37,7 @@ final class SourceSyntax {
             keys,
             keys.has("format") ? "format" : "input-format",
             keys.has("columns") ? keys.entries("columns") : List.of());
-    SourceFilter filter = filter(keys);
+    SourceFilter filter = filter(keys, SourceSyntax::timeOrNumber);
     if (!keys.has("time") && (filter.timeRange() != null || filter.asOf() != null)) {
       throw keys.refusal("time-range and as-of need the table's time column: add time: COLUMN");
     }
@@ -92,7 +94,7 @@ final class SourceSyntax {
         keys.optional(
                 "start", text -> text.matches("earliest|latest") ? text : StepSyntax.time(text))
             .orElse(null),
-        filter(keys),
+        filter(keys, StepSyntax::time),
         StepSyntax.zone(keys));
   }
 
@@ -104,17 +106,14 @@ final class SourceSyntax {
     return name;
   }
 
-  private static SourceFilter filter(Section keys) {
+  private static SourceFilter filter(Section keys, UnaryOperator<String> time) {
     SourceFilter.TimeRange times = null;
     if (keys.has("time-range")) {
       List<Value.Scalar> ends = ends(keys, "time-range");
       times =
           new SourceFilter.TimeRange(
-              end(ends.get(0), StepSyntax::time).orElse(null),
-              end(ends.get(1), StepSyntax::time).orElse(null));
-      if (times.first() != null
-          && times.last() != null
-          && isAfter(TimeText.literal(times.first()), TimeText.literal(times.last()))) {
+              end(ends.get(0), time).orElse(null), end(ends.get(1), time).orElse(null));
+      if (times.first() != null && times.last() != null && isAfter(times.first(), times.last())) {
         throw new UserException("this range ends before it starts").at(ends.get(1).place());
       }
     }
@@ -129,10 +128,20 @@ final class SourceSyntax {
         throw new UserException("this range ends before it starts").at(ends.get(1).place());
       }
     }
-    return new SourceFilter(times, rows, keys.optional("as-of", StepSyntax::time).orElse(null));
+    return new SourceFilter(times, rows, keys.optional("as-of", time).orElse(null));
   }
 
-  private static boolean isAfter(WrittenTime a, WrittenTime b) {
+  /** A file's time column may hold numbers. */
+  private static String timeOrNumber(String text) {
+    return NumberText.exact(text, false) != null ? text : StepSyntax.time(text);
+  }
+
+  private static boolean isAfter(String first, String last) {
+    if (NumberText.exact(first, false) != null || NumberText.exact(last, false) != null) {
+      return false;
+    }
+    WrittenTime a = TimeText.literal(first);
+    WrittenTime b = TimeText.literal(last);
     return a.shape() == b.shape() && a.timestamp().compareTo(b.timestamp()) > 0;
   }
 

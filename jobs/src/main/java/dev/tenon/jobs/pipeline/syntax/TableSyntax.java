@@ -103,10 +103,13 @@ final class TableSyntax {
           default ->
               keys.value("inputs").list().stream().map(input -> reference(input.scalar())).toList();
         };
-    if (inputs.isEmpty() || inputs.size() > Limits.INPUTS) {
-      throw keys.refusal(
-          "%s has %d inputs; it needs one, and the limit is %d"
-              .formatted(name, inputs.size(), Limits.INPUTS));
+    if (inputs.isEmpty()) {
+      throw keys.refusal(name + " has no inputs");
+    }
+    try {
+      Limits.checkInputs(inputs);
+    } catch (UserException e) {
+      throw keys.refusal(e.getMessage());
     }
     ZoneId zone = zone(name, keys, inputs);
     return switch (table.kind()) {

@@ -1,6 +1,5 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.pipeline;
 
-import dev.tenon.jobs.pipeline.FileFormat;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -14,7 +13,7 @@ import java.util.regex.Pattern;
  * @param stem the name without its extensions
  * @param extension in lower case, without a last {@code .gz}; empty if there is none
  */
-record FileName(String stem, String extension, boolean gzipped) {
+public record FileName(String stem, String extension, boolean gzipped) {
   private static final Set<String> UNREADABLE =
       Set.of(
           "xls", "xlsx", "ods", "zip", "bz2", "xz", "zst", "7z", "tar", "tgz", "orc", "feather",
@@ -24,7 +23,7 @@ record FileName(String stem, String extension, boolean gzipped) {
           "(.+?)(?:\\.(?:snappy|zstd|gz|lz4)(?=\\.parquet$))?(?:\\.(?!gz$)([a-z][a-z0-9]*|7z))?(\\.gz)?",
           Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
-  static FileName of(String name) {
+  public static FileName of(String name) {
     Matcher parts = PARTS.matcher(name);
     return parts.matches()
         ? new FileName(
@@ -34,7 +33,7 @@ record FileName(String stem, String extension, boolean gzipped) {
         : new FileName(name, "", false);
   }
 
-  Optional<FileFormat> format() {
+  public Optional<FileFormat> format() {
     return Optional.ofNullable(
         switch (extension) {
           case "csv" -> FileFormat.CSV;
@@ -47,7 +46,7 @@ record FileName(String stem, String extension, boolean gzipped) {
   }
 
   /** Whether the extension is that of a well-known format which is neither text nor supported. */
-  boolean isUnreadable() {
+  public boolean isUnreadable() {
     return UNREADABLE.contains(extension);
   }
 }

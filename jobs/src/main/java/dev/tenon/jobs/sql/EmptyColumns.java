@@ -1,0 +1,77 @@
+package dev.tenon.jobs.sql;
+
+import dev.tenon.jobs.pipeline.SqlToken;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TextForm;
+import java.util.List;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.TableDescriptor;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.VarCharType;
+
+/** Any type fits a text column without a value, so it gets the first that its SQL can use. */
+final class EmptyColumns {
+  static final List<LogicalType> TYPES =
+      List.of(VarCharType.STRING_TYPE, new BigIntType(), new TimestampType(3), new BooleanType());
+
+  private EmptyColumns() {}
+
+  /** The tables with the type under which a query is valid, or as they are if there is none. */
+  static List<BatchTable> typedFor(
+      String query, List<BatchTable> tables, TableEnvironment planner) {
+    if (tables.stream()
+        .flatMap(table -> table.schema().columns().stream())
+        .noneMatch(column -> column.is(TextForm.Kind.EMPTY))) {
+      return tables;
+    }
+    return TYPES.stream()
+        .map(type -> tables.stream().map(table -> typed(table, type)).toList())
+        .filter(typed -> isValid(query, typed, planner))
+        .findFirst()
+        .orElse(tables);
+  }
+
+  private static BatchTable typed(BatchTable table, LogicalType type) {
+    return table.withSchema(
+        table
+            .schema()
+            .withColumns(
+                table.schema().columns().stream()
+                    .map(
+                        column ->
+                            column.is(TextForm.Kind.EMPTY)
+                                ? new Column(column.name(), type, column.text())
+                                : column)
+                    .toList()));
+  }
+
+  private static boolean isValid(String query, List<BatchTable> tables, TableEnvironment planner) {
+    try {
+      for (BatchTable table : tables) {
+        Schema.Builder schema = Schema.newBuilder();
+        table
+            .schema()
+            .columns()
+            .forEach(column -> schema.column(column.name(), DataTypes.of(column.type())));
+        planner.createTemporaryTable(
+            SqlToken.quote(table.name()),
+            TableDescriptor.forConnector("datagen")
+                .option("number-of-rows", "1")
+                .schema(schema.build())
+                .build());
+      }
+      planner.sqlQuery(query);
+      return true;
+    } catch (RuntimeException refusedAgainIfNoTypeFits) {
+      return false;
+    } finally {
+      tables.forEach(table -> planner.dropTemporaryTable(SqlToken.quote(table.name())));
+    }
+  }
+}
