@@ -1,6 +1,7 @@
 package dev.tenon.schemas;
 
 import java.io.Serializable;
+import java.util.Objects;
 
 /**
  * How a column that is stored as text spells its values.
@@ -9,9 +10,24 @@ import java.io.Serializable;
  * @param timeFormat the order of the fields in a time
  * @param whyText for {@link Kind#TEXT}, the place and value that keep it from being numbers or
  *     times; otherwise empty
+ * @param neutral whether the values are the same with either decimal mark, and with the day or the
+ *     month first
  */
-public record TextForm(Kind kind, boolean decimalComma, TimeFormat timeFormat, String whyText)
+public record TextForm(
+    Kind kind, boolean decimalComma, TimeFormat timeFormat, String whyText, boolean neutral)
     implements Serializable {
+  public TextForm(Kind kind, boolean decimalComma, TimeFormat timeFormat, String whyText) {
+    this(kind, decimalComma, timeFormat, whyText, false);
+  }
+
+  /** Whether text of this form has the same values when it is read as the other. */
+  public boolean readsAs(TextForm other) {
+    return equals(other)
+        || (neutral
+            && kind == other.kind
+            && Objects.equals(timeFormat.pattern(), other.timeFormat.pattern())
+            && Objects.equals(timeFormat.zone(), other.timeFormat.zone()));
+  }
 
   /** What is known about the values. */
   public enum Kind {

@@ -1,10 +1,10 @@
 package dev.tenon.benchmarks.files;
 
-import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.file.FileInput;
 import dev.tenon.jobs.file.FileOutput;
 import dev.tenon.jobs.file.FileScan;
 import dev.tenon.jobs.file.FileSource;
+import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.ReadOptions;

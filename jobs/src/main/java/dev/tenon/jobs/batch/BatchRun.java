@@ -74,7 +74,7 @@ public final class BatchRun {
           new Summary(
               pipeline, planner.inputs(), counts, Duration.ofNanos(System.nanoTime() - started));
       if (reportFile != null) {
-        reportFile.write(summary.report());
+        reportFile.write(new Report(summary).content());
       }
       if (whole) {
         summary.print(terminal);

@@ -12,13 +12,10 @@ import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
 
-/** What a finished job read, matched and wrote: as closing lines, and as the JSON report. */
+/** What a finished job read, matched and wrote, and the closing lines that say so. */
 record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Duration elapsed) {
   private static final int MOST_INPUTS_LISTED = 6;
 
@@ -32,6 +29,12 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
                 + " has "
                 + rows(padded, "")
                 + " with fewer fields than the header; the missing ones are null");
+      }
+    }
+    for (TableDefinition table : tables()) {
+      long timeless = counts.of(table.name(), Tally.What.NULL_LEFT);
+      if (table.step() instanceof Step.Resampling && timeless > 0) {
+        terminal.warn(table.name() + " leaves out " + rows(timeless, "") + " without a time");
       }
     }
     List<String> lines = new ArrayList<>();
@@ -72,56 +75,12 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
     lines.forEach(terminal::say);
   }
 
-  Map<String, Object> report() {
-    Map<String, Object> report = new LinkedHashMap<>();
-    report.put("name", pipeline.name());
-    report.put("seconds", elapsed.toMillis() / 1e3);
-    report.put("rowsIn", counts.rowsIn(inputs));
-    report.put("rowsOut", pipeline.outputs().stream().mapToLong(this::rowsOut).sum());
-    report.put("inputs", inputs.stream().map(this::entry).toList());
-    report.put("joins", joins().stream().map(this::entry).toList());
-    report.put(
-        "outputs",
-        pipeline.outputs().stream()
-            .map(
-                output ->
-                    new TreeMap<>(
-                        Map.of(
-                            "table",
-                            output.table(),
-                            "to",
-                            BatchOutputs.target(output),
-                            "rowsWritten",
-                            rowsOut(output))))
-            .toList());
-    return report;
+  private List<TableDefinition> tables() {
+    return pipeline.withInputs(pipeline.outputs().stream().map(Output::table).toList());
   }
 
-  private Map<String, Object> entry(PlannedInput input) {
-    Map<String, Object> entry = new LinkedHashMap<>(input.details());
-    entry.put(
-        "schema",
-        input.schema().columns().stream()
-            .map(column -> new TreeMap<>(Map.of("name", column.name(), "type", column.typeName())))
-            .toList());
-    entry.put("rowsRead", counts.of(input.countAs(), Tally.What.ROWS_IN));
-    entry.put("rowsPadded", counts.of(input.countAs(), Tally.What.PADDED));
-    entry.put("rowsSkipped", counts.of(input.countAs(), Tally.What.SKIPPED));
-    return entry;
-  }
-
-  private Map<String, Object> entry(TableDefinition join) {
-    Map<String, Object> entry = new LinkedHashMap<>();
-    entry.put("table", join.name());
-    entry.put("unmatchedLeft", counts.of(join.name(), Tally.What.UNMATCHED_LEFT));
-    entry.put("unmatchedRight", counts.of(join.name(), Tally.What.UNMATCHED_RIGHT));
-    entry.put("nullLeft", counts.of(join.name(), Tally.What.NULL_LEFT));
-    entry.put("nullRight", counts.of(join.name(), Tally.What.NULL_RIGHT));
-    return entry;
-  }
-
-  private List<TableDefinition> joins() {
-    return pipeline.withInputs(pipeline.outputs().stream().map(Output::table).toList()).stream()
+  List<TableDefinition> joins() {
+    return tables().stream()
         .filter(table -> table.step() instanceof Step.Join || table.step() instanceof Step.AsOfJoin)
         .toList();
   }
@@ -177,7 +136,7 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
     return skipped == 0 ? "" : ", and skipped " + rows(skipped, "empty ");
   }
 
-  private long rowsOut(Output output) {
+  long rowsOut(Output output) {
     return counts.of(BatchOutputs.countAs(pipeline, output), Tally.What.ROWS_OUT);
   }
 

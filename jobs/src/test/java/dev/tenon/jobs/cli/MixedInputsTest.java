@@ -51,6 +51,26 @@ class MixedInputsTest {
   }
 
   @Test
+  void textKeepsItsSpellingBesideAnInputThatReadsTheSameEitherWay() {
+    here.with("a.csv", "px;d\n2;2024-01-13\n3;01/01/2024\n")
+        .with("b.csv", "px;d\n1,5;14/01/2024\n2,0;13/01/2024\n");
+    assertThat(here.output("concat a.csv b.csv --distinct"))
+        .isEqualTo("px,d\n2,2024-01-13\n3,01/01/2024\n\"1,5\",14/01/2024\n");
+    here.output("concat a.csv b.csv -o all.parquet");
+    assertThat(here.output("concat all.parquet"))
+        .isEqualTo("px,d\n2.0,2024-01-13\n3.0,2024-01-01\n1.5,2024-01-14\n2.0,2024-01-13\n");
+  }
+
+  @Test
+  void aResamplingSaysHowManyRowsHadNoTime() {
+    here.with("t.csv", "t,v\n2024-01-02,1\n,2\n");
+    pipeline(
+        "t: {file: t.csv}\nout: {resample: {from: t, on: t, every: 1d, aggregate: {v: sum(v)}}}");
+    assertThat(here.run("run p.yaml").err())
+        .contains("warning: out leaves out 1 row without a time");
+  }
+
+  @Test
   void halfACharacterInJsonIsRefused() {
     assertThat(
             here.with("a.jsonl", "{\"s\":\"a\"}\n{\"s\":\"\\ud800\"}\n").refusal("concat a.jsonl"))

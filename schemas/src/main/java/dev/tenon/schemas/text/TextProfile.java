@@ -146,14 +146,26 @@ public final class TextProfile {
             .at(placeOf.apply(Math.max(time.zoned.at(), time.zoneless.at())));
       }
       return new Column(
-          name, time.type(), new TextForm(TextForm.Kind.INFERRED, false, time.format, ""));
+          name,
+          time.type(),
+          new TextForm(
+              TextForm.Kind.INFERRED,
+              false,
+              time.format,
+              "",
+              times.length > 1 && readsInEachOrder()));
     }
     NumberEvidence number = settleMark(name, placeOf);
     if (number.fits()) {
       return new Column(
           name,
           number.type(),
-          new TextForm(TextForm.Kind.INFERRED, number.decimalComma, TimeFormat.YEAR_FIRST, ""));
+          new TextForm(
+              TextForm.Kind.INFERRED,
+              number.decimalComma,
+              TimeFormat.YEAR_FIRST,
+              "",
+              withPoint.fits() && withComma.fits() && eitherMark == null));
     }
     // The reading that held longest is the one that the user meant.
     return text(
@@ -166,7 +178,7 @@ public final class TextProfile {
 
   /** Like {@link #column}, but times that could be read in two ways stay text. */
   public Column columnWhereClear(String name, LongFunction<String> placeOf) {
-    if (eitherOrder != null && Arrays.stream(times).allMatch(reading -> reading.misfit == null)) {
+    if (eitherOrder != null && readsInEachOrder()) {
       return text(name, eitherOrder.noting("which needs --time-format"), placeOf);
     }
     for (TimeEvidence reading : times) {
@@ -206,10 +218,14 @@ public final class TextProfile {
     return new Column(name, type, new TextForm(TextForm.Kind.DECLARED, comma, format, ""));
   }
 
+  private boolean readsInEachOrder() {
+    return Arrays.stream(times).allMatch(reading -> reading.misfit == null);
+  }
+
   private TimeEvidence settleOrder(String name, LongFunction<String> placeOf) {
     TimeEvidence a = times[0];
     TimeEvidence b = times[times.length - 1];
-    if (a.misfit == null && b.misfit == null && eitherOrder != null) {
+    if (eitherOrder != null && readsInEachOrder()) {
       throw new UserException(
               "%s in column %s could be day-first or month-first, and no other value settles it"
                   .formatted(eitherOrder.value(), UserException.quote(name)))

@@ -42,13 +42,21 @@ public final class CommonType {
     for (Column column : deciding) {
       type = wider(family, type, column.type().copy(true));
     }
-    TextForm form = first.text();
+    TextForm form =
+        deciding.stream()
+            .filter(column -> column.text() != null && !column.text().neutral())
+            .findFirst()
+            .orElse(first)
+            .text();
     boolean zoned = Times.isZoned(type);
     boolean alike =
         form != null
             && deciding.stream()
                 .allMatch(
-                    column -> form.equals(column.text()) && Times.isZoned(column.type()) == zoned);
+                    column ->
+                        column.text() != null
+                            && column.text().readsAs(form)
+                            && Times.isZoned(column.type()) == zoned);
     return new Column(name, type, alike ? form : null);
   }
 
