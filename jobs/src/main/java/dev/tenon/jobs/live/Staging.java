@@ -1,15 +1,21 @@
 package dev.tenon.jobs.live;
 
 import dev.tenon.jobs.file.Typing;
+import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.BatchPlanner;
 import dev.tenon.jobs.plan.LivePlanner;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.batch.BatchSettings;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
@@ -26,10 +32,45 @@ record Staging(Path folder, Map<String, StagedTable> tables) {
       StreamExecutionEnvironment env = Cluster.inThisProcess(BatchSettings.defaults());
       try (BatchPlanner planner =
           new BatchPlanner(pipeline, env, terminal, Map.of(name, Typing.ALWAYS))) {
-        staging.tables.put(name, StagedTable.write(planner.versions(name), staging.folder));
+        BatchTable rows =
+            keepsVersions(pipeline, pipeline.table(name))
+                ? planner.versions(name)
+                : planner.table(name);
+        staging.tables.put(name, StagedTable.write(rows, staging.folder));
       }
     }
     return staging;
+  }
+
+  /** Whether the steps that read a file with a key want all its rows, or the last of each key. */
+  private static boolean keepsVersions(Pipeline pipeline, TableDefinition table) {
+    List<Boolean> wishes =
+        pipeline.tables().values().stream()
+            .filter(
+                other ->
+                    other.step().inputs().contains(table.name()) && !pipeline.ends(other.name()))
+            .map(
+                other -> !(other.step() instanceof Step.Join || other.step() instanceof Step.Query))
+            .toList();
+    boolean versions = wishes.contains(true);
+    boolean last =
+        wishes.contains(false)
+            || pipeline.outputs().stream().anyMatch(output -> output.table().equals(table.name()))
+            || (pipeline.sessions() != null
+                && pipeline.sessions().joinable().contains(table.name()));
+    // Without a time or a filter, sending every row in order also ends on the last of each key.
+    if (versions
+        && last
+        && table.step() instanceof FileTable file
+        && !file.key().isEmpty()
+        && (file.time() != null || table.where() != null)) {
+      throw new UserException(
+              "a live job cannot use both every row of %s and the last row of each key"
+                  .formatted(table.name()))
+          .hint("define the file twice, under two names")
+          .at(table.place());
+    }
+    return versions;
   }
 
   /** Deletes what earlier starts left, once the job that needs none of it has been accepted. */

@@ -142,6 +142,27 @@ class FilesAndSqlTest {
   }
 
   @Test
+  void aViewOfAFileWithAKeyHasItsNewestRowsThatMatch() throws Exception {
+    new Workdir(folder)
+        .with(
+            "lots.csv",
+            "ric,since,lot\nA,2024-01-02,2\nA,2024-01-01,1\nB,2024-01-01,5\nB,2024-01-02,0\n");
+    try (Desk desk = new Desk(folder)) {
+      desk.send("orders", "1|{'id':1,'ric':'A'}", "2|{'id':2,'ric':'B'}");
+      desk.define(
+          ORDERS
+              + """
+          lots: {file: lots.csv, key: ric, time: since, where: lot > 0}
+          view: {join: {left: orders, right: lots, on: ric, how: left}, select: [id, lot]}
+        """
+              + Desk.VIEW_OUT);
+      desk.start();
+
+      desk.awaitValues("view", "{'id':1,'lot':2}", "{'id':2,'lot':null}");
+    }
+  }
+
+  @Test
   void aQueryHasTheEventTimeOfALog() throws Exception {
     try (Desk desk = new Desk(folder)) {
       desk.send(
