@@ -25,10 +25,7 @@ public final class DuckDb {
     }
   }
 
-  /**
-   * The number of rows and a sum of their hashes, whatever their order and however numbers are
-   * spelt.
-   */
+  /** The number of rows and a sum of their hashes, whatever their order. */
   static String digest(Path files) throws SQLException {
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
         Statement statement = connection.createStatement();
@@ -40,12 +37,13 @@ public final class DuckDb {
     }
   }
 
+  /** CSV is read as text: sniffed types would depend on which rows come first. */
   private static String reader(Path files) {
-    return files.toString().endsWith(".parquet")
+    String name = files.toString();
+    return name.endsWith(".parquet")
         ? literal(files)
-        : "read_csv("
-            + literal(files)
-            + ", auto_type_candidates = ['DOUBLE', 'TIMESTAMP', 'VARCHAR'])";
+        : "read_csv(%s, all_varchar = true, header = %b)"
+            .formatted(literal(files), name.endsWith(".csv"));
   }
 
   static String literal(Path file) {
