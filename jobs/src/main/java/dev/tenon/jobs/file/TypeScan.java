@@ -2,7 +2,6 @@ package dev.tenon.jobs.file;
 
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Part;
-import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.text.TextHints;
@@ -127,7 +126,9 @@ final class TypeScan {
         if (!row.isNullAt(column.field)) {
           Utf8View text =
               new Utf8View(
-                  bytes, Rows.textOffset(row, column.field), Rows.textLength(row, column.field));
+                  bytes,
+                  Utf8View.offsetOf(row, column.field),
+                  Utf8View.lengthOf(row, column.field));
           if (column.strings) {
             column.profile.addString(text, at);
           } else {

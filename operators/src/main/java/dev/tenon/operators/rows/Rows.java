@@ -16,22 +16,6 @@ public final class Rows {
     return row;
   }
 
-  /** Where a string field's UTF-8 starts in the one memory segment that holds the row. */
-  public static int textOffset(BinaryRowData row, int field) {
-    long slot = row.getLong(field);
-    // Up to seven bytes lie in the field's own slot, which is then negative.
-    return row.getOffset()
-        + (slot < 0
-            ? BinaryRowData.calculateBitSetWidthInBytes(row.getArity()) + Long.BYTES * field
-            : (int) (slot >> 32));
-  }
-
-  /** How many bytes a string field has. */
-  public static int textLength(BinaryRowData row, int field) {
-    long slot = row.getLong(field);
-    return slot < 0 ? (int) (slot >>> 56) & 0x7f : (int) slot;
-  }
-
   /** Copies the row's bytes into an array. */
   public static void copy(BinaryRowData row, byte[] target, int offset) {
     MemorySegment[] segments = row.getSegments();

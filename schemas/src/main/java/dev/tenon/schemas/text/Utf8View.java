@@ -35,18 +35,30 @@ public final class Utf8View implements CharSequence {
   /** A string field that is not null. That of a binary row on the heap is read where it lies. */
   public Utf8View(RowData row, int field) {
     if (row instanceof BinaryRowData binary && isOneArray(binary.getSegments())) {
-      // The field's slot holds up to seven bytes and their count, or else their offset and count.
-      long slot = binary.getLong(field);
-      int slotOffset =
-          BinaryRowData.calculateBitSetWidthInBytes(binary.getArity()) + Long.BYTES * field;
       this.bytes = binary.getSegments()[0].getArray();
-      this.offset = binary.getOffset() + (slot < 0 ? slotOffset : (int) (slot >> 32));
-      this.length = slot < 0 ? (int) (slot >>> 56) & 0x7f : (int) slot;
+      this.offset = offsetOf(binary, field);
+      this.length = lengthOf(binary, field);
     } else {
       this.bytes = row.getString(field).toBytes();
       this.offset = 0;
       this.length = bytes.length;
     }
+  }
+
+  /** Where a string field's bytes start in the memory that the row lies in. */
+  public static int offsetOf(BinaryRowData row, int field) {
+    long slot = row.getLong(field);
+    // Up to seven bytes lie in the field's own slot, which is then negative.
+    return row.getOffset()
+        + (slot < 0
+            ? BinaryRowData.calculateBitSetWidthInBytes(row.getArity()) + Long.BYTES * field
+            : (int) (slot >> 32));
+  }
+
+  /** How many bytes a string field has. */
+  public static int lengthOf(BinaryRowData row, int field) {
+    long slot = row.getLong(field);
+    return slot < 0 ? (int) (slot >>> 56) & 0x7f : (int) slot;
   }
 
   private static boolean isOneArray(MemorySegment[] segments) {

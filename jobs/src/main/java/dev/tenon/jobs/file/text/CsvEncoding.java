@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.operators.batch.RowBlock;
-import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.text.Utf8View;
 import dev.tenon.schemas.values.ValuePrinter;
 import dev.tenon.schemas.values.ValueReader;
 import java.io.IOException;
@@ -52,7 +52,7 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
             if (row.isNullAt(i)) {
               line.addNull();
             } else if (plainText[i]) {
-              line.add(block.bytes(), Rows.textOffset(row, i), Rows.textLength(row, i));
+              line.add(block.bytes(), Utf8View.offsetOf(row, i), Utf8View.lengthOf(row, i));
             } else {
               line.add(
                   ValuePrinter.print(requireNonNull(values[i].read(row)), table.column(i).type()));
