@@ -155,8 +155,8 @@ public final class AsOfFunction extends ProcessTableFunction<Row> implements Spe
       throws Exception {
     int timeColumn = context.tableSemanticsFor(AsOfCall.RIGHT).timeColumn();
     Row[] carried = Objects.requireNonNullElse(rights.get(CARRIED), new Row[2]);
-    AsOfRules.Carry<Timed> carry =
-        new AsOfRules.Carry<>(timed(carried[0], timeColumn), timed(carried[1], timeColumn));
+    AsOfRules.Carry<Timed> carry = new AsOfRules.Carry<>();
+    carry.set(timed(carried[0], timeColumn), timed(carried[1], timeColumn));
     Row[] due = take(rights, now);
     if (due.length == 0) {
       return carry;
@@ -169,7 +169,7 @@ public final class AsOfFunction extends ProcessTableFunction<Row> implements Spe
       waiting.clear();
     }
     for (Row right : due) {
-      carry = rules.pass(carry, new Timed(at, right));
+      rules.pass(carry, new Timed(at, right));
     }
     rights.put(
         CARRIED,

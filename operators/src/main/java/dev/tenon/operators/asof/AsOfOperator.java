@@ -2,10 +2,10 @@ package dev.tenon.operators.asof;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.RowJoiner;
+import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.EventBlock;
-import dev.tenon.operators.timeline.EventBuffer;
 import dev.tenon.operators.timeline.Shard;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.operators.timeline.TimelineOperator;
@@ -41,7 +41,12 @@ final class AsOfOperator extends TimelineOperator
   private final Duration lookAhead;
   private transient AsOfRules<Event> rules;
   private transient RowJoiner joiner;
-  private transient EventBuffer scratch;
+  private transient RowView leftRow;
+  private transient RowView rightRow;
+
+  /** Of the key whose event is being taken. */
+  private transient KeyHistory history;
+
   private transient Tally late;
   private transient Tally unmatched;
   private transient Tally nullLeft;
@@ -60,7 +65,9 @@ final class AsOfOperator extends TimelineOperator
     super.open();
     rules = join.rules(new EventFacts());
     joiner = new RowJoiner(join.layout());
-    scratch = new EventBuffer();
+    leftRow = new RowView(left.schema().width());
+    rightRow = new RowView(right.schema().width());
+    history = new KeyHistory();
     late = tally(Tally.What.LATE);
     unmatched = tally(Tally.What.UNMATCHED_LEFT);
     nullLeft = tally(Tally.What.NULL_LEFT);
@@ -82,121 +89,123 @@ final class AsOfOperator extends TimelineOperator
       late.add(1);
       if (!join.isBackward()) {
         reject(isLeft ? left : right, row, "late: time had passed it when it came");
-      } else if (isLeft) {
-        takeLateLeft(row, history(row, shard));
+        return;
+      }
+      history.load(shard.map(), row.key());
+      if (isLeft) {
+        takeLateLeft(row);
       } else {
-        takeLateRight(row, history(row, shard));
+        takeLateRight(row);
       }
     }
   }
 
-  private void takeLateLeft(Event row, KeyHistory history) throws Exception {
+  private void takeLateLeft(Event row) throws Exception {
     Event newest = history.carry.newest();
     if (newest != null && row.time().compareTo(newest.time()) < 0) {
       reject(left, row, "late: it is older than the right row that is kept for its key");
     } else {
-      answer(row, rules.behind(history.carry, row), history);
+      answer(row, rules.behind(history.carry, row));
       history.save();
     }
   }
 
-  private void takeLateRight(Event row, KeyHistory history) throws Exception {
-    rejectIfMissed(row, history);
-    history.carry = rules.passLate(history.carry, row, Comparator.naturalOrder());
+  private void takeLateRight(Event row) throws Exception {
+    rejectIfMissed(row);
+    rules.passLate(history.carry, row, Comparator.naturalOrder());
     history.save();
   }
 
   @Override
   protected void due(Event event, Shard shard) throws Exception {
-    KeyHistory history = history(event, shard);
+    history.load(shard.map(), event.key());
     switch (event.kind()) {
-      case VERSION -> takeRight(event, history, shard);
-      case ROW -> takeLeft(event, history, shard);
-      case DEADLINE -> expire(event.time(), history, shard);
-      case REVIEW -> review(event, history, shard);
+      case VERSION -> takeRight(event, shard);
+      case ROW -> takeLeft(event, shard);
+      case DEADLINE -> expire(event.time(), shard);
+      case REVIEW -> review(event, shard);
     }
   }
 
-  private void takeRight(Event row, KeyHistory history, Shard shard) throws Exception {
+  private void takeRight(Event row, Shard shard) throws Exception {
     shard.addWaiting(-1);
-    if (rejectIfMissed(row, history)) {
+    if (rejectIfMissed(row)) {
       late.add(1);
     }
     while (history.hasWaiting() && !row.isDelete()) {
-      sendWaiting(history.firstWaiting(), row, history, shard);
+      sendWaiting(history.firstWaiting(), row, shard);
     }
-    history.carry = rules.pass(history.carry, row);
-    save(history, shard);
+    rules.pass(history.carry, row);
+    save(shard);
   }
 
-  private void takeLeft(Event row, KeyHistory history, Shard shard) throws Exception {
+  private void takeLeft(Event row, Shard shard) throws Exception {
     Event behind = rules.behind(history.carry, row);
     if (rules.looksAhead(row, behind)) {
       history.addWaiting(new KeyHistory.WaitingRow(row, behind));
       shard.remind(Event.Kind.DEADLINE, deadline(row), history.key());
     } else {
       shard.addWaiting(-1);
-      answer(row, behind, history);
+      answer(row, behind);
     }
-    save(history, shard);
+    save(shard);
   }
 
-  private void expire(TimestampData now, KeyHistory history, Shard shard) throws Exception {
+  private void expire(TimestampData now, Shard shard) throws Exception {
     while (history.hasWaiting()) {
       KeyHistory.WaitingRow row = history.firstWaiting();
       TimestampData deadline = deadline(row.left());
       if (deadline.compareTo(now) > 0) {
         break;
       }
-      sendWaiting(row, null, history, shard);
-      history.answeredUpTo(deadline);
+      sendWaiting(row, null, shard);
+      history.answeredUpTo(deadline.getMillisecond(), deadline.getNanoOfMillisecond());
       history.save();
     }
   }
 
   /** Forgets a key if no row that is still to come can be within the tolerance of its rows. */
-  private void review(Event reminder, KeyHistory history, Shard shard) throws Exception {
+  private void review(Event reminder, Shard shard) throws Exception {
     TimestampData now =
         TimestampData.fromEpochMillis(Math.min(reminder.millis(), shard.watermark()));
     Event newest = history.carry.newest();
     if (history.hasWaiting()
-        || history.wasAnsweredAt(now)
+        || history.wasAnsweredAt(now.getMillisecond(), 0)
         || (newest != null && deadline(newest).compareTo(now) >= 0)) {
-      reviewLater(history, shard);
+      reviewLater(shard);
     } else {
       history.forget();
     }
   }
 
-  private void save(KeyHistory history, Shard shard) throws Exception {
+  private void save(Shard shard) throws Exception {
     if (history.isNew() && !join.isBackward()) {
-      reviewLater(history, shard);
+      reviewLater(shard);
     }
     history.save();
   }
 
-  private void reviewLater(KeyHistory history, Shard shard) {
+  private void reviewLater(Shard shard) {
     if (shard.horizon() != Long.MAX_VALUE) {
       long later = lastDeadline(shard.horizon()) + 1;
       shard.remind(Event.Kind.REVIEW, TimestampData.fromEpochMillis(later), history.key());
     }
   }
 
-  private boolean rejectIfMissed(Event row, KeyHistory history) {
-    boolean missed = history.wasAnsweredAt(row.time());
+  private boolean rejectIfMissed(Event row) {
+    boolean missed = history.wasAnsweredAt(row.millis(), row.nanos());
     if (missed) {
       reject(right, row, "late: left rows of its key were sent without it; it serves later ones");
     }
     return missed;
   }
 
-  private void answer(Event row, @Nullable Event behind, KeyHistory history) {
+  private void answer(Event row, @Nullable Event behind) {
     sendJoined(row, rules.match(row, behind, null));
-    history.answeredUpTo(row.time());
+    history.answeredUpTo(row.millis(), row.nanos());
   }
 
-  private void sendWaiting(
-      KeyHistory.WaitingRow row, @Nullable Event ahead, KeyHistory history, Shard shard)
+  private void sendWaiting(KeyHistory.WaitingRow row, @Nullable Event ahead, Shard shard)
       throws Exception {
     sendJoined(row.left(), rules.match(row.left(), row.behind(), ahead));
     history.dropFirstWaiting();
@@ -209,15 +218,8 @@ final class AsOfOperator extends TimelineOperator
       unmatched.add(1);
     }
     if (match != null || join.spec().how().keepsUnmatchedLeft()) {
-      send(
-          joiner.join(
-              row.row(left.schema().width()),
-              match == null ? null : match.row(right.schema().width())));
+      send(joiner.join(row.row(leftRow), match == null ? null : match.row(rightRow)));
     }
-  }
-
-  private KeyHistory history(Event event, Shard shard) throws Exception {
-    return new KeyHistory(shard.map(), event.key(), scratch);
   }
 
   private TimestampData deadline(Event row) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * before left rows of the same time and otherwise in input order:
  *
  * <pre>
- * right row:  carry = pass(carry, right)
+ * right row:  pass(carry, right)
  * left row:   behind = behind(carry, left)
  *             match(left, behind, looksAhead(left, behind) ? the next right row : null)
  * </pre>
@@ -34,15 +34,24 @@ final class AsOfRules<R> {
     }
   }
 
-  /**
-   * All that matters of the right rows passed so far.
-   *
-   * @param newest the row that stands for the newest time
-   * @param earlier without exact matches, the last row of an earlier time
-   */
-  record Carry<R>(@Nullable R newest, @Nullable R earlier) {
-    static <R> Carry<R> empty() {
-      return new Carry<>(null, null);
+  /** All that matters of the right rows passed so far. */
+  static final class Carry<R> {
+    private @Nullable R newest;
+    private @Nullable R earlier;
+
+    /** The row that stands for the newest time. */
+    @Nullable R newest() {
+      return newest;
+    }
+
+    /** Without exact matches, the last row of an earlier time. */
+    @Nullable R earlier() {
+      return earlier;
+    }
+
+    void set(@Nullable R newest, @Nullable R earlier) {
+      this.newest = newest;
+      this.earlier = earlier;
     }
   }
 
@@ -58,30 +67,27 @@ final class AsOfRules<R> {
     this.facts = facts;
   }
 
-  Carry<R> pass(Carry<R> carry, R right) {
+  void pass(Carry<R> carry, R right) {
     R newest = carry.newest();
     if (direction == AsOf.Direction.FORWARD) {
       boolean keep = facts.isDelete(right) || (newest != null && facts.haveSameTime(newest, right));
-      return keep ? carry : new Carry<>(right, null);
+      carry.set(keep ? newest : right, null);
+    } else if (exactMatches || newest == null) {
+      carry.set(right, null);
+    } else {
+      carry.set(right, facts.haveSameTime(newest, right) ? carry.earlier() : newest);
     }
-    if (exactMatches || newest == null) {
-      return new Carry<>(right, null);
-    }
-    return new Carry<>(right, facts.haveSameTime(newest, right) ? carry.earlier() : newest);
   }
 
   /**
    * In a backward join, passes a right row that may belong before some that were passed already.
    */
-  Carry<R> passLate(Carry<R> carry, R right, Comparator<R> order) {
+  void passLate(Carry<R> carry, R right, Comparator<R> order) {
     List<R> rows = new ArrayList<>(List.of(right));
     Stream.of(carry.earlier(), carry.newest()).filter(Objects::nonNull).forEach(rows::add);
     rows.sort(order);
-    Carry<R> replayed = Carry.empty();
-    for (R row : rows) {
-      replayed = pass(replayed, row);
-    }
-    return replayed;
+    carry.set(null, null);
+    rows.forEach(row -> pass(carry, row));
   }
 
   /** The best of the passed right rows for a left row, however far away. */

@@ -35,8 +35,8 @@ final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
 
   private final KeyedRow waitingRow = new KeyedRow();
   private final KeyBuffer waiting = new KeyBuffer();
+  private final AsOfRules.Carry<KeyedRow> carry = new AsOfRules.Carry<>();
   private @Nullable Spool overflow;
-  private AsOfRules.Carry<KeyedRow> carry = AsOfRules.Carry.empty();
 
   AsOfSweep(String name, BoundAsOf join, Sweep.Task task) {
     this.join = join;
@@ -58,14 +58,14 @@ final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
       }
       if (!AsOfSortKey.haveSameBy(row, firstOfKey)) {
         sendWaiting(null);
-        carry = AsOfRules.Carry.empty();
+        carry.set(null, null);
         firstOfKey.copyFrom(row);
       }
       if (AsOfSortKey.isLeft(row)) {
         takeLeft(row);
       } else {
         sendWaiting(row);
-        carry = rules.pass(carry, copyOf(row));
+        rules.pass(carry, copyOf(row));
       }
     }
     sendWaiting(null);

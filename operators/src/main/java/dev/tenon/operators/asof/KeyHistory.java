@@ -4,70 +4,69 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.EventBuffer;
+import dev.tenon.operators.timeline.MapKey;
 import dev.tenon.operators.timeline.PagedMap;
 import java.nio.ByteBuffer;
-import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the streaming join remembers of one key, as it is read from and written to a shard's map.
+ * One instance serves each key in turn.
  *
- * <p>The key's own entry has a word of flags (with the nanoseconds of {@link #answered} above
- * them), then each part that the flags name. Each waiting left row is an entry of its own, under
- * the key and a number, so that one key's waiting rows need not fit in memory.
+ * <p>The key's own entry has a word of flags (with {@link #answeredNanos} above them), then each
+ * part that the flags name. Each waiting left row is an entry of its own, under the key and a
+ * number, so that one key's waiting rows need not fit in memory.
  */
 final class KeyHistory {
   private static final int ANSWERED = 1;
   private static final int WAITING = 2;
   private static final int NEWEST = 4;
   private static final int EARLIER = 8;
+  private static final long NEVER = Long.MIN_VALUE;
 
   /** A left row that waits for a later right row, and the best earlier one. */
   record WaitingRow(Event left, @Nullable Event behind) {}
 
-  AsOfRules.Carry<Event> carry = AsOfRules.Carry.empty();
+  final AsOfRules.Carry<Event> carry = new AsOfRules.Carry<>();
 
-  private final PagedMap map;
-  private final EventBuffer scratch;
-  private final byte[] key;
-  private final boolean isNew;
+  private final EventBuffer stored = new EventBuffer();
+  private final EventBuffer scratch = new EventBuffer();
+  private final Event storedNewest = new Event();
+  private final Event storedEarlier = new Event();
+  private PagedMap map;
+  private MapKey key;
+  private boolean isNew;
 
   /** A right row at or before this time could have changed a result that has been sent. */
-  private @Nullable TimestampData answered;
+  private long answeredMillis;
 
+  private int answeredNanos;
   private long firstWaiting;
   private long nextWaiting;
 
-  KeyHistory(PagedMap map, byte[] key, EventBuffer scratch) throws Exception {
-    this.map = map;
-    this.key = key;
-    this.scratch = scratch;
-    byte[] stored = map.get(key);
-    this.isNew = stored == null;
-    if (stored != null) {
-      read(stored);
-    }
-  }
+  @SuppressWarnings("NullAway.Init") // load comes before any other call
+  KeyHistory() {}
 
-  private void read(byte[] stored) {
-    long flags = EventBuffer.longAt(stored, 0);
-    int at = Long.BYTES;
-    if ((flags & ANSWERED) != 0) {
-      answered =
-          TimestampData.fromEpochMillis(EventBuffer.longAt(stored, at), (int) (flags >>> 32));
-    }
-    at += Long.BYTES;
+  /** Turns to a key. */
+  void load(PagedMap from, MapKey of) throws Exception {
+    map = from;
+    key = of;
+    isNew = !map.read(key, stored);
+    byte[] bytes = stored.array();
+    long flags = isNew ? 0 : EventBuffer.longAt(bytes, 0);
+    answeredMillis = (flags & ANSWERED) == 0 ? NEVER : EventBuffer.longAt(bytes, Long.BYTES);
+    answeredNanos = (int) (flags >>> 32);
+    int at = 2 * Long.BYTES;
+    firstWaiting = 0;
+    nextWaiting = 0;
     if ((flags & WAITING) != 0) {
-      firstWaiting = EventBuffer.longAt(stored, at);
-      nextWaiting = EventBuffer.longAt(stored, at + Long.BYTES);
+      firstWaiting = EventBuffer.longAt(bytes, at);
+      nextWaiting = EventBuffer.longAt(bytes, at + Long.BYTES);
       at += 2 * Long.BYTES;
     }
-    if ((flags & NEWEST) != 0) {
-      Event newest = new Event(stored, at);
-      carry =
-          new AsOfRules.Carry<>(
-              newest, (flags & EARLIER) != 0 ? new Event(stored, newest.end()) : null);
-    }
+    carry.set(
+        (flags & NEWEST) == 0 ? null : storedNewest.pointTo(bytes, at),
+        (flags & EARLIER) == 0 ? null : storedEarlier.pointTo(bytes, storedNewest.end()));
   }
 
   void save() throws Exception {
@@ -75,11 +74,12 @@ final class KeyHistory {
     Event earlier = carry.earlier();
     scratch.clear();
     scratch.addLong(
-        (answered == null ? 0 : ANSWERED | (long) answered.getNanoOfMillisecond() << 32)
+        (long) answeredNanos << 32
+            | (answeredMillis == NEVER ? 0 : ANSWERED)
             | (hasWaiting() ? WAITING : 0)
             | (newest == null ? 0 : NEWEST)
             | (earlier == null ? 0 : EARLIER));
-    scratch.addLong(answered == null ? 0 : answered.getMillisecond());
+    scratch.addLong(answeredMillis);
     if (hasWaiting()) {
       scratch.addLong(firstWaiting);
       scratch.addLong(nextWaiting);
@@ -93,7 +93,7 @@ final class KeyHistory {
     map.remove(key);
   }
 
-  byte[] key() {
+  MapKey key() {
     return key;
   }
 
@@ -101,13 +101,14 @@ final class KeyHistory {
     return isNew;
   }
 
-  boolean wasAnsweredAt(TimestampData time) {
-    return answered != null && time.compareTo(answered) <= 0;
+  boolean wasAnsweredAt(long millis, int nanos) {
+    return millis < answeredMillis || (millis == answeredMillis && nanos <= answeredNanos);
   }
 
-  void answeredUpTo(TimestampData time) {
-    if (!wasAnsweredAt(time)) {
-      answered = time;
+  void answeredUpTo(long millis, int nanos) {
+    if (!wasAnsweredAt(millis, nanos)) {
+      answeredMillis = millis;
+      answeredNanos = nanos;
     }
   }
 
@@ -123,9 +124,10 @@ final class KeyHistory {
   }
 
   WaitingRow firstWaiting() throws Exception {
-    byte[] stored = requireNonNull(map.get(waitingKey(firstWaiting)));
-    Event left = new Event(stored, 0);
-    return new WaitingRow(left, left.end() < stored.length ? new Event(stored, left.end()) : null);
+    byte[] entry = requireNonNull(map.get(waitingKey(firstWaiting)));
+    Event left = new Event().pointTo(entry, 0);
+    return new WaitingRow(
+        left, left.end() < entry.length ? new Event().pointTo(entry, left.end()) : null);
   }
 
   void dropFirstWaiting() throws Exception {
@@ -133,8 +135,9 @@ final class KeyHistory {
   }
 
   /** No key is a prefix of another, so this is no other key's entry. */
-  private byte[] waitingKey(long number) {
-    return ByteBuffer.allocate(key.length + Long.BYTES).put(key).putLong(number).array();
+  private MapKey waitingKey(long number) {
+    return MapKey.of(
+        ByteBuffer.allocate(key.length() + Long.BYTES).put(key.toBytes()).putLong(number).array());
   }
 
   private void addIfPresent(@Nullable Event event) {

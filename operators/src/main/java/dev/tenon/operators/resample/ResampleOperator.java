@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.EventBlock;
+import dev.tenon.operators.timeline.MapKey;
 import dev.tenon.operators.timeline.Shard;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.operators.timeline.TimelineOperator;
@@ -39,6 +41,7 @@ final class ResampleOperator extends TimelineOperator
   private final TimedInput input;
   private transient Aggregator aggregator;
   private transient KeyBuffer scratch;
+  private transient RowView view;
   private transient Tally late;
   private transient Tally withoutTime;
 
@@ -58,6 +61,7 @@ final class ResampleOperator extends TimelineOperator
     super.open();
     aggregator = new Aggregator(resample);
     scratch = new KeyBuffer();
+    view = new RowView(input.schema().width());
     late = tally(Tally.What.LATE);
     withoutTime = tally(Tally.What.NULL_LEFT);
   }
@@ -76,14 +80,14 @@ final class ResampleOperator extends TimelineOperator
       reject(input, row, "late: its bucket had closed when it came");
       return;
     }
-    byte[] key = barKey(row.key(), start);
+    MapKey key = barKey(row.key().toBytes(), start);
     byte[] stored = shard.map().get(key);
     Aggregator.Bar bar = stored == null ? aggregator.open(start) : aggregator.read(stored);
     scratch.clear();
     scratch.putShortest(row.partition());
     scratch.putShortest(row.offset());
     try {
-      bar.add(row.row(input.schema().width()), row.time(), scratch.array(), 0, scratch.length());
+      bar.add(row.row(view), row.time(), scratch.array(), 0, scratch.length());
     } catch (UserException e) {
       reject(input, row, e.getMessage());
       return;
@@ -96,16 +100,16 @@ final class ResampleOperator extends TimelineOperator
     }
   }
 
-  private byte[] barKey(byte[] group, TimestampData start) {
+  private MapKey barKey(byte[] group, TimestampData start) {
     scratch.clear();
     scratch.putBytes(group, 0, group.length);
     KeyEncoder.put(Comparison.Domain.TIME, start, scratch);
-    return scratch.toBytes();
+    return MapKey.of(scratch.toBytes());
   }
 
   @Override
   protected void due(Event deadline, Shard shard) throws Exception {
-    byte[] key = deadline.key();
+    MapKey key = deadline.key();
     Aggregator.Bar bar = aggregator.read(requireNonNull(shard.map().get(key)));
     shard.map().remove(key);
     shard.addWaiting(-1);

@@ -1,16 +1,16 @@
 package dev.tenon.operators.timeline;
 
+import dev.tenon.operators.rows.RowView;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
-import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
  * A row or a reminder at a point in time, as a view of the bytes in which it travels and is stored.
- * Events order by time, kind, partition and offset.
+ * A view is pointed at one event after another, so whoever is handed one must not keep it. Events
+ * order by time, kind, partition and offset.
  *
  * <pre>
  * 8 bytes  milliseconds
@@ -50,17 +50,29 @@ public final class Event implements Comparable<Event> {
   private static final int NANOS_SHIFT = 36;
   private static final Kind[] KINDS = Kind.values();
 
-  final byte[] bytes;
-  final int start;
-  private final long millis;
-  private final long rank;
+  private final MapKey key = new MapKey();
+  private byte[] bytes = {};
+  private int start;
+  private long millis;
+  private long rank;
+  private boolean keyIsRead;
 
-  /** The event that an {@link EventBuffer} wrote at this place. */
-  public Event(byte[] bytes, int start) {
-    this.bytes = bytes;
-    this.start = start;
-    this.millis = (long) LONGS.get(bytes, start);
-    this.rank = (long) LONGS.get(bytes, start + RANK_AT);
+  /** Shows the event that an {@link EventBuffer} wrote at this place, and returns this view. */
+  public Event pointTo(byte[] array, int at) {
+    bytes = array;
+    start = at;
+    millis = (long) LONGS.get(array, at);
+    rank = (long) LONGS.get(array, at + RANK_AT);
+    keyIsRead = false;
+    return this;
+  }
+
+  byte[] bytes() {
+    return bytes;
+  }
+
+  int start() {
+    return start;
   }
 
   static long rank(int nanos, Kind kind, int partition, int flags) {
@@ -78,12 +90,17 @@ public final class Event implements Comparable<Event> {
     return millis;
   }
 
+  /** The nanoseconds past {@link #millis}. */
+  public int nanos() {
+    return (int) (rank >>> NANOS_SHIFT);
+  }
+
   public TimestampData time() {
-    return TimestampData.fromEpochMillis(millis, (int) (rank >>> NANOS_SHIFT));
+    return TimestampData.fromEpochMillis(millis, nanos());
   }
 
   public boolean hasTimeOf(Event other) {
-    return millis == other.millis && rank >>> NANOS_SHIFT == other.rank >>> NANOS_SHIFT;
+    return millis == other.millis && nanos() == other.nanos();
   }
 
   public Kind kind() {
@@ -112,14 +129,17 @@ public final class Event implements Comparable<Event> {
     LONGS.set(bytes, start + OFFSET_AT, number);
   }
 
-  public byte[] key() {
-    return Arrays.copyOfRange(bytes, start + HEADER, rowStart());
+  /** Valid while this view shows the event. */
+  public MapKey key() {
+    if (!keyIsRead) {
+      key.pointTo(bytes, start + HEADER, rowStart() - start - HEADER);
+      keyIsRead = true;
+    }
+    return key;
   }
 
-  public BinaryRowData row(int width) {
-    BinaryRowData row = new BinaryRowData(width);
-    row.pointTo(MemorySegmentFactory.wrap(bytes), rowStart(), rowLength());
-    return row;
+  public BinaryRowData row(RowView view) {
+    return view.of(bytes, rowStart(), rowLength());
   }
 
   /** Where the bytes after this event start. */
@@ -137,10 +157,20 @@ public final class Event implements Comparable<Event> {
 
   @Override
   public int compareTo(Event other) {
-    if (millis != other.millis) {
-      return millis < other.millis ? -1 : 1;
+    return compare(bytes, start, other.bytes, other.start);
+  }
+
+  static int compare(byte[] one, int at, byte[] other, int otherAt) {
+    int order = Long.compare((long) LONGS.get(one, at), (long) LONGS.get(other, otherAt));
+    if (order == 0) {
+      order =
+          Long.compare(
+              (long) LONGS.get(one, at + RANK_AT) >>> FLAG_BITS,
+              (long) LONGS.get(other, otherAt + RANK_AT) >>> FLAG_BITS);
     }
-    int order = Long.compare(rank >>> FLAG_BITS, other.rank >>> FLAG_BITS);
-    return order != 0 ? order : Long.compare(offset(), other.offset());
+    return order != 0
+        ? order
+        : Long.compare(
+            (long) LONGS.get(one, at + OFFSET_AT), (long) LONGS.get(other, otherAt + OFFSET_AT));
   }
 }

@@ -43,9 +43,9 @@ public final class EventBuffer {
     Event.LONGS.set(bytes, at, value);
   }
 
-  void addBytes(byte[] source, int length) {
+  void addBytes(byte[] source, int start, int length) {
     int at = reserve(length);
-    System.arraycopy(source, 0, bytes, at, length);
+    System.arraycopy(source, start, bytes, at, length);
   }
 
   void add(long millis, long rank, long offset, byte[] key, int keyLength, byte[] row) {
@@ -60,18 +60,16 @@ public final class EventBuffer {
   }
 
   void add(Event event) {
-    int length = event.end() - event.start;
-    int at = reserve(length);
-    System.arraycopy(event.bytes, event.start, bytes, at, length);
+    addBytes(event.bytes(), event.start(), event.end() - event.start());
   }
 
   /** Adds an event that will be stored under its key, and so need not repeat it. */
   public void addWithoutKey(Event event) {
     int rowLength = event.rowLength();
     int at = reserve(Event.HEADER + rowLength);
-    System.arraycopy(event.bytes, event.start, bytes, at, Event.HEADER);
+    System.arraycopy(event.bytes(), event.start(), bytes, at, Event.HEADER);
     Event.INTS.set(bytes, at + Event.KEY_LENGTH_AT, 0);
-    System.arraycopy(event.bytes, event.rowStart(), bytes, at + Event.HEADER, rowLength);
+    System.arraycopy(event.bytes(), event.rowStart(), bytes, at + Event.HEADER, rowLength);
   }
 
   private int reserve(int count) {

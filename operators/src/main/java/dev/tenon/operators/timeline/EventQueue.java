@@ -1,32 +1,35 @@
 package dev.tenon.operators.timeline;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
- * One shard's events that are not yet due, in any number. New events gather unsorted, become a
- * sorted {@link Run} when one of them is due, and leave by a merge of the runs. Small runs are
- * merged when there are many, so the queue needs little memory however long time stands still.
+ * One shard's events that are not yet due, in any number. New events gather as {@link Arrivals},
+ * which are sorted when one of them is due. Those that must wait longer become a {@link Run}, and
+ * events leave by a merge of the arrivals and the runs. Small runs are merged when there are many,
+ * so the queue needs little memory however long time stands still.
  */
 final class EventQueue {
+  /** Takes the first events of the array that {@link #drain} was given. */
+  interface BatchConsumer {
+    void accept(int count) throws Exception;
+  }
+
   private static final int PAGE_BYTES = 15 << 10;
-  private static final int EVENT_OBJECT_BYTES = 48;
   private static final int MOST_RUNS = 16;
   private static final int MOST_UNSTORED_MERGE_BYTES = 1 << 20;
+  private static final int MOST_EXPECTED_ARRIVALS = 2048;
 
   private final MapState<Long, byte[]> pages;
   private final PriorityQueue<Run> runs = new PriorityQueue<>();
   private final EventBuffer buffer = new EventBuffer();
-  private List<Event> unsorted = new ArrayList<>();
-  private long earliestUnsorted = Long.MAX_VALUE;
+  private Arrivals arrivals = new Arrivals(0);
   private long nextPage = 1;
-  private long memory;
+  private long runMemory;
 
   EventQueue(MapState<Long, byte[]> pages) {
     this.pages = pages;
@@ -41,77 +44,88 @@ final class EventQueue {
 
   /** Writes every event to state, and where to find them to the header. */
   void store(DataOutputView header) throws Exception {
-    sort();
+    keep(takeArrivals(), 0);
     header.writeLong(nextPage);
     header.writeInt(runs.size());
     for (Run run : runs) {
       run.store();
       run.describe(header);
     }
-    memory = 0;
+    runMemory = 0;
   }
 
   /** The bytes that {@link #store} would free. */
   long memory() {
-    return memory;
+    return arrivals.memory() + runMemory;
   }
 
-  /** The event's bytes must stay as they are. */
+  /** The bytes that the event points to must stay as they are. */
   void add(Event event) {
-    unsorted.add(event);
-    earliestUnsorted = Math.min(earliestUnsorted, event.millis());
-    memory += event.end() - event.start + EVENT_OBJECT_BYTES;
+    arrivals.add(event);
   }
 
   boolean hasDue(long horizon) {
-    return hasUnsortedDue(horizon) || hasSortedDue(horizon);
+    return arrivals.hasDue(horizon) || hasRunDue(horizon);
   }
 
   /**
-   * Hands over, in order, the events up to and including a millisecond. Those that the consumer
-   * adds meanwhile come no sooner than their turn, but may come later.
+   * Hands over, in order, the events up to and including a millisecond, a batch at a time. Those
+   * that the consumer adds meanwhile come no sooner than their turn, but may come later.
    */
-  void drain(long horizon, ThrowingConsumer<Event, Exception> consumer) throws Exception {
+  void drain(long horizon, Event[] batch, BatchConsumer consumer) throws Exception {
     while (hasDue(horizon)) {
-      if (hasUnsortedDue(horizon)) {
-        sort();
-      }
-      while (hasSortedDue(horizon)) {
-        consumer.accept(takeFirst(runs));
+      Arrivals sorted = arrivals.hasDue(horizon) ? takeArrivals() : new Arrivals(0);
+      int due = sorted.countUpTo(horizon);
+      keep(sorted, due);
+      for (int next = 0; next < due || hasRunDue(horizon); ) {
+        int count = 0;
+        for (; count < batch.length && (next < due || hasRunDue(horizon)); count++) {
+          if (next < due && readIfFirst(sorted, next, batch[count])) {
+            next++;
+          } else {
+            takeFirst(runs, batch[count]);
+          }
+        }
+        consumer.accept(count);
       }
     }
   }
 
-  private boolean hasUnsortedDue(long horizon) {
-    return !unsorted.isEmpty() && earliestUnsorted <= horizon;
+  private boolean readIfFirst(Arrivals sorted, int index, Event event) {
+    sorted.read(index, event);
+    return runs.isEmpty() || event.compareTo(runs.element().head()) < 0;
   }
 
-  private boolean hasSortedDue(long horizon) {
+  private boolean hasRunDue(long horizon) {
     return !runs.isEmpty() && runs.element().head().millis() <= horizon;
   }
 
-  private Event takeFirst(PriorityQueue<Run> from) throws Exception {
+  private void takeFirst(PriorityQueue<Run> from, Event event) throws Exception {
     Run run = from.remove();
-    Event first = run.head();
-    memory -= run.unstoredBytes();
+    event.pointTo(run.head().bytes(), run.head().start());
+    runMemory -= run.unstoredBytes();
     if (run.advance()) {
-      memory += run.unstoredBytes();
+      runMemory += run.unstoredBytes();
       from.add(run);
     }
-    return first;
   }
 
-  private void sort() throws Exception {
-    if (unsorted.isEmpty()) {
+  private Arrivals takeArrivals() {
+    Arrivals taken = arrivals;
+    arrivals = new Arrivals(Math.min(taken.count() / 4 * 5, MOST_EXPECTED_ARRIVALS));
+    taken.sort();
+    return taken;
+  }
+
+  /** Makes a run of the sorted events from one on. */
+  private void keep(Arrivals sorted, int first) throws Exception {
+    if (first == sorted.count()) {
       return;
     }
-    List<Event> events = unsorted;
-    unsorted = new ArrayList<>();
-    memory -= (long) events.size() * EVENT_OBJECT_BYTES;
-    earliestUnsorted = Long.MAX_VALUE;
-    events.sort(null);
     Run run = new Run(pages, nextPage);
-    for (Event event : events) {
+    Event event = new Event();
+    for (int index = first; index < sorted.count(); index++) {
+      sorted.read(index, event);
       write(event, run);
     }
     finish(run);
@@ -129,14 +143,15 @@ final class EventQueue {
     runs.removeAll(smallest);
     PriorityQueue<Run> sources = new PriorityQueue<>(smallest);
     Run merged = new Run(pages, nextPage);
+    Event event = new Event();
     while (!sources.isEmpty()) {
-      write(takeFirst(sources), merged);
+      takeFirst(sources, event);
+      write(event, merged);
       if (merged.unstoredBytes() > MOST_UNSTORED_MERGE_BYTES) {
         merged.store();
       }
     }
     finish(merged);
-    memory += merged.unstoredBytes();
   }
 
   private void write(Event event, Run run) {
@@ -149,6 +164,7 @@ final class EventQueue {
   private void finish(Run run) {
     endPage(run);
     runs.add(run);
+    runMemory += run.unstoredBytes();
   }
 
   private void endPage(Run run) {

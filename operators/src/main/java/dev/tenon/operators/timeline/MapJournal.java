@@ -1,8 +1,6 @@
 package dev.tenon.operators.timeline;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -11,23 +9,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * The changes to a {@link PagedMap} since its pages were last written, in order. With many keys, a
  * few scattered changes touch most pages, and a checkpoint is far cheaper if it stores only these.
- * A record is the lengths of the key and the value (-1 for a removal), then both.
+ * A record is an entry as a {@link MapPage} has it; a value length of -1 is a removal.
  */
 final class MapJournal {
   /** What replays the changes. */
   interface Target {
-    void apply(byte[] key, byte @Nullable [] value) throws Exception;
+    void apply(MapKey key, byte @Nullable [] value) throws Exception;
   }
 
   private static final int PAGE_BYTES = 30 << 10;
+  private static final long REMOVAL = -1L << Integer.SIZE;
 
   private final MapState<Long, byte[]> pages;
   private final EventBuffer buffer = new EventBuffer();
-  private final List<byte[]> unstored = new ArrayList<>();
   private long storedPages;
-  private long size;
-  private long memory;
-  private boolean abandoned;
+  private long storedBytes;
 
   MapJournal(MapState<Long, byte[]> pages) {
     this.pages = pages;
@@ -37,55 +33,36 @@ final class MapJournal {
     storedPages = header.readLong();
     for (long number = 0; number < storedPages; number++) {
       byte[] page = pages.get(id(number));
-      size += page.length;
+      storedBytes += page.length;
       for (int at = 0; at < page.length; ) {
-        int lengths = at;
-        int keyEnd = at + Long.BYTES + (int) Event.INTS.get(page, lengths);
-        int valueLength = (int) Event.INTS.get(page, lengths + Integer.BYTES);
+        int keyStart = at + MapPage.ENTRY_HEADER;
+        int keyEnd = keyStart + (int) Event.INTS.get(page, at);
+        int valueLength = (int) Event.INTS.get(page, at + Integer.BYTES);
         at = keyEnd + Math.max(0, valueLength);
         target.apply(
-            Arrays.copyOfRange(page, lengths + Long.BYTES, keyEnd),
+            MapKey.of(Arrays.copyOfRange(page, keyStart, keyEnd)),
             valueLength < 0 ? null : Arrays.copyOfRange(page, keyEnd, at));
       }
     }
   }
 
-  /** Notes a change, unless the journal would outgrow {@code most} bytes, which abandons it. */
-  void add(byte[] key, byte[] value, int length, long most) {
-    if (abandoned) {
-      return;
-    }
-    int before = buffer.size();
-    buffer.addLong((long) length << 32 | key.length);
-    buffer.addBytes(key, key.length);
-    buffer.addBytes(value, Math.max(0, length));
-    size += buffer.size() - before;
-    memory += buffer.size() - before;
-    if (size > most) {
-      abandoned = true;
-      dropUnstored();
-    } else if (buffer.size() >= PAGE_BYTES) {
-      unstored.add(buffer.take());
-    }
+  long size() {
+    return storedBytes + buffer.size();
   }
 
-  /** Whether it lacks changes, so that the map must write its pages. */
-  boolean isAbandoned() {
-    return abandoned;
+  void addEntry(byte[] entries, int at, int length) throws Exception {
+    buffer.addBytes(entries, at, length);
+    endPageFrom(PAGE_BYTES);
   }
 
-  long memory() {
-    return memory;
+  void addRemoval(MapKey key) throws Exception {
+    buffer.addLong(REMOVAL | key.length());
+    buffer.addBytes(key.toBytes(), 0, key.length());
+    endPageFrom(PAGE_BYTES);
   }
 
   void store(DataOutputView header) throws Exception {
-    if (buffer.size() > 0) {
-      unstored.add(buffer.take());
-    }
-    for (byte[] page : unstored) {
-      pages.put(id(storedPages++), page);
-    }
-    dropUnstored();
+    endPageFrom(1);
     header.writeLong(storedPages);
   }
 
@@ -94,15 +71,15 @@ final class MapJournal {
     while (storedPages > 0) {
       pages.remove(id(--storedPages));
     }
-    dropUnstored();
-    size = 0;
-    abandoned = false;
+    buffer.clear();
+    storedBytes = 0;
   }
 
-  private void dropUnstored() {
-    unstored.clear();
-    buffer.clear();
-    memory = 0;
+  private void endPageFrom(int leastBytes) throws Exception {
+    if (buffer.size() >= leastBytes) {
+      storedBytes += buffer.size();
+      pages.put(id(storedPages++), buffer.take());
+    }
   }
 
   private static long id(long number) {

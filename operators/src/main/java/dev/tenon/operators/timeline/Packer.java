@@ -3,7 +3,7 @@ package dev.tenon.operators.timeline;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
-import dev.tenon.operators.rows.Rows;
+import dev.tenon.operators.rows.RowView;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.util.Arrays;
@@ -32,7 +32,7 @@ final class Packer extends AbstractStreamOperator<EventBlock>
   private final TimedInput input;
   private transient EventBuffer[] blocks;
   private transient KeyBuffer key;
-  private transient BinaryRowData row;
+  private transient RowView view;
   private transient @Nullable ScheduledFuture<?> timer;
 
   Packer(LiveStep step, TimedInput input) {
@@ -45,7 +45,7 @@ final class Packer extends AbstractStreamOperator<EventBlock>
     blocks = new EventBuffer[Sharding.SHARDS];
     Arrays.setAll(blocks, shard -> new EventBuffer());
     key = new KeyBuffer();
-    row = Rows.wrap(new byte[0], input.schema().width());
+    view = new RowView(input.schema().width());
   }
 
   @Override
@@ -54,7 +54,7 @@ final class Packer extends AbstractStreamOperator<EventBlock>
     if (change.kind() == Change.Kind.LOADED || !step.takes(change)) {
       return;
     }
-    view(change.row());
+    BinaryRowData row = view.of(change.row());
     TimestampData time;
     int flags = change.kind() == Change.Kind.DELETE ? Event.DELETE : 0;
     key.clear();
@@ -115,15 +115,6 @@ final class Packer extends AbstractStreamOperator<EventBlock>
   @Override
   public void finish() {
     sendAll();
-  }
-
-  /** Copying a row costs less than a new memory segment around it. */
-  private void view(byte[] bytes) {
-    if (bytes.length > row.getSizeInBytes()) {
-      row = Rows.wrap(bytes.clone(), row.getArity());
-    } else {
-      row.getSegments()[0].put(0, bytes);
-    }
   }
 
   private void sendAll() {

@@ -1,6 +1,8 @@
 package dev.tenon.operators.timeline;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.IntPredicate;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.core.memory.DataInputView;
@@ -9,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One shard's values by key, in a linear hash table whose buckets are pages of a few kilobytes. A
- * page is read from state when first used. A checkpoint stores the {@link MapJournal} of changes
- * or, once that has outgrown the table, the changed pages. Either way one state call serves dozens
- * of keys.
+ * page is read from state when first used. A checkpoint adds each changed entry once to the {@link
+ * MapJournal} or, if most have changed or the journal has outgrown the table, stores the changed
+ * pages. Either way one state call serves dozens of keys.
  */
 public final class PagedMap {
   private static final int SPLIT_BYTES = 3 << 10;
@@ -24,12 +26,17 @@ public final class PagedMap {
 
   private final MapState<Long, byte[]> pages;
   private final MapJournal journal;
+  private final EventBuffer found = new EventBuffer();
   private @Nullable MapPage[] cached = new MapPage[1];
   private int pageCount = 1;
   private long size;
   private int storedPageCount = 1;
   private long storedSize;
   private long memory;
+  private boolean changed;
+
+  @SuppressWarnings("UnusedVariable") // keeps the compiler from dropping the reads of prefetch
+  private int touched;
 
   PagedMap(MapState<Long, byte[]> pages) {
     this.pages = pages;
@@ -48,15 +55,26 @@ public final class PagedMap {
           if (value == null) {
             unset(key);
           } else {
-            set(key, value, value.length);
+            put(key, value, value.length);
           }
         });
+    clearMarks();
   }
 
   /** Writes the changes to state, and where to find them to the header. */
   void store(DataOutputView header) throws Exception {
-    if (journal.isAbandoned()) {
-      storePages();
+    if (changed) {
+      long changedBytes = cachedPages().stream().mapToLong(MapPage::changedBytes).sum();
+      if (pageCount == 1
+          || 2 * changedBytes > size
+          || journal.size() + changedBytes > JOURNAL_TIMES * size) {
+        storePages();
+      } else {
+        for (MapPage page : cachedPages()) {
+          page.writeChanges(journal);
+        }
+      }
+      clearMarks();
     }
     header.writeInt(storedPageCount);
     header.writeLong(storedSize);
@@ -70,16 +88,17 @@ public final class PagedMap {
     storePages();
     Arrays.fill(cached, null);
     memory = 0;
+    changed = false;
   }
 
   private void storePages() throws Exception {
     for (int number = 0; number < pageCount; number++) {
       MapPage page = cached[number];
-      byte[] changed = page == null ? null : page.takeChanges();
-      if (changed != null && changed.length == 0) {
+      byte[] bytes = page == null ? null : page.takeIfChanged();
+      if (bytes != null && bytes.length == 0) {
         pages.remove(id(number));
-      } else if (changed != null) {
-        pages.put(id(number), changed);
+      } else if (bytes != null) {
+        pages.put(id(number), bytes);
       }
     }
     for (int dropped = pageCount; dropped < storedPageCount; dropped++) {
@@ -90,39 +109,68 @@ public final class PagedMap {
     journal.clear();
   }
 
+  private void clearMarks() {
+    cachedPages().forEach(MapPage::clearMarks);
+    changed = false;
+  }
+
+  private List<MapPage> cachedPages() {
+    return Arrays.stream(cached).filter(Objects::nonNull).toList();
+  }
+
   long memory() {
-    return memory + journal.memory();
+    return memory;
+  }
+
+  /**
+   * Brings the entries for some events' keys into the processor's cache. These reads do not depend
+   * on each other, so their waits for memory overlap, as those of one lookup after another cannot.
+   */
+  void prefetch(Event[] events, int count) {
+    if (pageCount == 1) {
+      return;
+    }
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      int hash = events[i].key().hash();
+      MapPage page = cached[numberOf(hash)];
+      sum += page == null ? 0 : page.touchSlot(hash);
+    }
+    for (int i = 0; i < count; i++) {
+      int hash = events[i].key().hash();
+      MapPage page = cached[numberOf(hash)];
+      sum += page == null ? 0 : page.touchEntry(hash);
+    }
+    touched = sum;
+  }
+
+  /** Puts the key's value in place of what a buffer holds, and returns whether there is one. */
+  public boolean read(MapKey key, EventBuffer value) throws Exception {
+    MapPage page = page(numberOf(key.hash()));
+    int slot = page.find(key);
+    value.clear();
+    if (slot != MapPage.ABSENT) {
+      page.copyValue(slot, value);
+    }
+    return slot != MapPage.ABSENT;
   }
 
   /** A copy of the key's value. */
-  public byte @Nullable [] get(byte[] key) throws Exception {
-    int hash = MapPage.hash(key, 0, key.length);
-    MapPage page = page(numberOf(hash));
-    int entry = page.find(hash, key);
-    return entry < 0 ? null : page.value(entry);
+  public byte @Nullable [] get(MapKey key) throws Exception {
+    return read(key, found) ? found.take() : null;
   }
 
   /** Sets the key's value to the first bytes of an array. */
-  public void put(byte[] key, byte[] value, int length) throws Exception {
-    set(key, value, length);
-    journal.add(key, value, length, longestJournal());
-  }
-
-  public void remove(byte[] key) throws Exception {
-    unset(key);
-    journal.add(key, key, -1, longestJournal());
-  }
-
-  private long longestJournal() {
-    return pageCount == 1 ? 0 : JOURNAL_TIMES * size;
-  }
-
-  private void set(byte[] key, byte[] value, int length) throws Exception {
-    int hash = MapPage.hash(key, 0, key.length);
-    MapPage page = page(numberOf(hash));
+  public void put(MapKey key, byte[] value, int length) throws Exception {
+    changed = true;
+    MapPage page = page(numberOf(key.hash()));
+    int slot = page.find(key);
+    if (slot != MapPage.ABSENT && page.overwrite(slot, value, length)) {
+      return;
+    }
     size -= page.size();
     memory -= page.memory();
-    page.put(hash, key, value, length);
+    page.append(slot, key, value, length);
     size += page.size();
     memory += page.memory();
     if (size > (long) pageCount * SPLIT_BYTES) {
@@ -130,24 +178,35 @@ public final class PagedMap {
     }
   }
 
-  private void unset(byte[] key) throws Exception {
-    int hash = MapPage.hash(key, 0, key.length);
-    MapPage page = page(numberOf(hash));
-    int entry = page.find(hash, key);
-    if (entry >= 0) {
-      size -= page.size();
-      page.remove(entry);
-      size += page.size();
+  public void remove(MapKey key) throws Exception {
+    if (unset(key)) {
+      journal.addRemoval(key);
     }
+  }
+
+  /** Returns whether it removed an entry that the last checkpoint has. */
+  private boolean unset(MapKey key) throws Exception {
+    MapPage page = page(numberOf(key.hash()));
+    int slot = page.find(key);
+    if (slot == MapPage.ABSENT) {
+      return false;
+    }
+    changed = true;
+    boolean wasStored = !page.isNew(slot);
+    size -= page.size();
+    page.remove(slot);
+    size += page.size();
     while (pageCount > 1 && size < (long) pageCount * JOIN_BYTES) {
       dropLastPage();
     }
+    return wasStored;
   }
 
   private int numberOf(int hash) {
     int half = Integer.highestOneBit(pageCount);
     int number = hash & (2 * half - 1);
-    return number < pageCount ? number : number - half;
+    // Without a branch, which would be mispredicted for up to half of the keys.
+    return number - (half & (pageCount - 1 - number) >> 31);
   }
 
   private void addPage() throws Exception {

@@ -1,13 +1,10 @@
 package dev.tenon.operators.timeline;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.util.ArrayDeque;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sorted events in consecutive pages, read once from the front. The last pages stay in memory until
@@ -16,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 final class Run implements Comparable<Run> {
   private final MapState<Long, byte[]> pages;
   private final ArrayDeque<byte[]> unstored = new ArrayDeque<>();
+  private final Event head = new Event();
   private long page;
   private long end;
   private long bytesLeft;
   private long unstoredBytes;
-  private @Nullable Event head;
 
   Run(MapState<Long, byte[]> pages, long firstPage) {
     this.pages = pages;
@@ -32,7 +29,7 @@ final class Run implements Comparable<Run> {
     Run run = new Run(pages, header.readLong());
     run.end = header.readLong();
     run.bytesLeft = header.readLong();
-    run.head = new Event(pages.get(run.page), header.readInt());
+    run.head.pointTo(pages.get(run.page), header.readInt());
     return run;
   }
 
@@ -40,12 +37,12 @@ final class Run implements Comparable<Run> {
     header.writeLong(page);
     header.writeLong(end);
     header.writeLong(bytesLeft);
-    header.writeInt(head().start);
+    header.writeInt(head.start());
   }
 
   void append(byte[] events) {
-    if (head == null) {
-      head = new Event(events, 0);
+    if (page == end) {
+      head.pointTo(events, 0);
     }
     unstored.add(events);
     end++;
@@ -61,16 +58,15 @@ final class Run implements Comparable<Run> {
   }
 
   Event head() {
-    return requireNonNull(head);
+    return head;
   }
 
   /** Drops the head, and returns whether there is another. */
   boolean advance() throws Exception {
-    Event read = head();
-    int next = read.end();
-    bytesLeft -= next - read.start;
-    if (next < read.bytes.length) {
-      head = new Event(read.bytes, next);
+    int next = head.end();
+    bytesLeft -= next - head.start();
+    if (next < head.bytes().length) {
+      head.pointTo(head.bytes(), next);
       return true;
     }
     if (isStored()) {
@@ -78,9 +74,11 @@ final class Run implements Comparable<Run> {
     } else {
       unstoredBytes -= unstored.remove().length;
     }
-    page++;
-    head = page == end ? null : new Event(isStored() ? pages.get(page) : unstored.element(), 0);
-    return head != null;
+    if (++page == end) {
+      return false;
+    }
+    head.pointTo(isStored() ? pages.get(page) : unstored.element(), 0);
+    return true;
   }
 
   long bytesLeft() {
@@ -97,6 +95,6 @@ final class Run implements Comparable<Run> {
 
   @Override
   public int compareTo(Run other) {
-    return head().compareTo(other.head());
+    return head.compareTo(other.head);
   }
 }

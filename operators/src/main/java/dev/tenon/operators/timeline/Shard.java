@@ -11,6 +11,7 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ public final class Shard {
   private final MapState<Long, byte[]> pages;
   private final PagedMap map;
   private final EventBuffer reminder = new EventBuffer();
+  private final Event reminded = new Event();
   private byte @Nullable [] storedHeader;
   private long watermark = Long.MIN_VALUE;
   private long horizon = Long.MIN_VALUE;
@@ -116,12 +118,26 @@ public final class Shard {
     queue.add(event);
   }
 
+  /** Hands over the events that are due, in order, through the views of a batch. */
+  void drain(long until, Event[] batch, ThrowingConsumer<Event, Exception> consumer)
+      throws Exception {
+    queue.drain(
+        until,
+        batch,
+        count -> {
+          map.prefetch(batch, count);
+          for (int i = 0; i < count; i++) {
+            consumer.accept(batch[i]);
+          }
+        });
+  }
+
   /** Makes an event without a row come due at a time. */
-  public void remind(Event.Kind kind, TimestampData time, byte[] key) {
+  public void remind(Event.Kind kind, TimestampData time, MapKey key) {
 
     long rank = Event.rank(time.getNanoOfMillisecond(), kind, -1, 0);
-    reminder.add(time.getMillisecond(), rank, 0, key, key.length, NO_ROW);
-    queue.add(new Event(reminder.take(), 0));
+    reminder.add(time.getMillisecond(), rank, 0, key.toBytes(), key.length(), NO_ROW);
+    queue.add(reminded.pointTo(reminder.take(), 0));
   }
 
   /**

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -46,6 +48,9 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
       ConfigOptions.key("tenon.event-time.memory").memoryType().defaultValue(MemorySize.MAX_VALUE);
 
   private static final long serialVersionUID = 1L;
+
+  /** How many due events have their keys fetched together. */
+  private static final int BATCH = 64;
 
   /** How long rows that come from an idle input wait for it to say that it is active. */
   private static final Duration WAKING = Duration.ofSeconds(1);
@@ -153,7 +158,9 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   }
 
   protected final void reject(TimedInput input, Event row, String reason) {
-    reject(input.reject(reason, row.row(input.schema().width()), row.partition(), row.offset()));
+    reject(
+        input.reject(
+            reason, row.row(new RowView(input.schema().width())), row.partition(), row.offset()));
   }
 
   /** Also logs the first reject and ever fewer after it, for a program that does not read them. */
@@ -173,9 +180,9 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   protected final void onBlock(int input, EventBlock block) throws Exception {
     Shard shard = requireNonNull(byNumber[block.shard()]);
     enter(shard);
-    for (int at = 0; at < block.bytes().length; ) {
-      Event row = new Event(block.bytes(), at);
-      at = row.end();
+    Event row = new Event();
+    for (int at = 0; at < block.bytes().length; at = row.end()) {
+      row.pointTo(block.bytes(), at);
       if (row.partition() < 0) {
         row.arrivedAs(shard.nextArrival());
       }
@@ -231,12 +238,15 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
 
   private void moveTo(long time, long horizon) throws Exception {
     watermark = time;
+    Event[] batch = new Event[BATCH];
+    Arrays.setAll(batch, index -> new Event());
     for (Shard shard : shards) {
       shard.moveTo(time, horizon);
       if (shard.queue.hasDue(horizon)) {
         enter(shard);
-        shard.queue.drain(
+        shard.drain(
             horizon,
+            batch,
             event -> {
               due(event, shard);
               keepWithinBudget(shard);

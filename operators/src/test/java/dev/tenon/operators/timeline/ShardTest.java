@@ -38,20 +38,20 @@ class ShardTest {
       PriorityQueue<Long> times = new PriorityQueue<>();
       for (int step = 0; step < 20_000; step++) {
         int key = random.nextInt(1000);
-        assertThat(shard.map().get(bytes(key))).isEqualTo(values.get(key));
+        assertThat(shard.map().get(mapKey(key))).isEqualTo(values.get(key));
         boolean growing = step / 4000 % 2 == 0;
         if (random.nextInt(20) < (growing ? 18 : 1)) {
           byte[] value = new byte[random.nextInt(100) == 0 ? 5000 : 40 * random.nextInt(3)];
           random.nextBytes(value);
           values.put(key, value);
-          shard.map().put(bytes(key), value, value.length);
+          shard.map().put(mapKey(key), value, value.length);
         } else {
           values.remove(key);
-          shard.map().remove(bytes(key));
+          shard.map().remove(mapKey(key));
         }
         long time = (long) step + random.nextInt(9000);
         times.add(time);
-        shard.remind(Event.Kind.DEADLINE, TimestampData.fromEpochMillis(time), bytes(key));
+        shard.remind(Event.Kind.DEADLINE, TimestampData.fromEpochMillis(time), mapKey(key));
         switch (random.nextInt(600)) {
           case 0 -> shard.evict();
           case 1, 2, 3 -> shard.store();
@@ -65,7 +65,7 @@ class ShardTest {
       }
       drain(shard, Long.MAX_VALUE, times);
       for (int key : values.keySet()) {
-        shard.map().remove(bytes(key));
+        shard.map().remove(mapKey(key));
       }
       shard.store();
       assertThat(pages.keys()).as("only the header is left").containsExactly(0L);
@@ -90,14 +90,16 @@ class ShardTest {
 
   private static void drain(Shard shard, long horizon, PriorityQueue<Long> expected)
       throws Exception {
-    shard.queue.drain(
+    Event[] batch = {new Event(), new Event(), new Event()};
+    shard.drain(
         horizon,
+        batch,
         event ->
             assertThat(event.millis()).isLessThanOrEqualTo(horizon).isEqualTo(expected.remove()));
     assertThat(expected.isEmpty() || expected.peek() > horizon).isTrue();
   }
 
-  private static byte[] bytes(int key) {
-    return String.valueOf(key).getBytes(UTF_8);
+  private static MapKey mapKey(int key) {
+    return MapKey.of(String.valueOf(key).getBytes(UTF_8));
   }
 }
