@@ -163,6 +163,31 @@ class FilesAndSqlTest {
   }
 
   @Test
+  void aViewOfAFileResumesWithConflationAdded() throws Exception {
+    new Workdir(folder).with("names.csv", "ric,name\nA,Alpha\nB,Beta\n");
+    String yaml =
+        ORDERS
+            + """
+          names: {file: names.csv, key: ric}
+          view: {join: {left: orders, right: names, on: ric%s}, select: [id, name]}
+        """
+            + Desk.VIEW_OUT;
+    try (Desk desk = new Desk(folder)) {
+      desk.send("orders", "1|{'id':1,'ric':'A'}");
+      desk.define(yaml.formatted(""));
+      desk.start();
+      desk.awaitValues("view", "{'id':1,'name':'Alpha'}");
+      desk.stop();
+
+      desk.define(yaml.formatted(", conflate: 50ms"));
+      desk.start();
+      desk.send("orders", "1|{'id':1,'ric':'B'}");
+
+      desk.awaitValues("view", "{'id':1,'name':'Alpha'}", "{'id':1,'name':'Beta'}");
+    }
+  }
+
+  @Test
   void aQueryHasTheEventTimeOfALog() throws Exception {
     try (Desk desk = new Desk(folder)) {
       desk.send(

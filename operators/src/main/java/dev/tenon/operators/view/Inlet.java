@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs in an input's own task: keeps the changes meant for a step, and keys them for its shuffle.
  */
-final class Inlet<T> extends AbstractStreamOperator<T>
-    implements OneInputStreamOperator<Change, T> {
+class Inlet<T> extends AbstractStreamOperator<T> implements OneInputStreamOperator<Change, T> {
   private static final long serialVersionUID = 1L;
 
   /** What becomes of the input's watermarks and idleness. */
@@ -46,8 +45,11 @@ final class Inlet<T> extends AbstractStreamOperator<T>
 
   static <T> SingleOutputStreamOperator<T> attach(
       LiveStep step, String role, LiveTable input, Keying<T> keying, Time time) {
-    Inlet<T> inlet = new Inlet<>(step, input.name(), input.schema(), keying, time);
-    return step.chain(role, input.changes(), input.changes().transform(role, keying.type(), inlet));
+    return new Inlet<>(step, input.name(), input.schema(), keying, time).attach(role, input);
+  }
+
+  final SingleOutputStreamOperator<T> attach(String role, LiveTable input) {
+    return step.chain(role, input.changes(), input.changes().transform(role, keying.type(), this));
   }
 
   @Override
@@ -59,13 +61,21 @@ final class Inlet<T> extends AbstractStreamOperator<T>
   public void processElement(StreamRecord<Change> element) {
     Change change = element.getValue();
     if (change.kind() == Change.Kind.LOADED) {
-      LoadSignal.send(output);
+      loaded();
     } else if (step.takes(change)) {
       T keyed = keysOrReject(change);
       if (keyed != null) {
-        output.collect(new StreamRecord<>(keyed));
+        send(keyed);
       }
     }
+  }
+
+  void send(T keyed) {
+    output.collect(new StreamRecord<>(keyed));
+  }
+
+  void loaded() {
+    LoadSignal.send(output);
   }
 
   /**

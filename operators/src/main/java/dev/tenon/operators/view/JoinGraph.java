@@ -96,16 +96,7 @@ final class JoinGraph {
   private KeyedStream<Update, Key> updates(List<LiveTable> parts, JoinSides sides, Side side) {
     String role = Choices.spell(side);
     DataStream<Update> updates =
-        union(
-            parts.stream()
-                .map(
-                    part ->
-                        inlet(
-                            role + "/" + part.name(),
-                            part,
-                            new UpdateKeying(sides, side),
-                            Inlet.Time.DROPPED))
-                .toList());
+        union(parts.stream().map(part -> partUpdates(part, sides, side)).toList());
     if (sides.canMove(side)) {
       updates =
           named(
@@ -117,10 +108,21 @@ final class JoinGraph {
     return updates.keyBy(Update::joinKey, Key.TYPE);
   }
 
+  private DataStream<Update> partUpdates(LiveTable part, JoinSides sides, Side side) {
+    String role = Choices.spell(side) + "/" + part.name();
+    UpdateKeying keying = new UpdateKeying(sides, side);
+    return sides.spec().conflation().isZero() || !sides.hasKey(side)
+        ? inlet(role, part, keying, Inlet.Time.DROPPED)
+        : withRejects(new GatheringInlet(step, part.name(), keying).attach(role, part));
+  }
+
   private <T> DataStream<T> inlet(String role, LiveTable table, Keying<T> keying, Inlet.Time time) {
-    SingleOutputStreamOperator<T> keyed = Inlet.attach(step, role, table, keying, time);
-    rejects.add(keyed.getSideOutput(Reject.TAG));
-    return keyed;
+    return withRejects(Inlet.attach(step, role, table, keying, time));
+  }
+
+  private <T> DataStream<T> withRejects(SingleOutputStreamOperator<T> operator) {
+    rejects.add(operator.getSideOutput(Reject.TAG));
+    return operator;
   }
 
   private <T> SingleOutputStreamOperator<T> named(

@@ -2,7 +2,7 @@ package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.RowJoiner;
-import dev.tenon.operators.rows.Rows;
+import dev.tenon.operators.rows.RowView;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
@@ -33,10 +33,11 @@ record UpdateKeying(JoinSides sides, Side side) implements Keying<Update> {
     private final @Nullable KeyEncoder rowKey =
         sides.hasKey(side) ? KeyEncoder.of(table, table.keyPositions()) : null;
     private final RowJoiner joiner = new RowJoiner(sides.layout());
+    private final RowView view = new RowView(table.width());
     private final KeyBuffer buffer = new KeyBuffer();
 
     Update update(Change change) {
-      BinaryRowData row = Rows.wrap(change.row(), table.width());
+      BinaryRowData row = view.of(change.row());
       Key identity = rowKey == null ? position(change) : Key.of(rowKey, row, buffer);
       boolean present = change.kind() == Change.Kind.PUT;
       if (present && sides.how().keepsUnmatchedRight()) {

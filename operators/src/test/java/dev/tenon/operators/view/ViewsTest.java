@@ -56,6 +56,15 @@ class ViewsTest {
   }
 
   @Test
+  void aConflatedViewLoadsTheLastVersionOfEachRow() throws Exception {
+    LiveTable orders = live(ORDERS, put(1, 7), put(2, 7), put(1, 8), put(3, 9), delete(3, null));
+    LiveTable prices = live(PRICES, put(7, 1), put(8, 2), put(7, 3));
+
+    assertThat(run(Views.join(STEP, orders, prices, LEFT.conflate(Duration.ofHours(1))).table()))
+        .containsExactlyInAnyOrder("+[1, 8, 2]", "+[2, 7, 3]", "loaded", "loaded");
+  }
+
+  @Test
   void aLogRowGetsEveryMatchingRowOfAFile() throws Exception {
     LiveTable trades = live(TRADES, put(1, 7), put(2, 8), put(3, null));
     LiveTable notes = live(NOTES, put(7, 1), put(7, 1), put(null, 2));
