@@ -11,12 +11,17 @@ case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; e
 
 options=(
   -XX:+UseParallelGC -XX:MaxRAMPercentage=40 -XX:-UsePerfData
+  # The heap grows only while collecting takes over 5% of the time; new memory costs more than that.
+  -XX:GCTimeRatio=19
   # The JVM's own warnings would go to standard output, among the rows.
   -Xlog:disable -XX:+DisplayVMOutputToStderr
   --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
   -Dfile.encoding=UTF-8 "-Dtenon.home=$home" "-Dtenon.job-jar=$job_jar"
   -cp "$classpath${TENON_CLASSPATH:+:$TENON_CLASSPATH}"
 )
+
+# Hash tables are read at random, which huge pages make faster. Some kernels give them only on request.
+if grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then options+=(-XX:+UseTransparentHugePages); fi
 
 # An archive of the classes that a small join loads takes about a second off every start.
 archive=$cache/classes-$({ echo "$classpath"; ls -lLi "$(command -v "$java")"; } | cksum | cut -d' ' -f1).jsa

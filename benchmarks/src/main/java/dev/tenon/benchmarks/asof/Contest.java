@@ -3,6 +3,7 @@ package dev.tenon.benchmarks.asof;
 import dev.tenon.benchmarks.harness.Trial;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -20,12 +21,13 @@ import org.apache.flink.table.data.RowData;
  * What both contenders share: the settings, and the clock at the end of the job. The rate is taken
  * from the joined trades, so that rows which only pile up in state do not count.
  *
- * @param measured how long the rate is measured for, after a warm-up of the same length
+ * @param measured how long the rate is measured for, after every symbol has had a quote and then a
+ *     warm-up of the same length
  */
-record Contest(int symbols, String backend, Duration measured) {
+record Contest(int symbols, String backend, Duration measured) implements Serializable {
   static final String RATE = "rows/s";
 
-  /** The trades that go into the digest; the slowest contender gets this far. */
+  /** The trades after the opening that go into the digest; the slowest contender gets this far. */
   private static final int CHECKED = 20_000;
 
   private static final int ID = 2;
@@ -45,23 +47,32 @@ record Contest(int symbols, String backend, Duration measured) {
   StreamExecutionEnvironment environment(Configuration defaults) {
     Map<String, String> shared =
         Map.of(
-            "parallelism.default", "2",
-            "state.backend.type", backend,
-            "state.backend.rocksdb.use-bloom-filter", "true",
-            "taskmanager.network.memory.buffer-debloat.enabled", "true",
-            "restart-strategy.type", "none",
-            "execution.checkpointing.interval", "1s",
-            "execution.checkpointing.incremental", "true",
+            "parallelism.default",
+            "2",
+            "state.backend.type",
+            backend,
+            "state.backend.rocksdb.use-bloom-filter",
+            "true",
+            "state.backend.rocksdb.compression.per.level",
+            "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION",
+            "taskmanager.network.memory.buffer-debloat.enabled",
+            "true",
+            "restart-strategy.type",
+            "none",
+            "execution.checkpointing.interval",
+            "1s",
+            "execution.checkpointing.incremental",
+            "true",
             "execution.checkpointing.dir",
-                Path.of("checkpoints").toAbsolutePath().toUri().toString());
+            Path.of("checkpoints").toAbsolutePath().toUri().toString());
     return Cluster.environment(RunOptions.DEFAULT, shared, defaults);
   }
 
   /** Counts a joined row of ts, ric, id, quantity, bid and ask. */
-  static boolean count(RowData row) {
+  boolean count(RowData row) {
     JOINED.increment();
-    long id = row.getLong(ID);
-    if (id < CHECKED) {
+    long id = row.getLong(ID) - Tape.openingTrades(symbols);
+    if (id >= 0 && id < CHECKED) {
       DIGEST.add((id + 1) * (row.isNullAt(BID) ? -1 : (long) (row.getDouble(BID) * 4)));
       UNCHECKED.countDown();
     }
@@ -73,7 +84,7 @@ record Contest(int symbols, String backend, Duration measured) {
     counted.sinkTo(new DiscardingSink<>());
     JobClient job = counted.getExecutionEnvironment().executeAsync();
     CompletableFuture<?> ended = job.getJobExecutionResult();
-    while (JOINED.sum() == 0) {
+    while (JOINED.sum() < Tape.openingTrades(symbols)) {
       pause(Duration.ofMillis(20), ended);
     }
     pause(measured, ended);

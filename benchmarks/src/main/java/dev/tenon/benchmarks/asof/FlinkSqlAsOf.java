@@ -33,7 +33,7 @@ public final class FlinkSqlAsOf {
             "SELECT t.*, bid, ask FROM trades t LEFT JOIN quotes FOR SYSTEM_TIME AS OF t.ts q ON t.ric = q.ric");
     DataStream<RowData> rows =
         sql.toDataStream(priced, priced.getResolvedSchema().toSourceRowDataType().toInternal());
-    contest.run(rows.filter(Contest::count));
+    contest.run(rows.filter(contest::count));
   }
 
   private static void register(StreamTableEnvironment sql, LiveTable table, Schema.Builder schema) {

@@ -26,8 +26,9 @@ import org.apache.flink.table.types.logical.VarCharType;
 
 /**
  * Generates one trade and five quotes for each millisecond of event time, each up to a second out
- * of order. The subtasks take stretches of time in turn, so they stay aligned, and every run has
- * the same rows.
+ * of order. The first quotes go through all the symbols in turn; the other rows take one at random.
+ * The subtasks take stretches of time in turn, so they stay aligned, and every run has the same
+ * rows.
  */
 final class Tape extends AbstractStreamOperator<Change>
     implements OneInputStreamOperator<Long, Change> {
@@ -68,6 +69,11 @@ final class Tape extends AbstractStreamOperator<Change>
         new LiveTable("quotes", QUOTES, both.filter(change -> change.partition() == QUOTE)));
   }
 
+  /** How many trades there are until every symbol has had a quote. */
+  static long openingTrades(int symbols) {
+    return (long) symbols / (ROWS_PER_TRADE - 1) + DISORDER_MILLIS;
+  }
+
   private static TableSchema schema(String name, Column third, Column fourth) {
     Column ric = Column.of("ric", VarCharType.STRING_TYPE.copy(false));
     return TableSchema.of(name, List.of(Column.of("ts", new TimestampType(3)), ric, third, fourth))
@@ -90,11 +96,12 @@ final class Tape extends AbstractStreamOperator<Change>
         row < (first + STRETCH_MILLIS) * ROWS_PER_TRADE;
         row++) {
       long time = START + row / ROWS_PER_TRADE - random.nextInt(DISORDER_MILLIS);
-      int symbol = random.nextInt(symbols);
+      boolean isTrade = row % ROWS_PER_TRADE == 0;
+      long quote = row - row / ROWS_PER_TRADE - 1;
+      int symbol = !isTrade && quote < symbols ? (int) quote : random.nextInt(symbols);
       for (int digit = ric.length - 1, rest = symbol; digit > 0; digit--, rest /= 10) {
         ric[digit] = (byte) ('0' + rest % 10);
       }
-      boolean isTrade = row % ROWS_PER_TRADE == 0;
       RowWriter writer = isTrade ? trades : quotes;
       writer.start();
       writer.setLong(0, time);

@@ -33,6 +33,6 @@ public final class TenonAsOf {
             .filter(
                 change ->
                     change.kind() == Change.Kind.PUT
-                        && Contest.count(Rows.wrap(change.row(), width))));
+                        && contest.count(Rows.wrap(change.row(), width))));
   }
 }

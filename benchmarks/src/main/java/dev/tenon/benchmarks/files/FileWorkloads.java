@@ -12,8 +12,6 @@ import java.util.stream.Collectors;
 
 /** Tenon's file commands beside other engines. */
 public final class FileWorkloads {
-  /** Work without a target runs at this part of the size, to keep the whole run within an hour. */
-  static final double SIDE_SCALE = 0.25;
 
   private static final double A_THIRD = 1.0 / 3;
   private static final String AS_OF =
@@ -23,21 +21,15 @@ public final class FileWorkloads {
   private FileWorkloads() {}
 
   public static List<Ratio> asOf(Bench bench) throws Exception {
-    return List.of(
-        asOf(bench, "csv", Order.ANY, A_THIRD),
-        asOf(bench.rescaled(SIDE_SCALE), "csv", Order.FIXED, 0));
+    return List.of(asOf(bench, "csv", Order.ANY, A_THIRD), asOf(bench, "csv", Order.FIXED, 0));
   }
 
   public static List<Ratio> join(Bench bench) throws Exception {
-    return List.of(
-        join(bench, "csv", Order.ANY, A_THIRD),
-        join(bench.rescaled(SIDE_SCALE), "csv", Order.FIXED, 0));
+    return List.of(join(bench, "csv", Order.ANY, A_THIRD), join(bench, "csv", Order.FIXED, 0));
   }
 
   public static List<Ratio> parquet(Bench bench) throws Exception {
-    return List.of(
-        asOf(bench.rescaled(SIDE_SCALE), "parquet", Order.ANY, 0),
-        join(bench.rescaled(SIDE_SCALE), "parquet", Order.ANY, 0));
+    return List.of(asOf(bench, "parquet", Order.ANY, 0), join(bench, "parquet", Order.ANY, 0));
   }
 
   /** Whether both contenders must write the left input's order. */

@@ -75,8 +75,7 @@ public final class ScalingWorkloads {
             0));
   }
 
-  public static List<Ratio> mergeTree(Bench full) throws Exception {
-    Bench bench = full.rescaled(FileWorkloads.SIDE_SCALE);
+  public static List<Ratio> mergeTree(Bench bench) throws Exception {
     Path files =
         new FileData(bench).features(100, bench.scaled(16_000_000)).get(0).resolveSibling("*.csv");
     FileContenders run = new FileContenders(bench, "csv");

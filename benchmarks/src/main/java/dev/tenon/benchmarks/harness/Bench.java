@@ -25,6 +25,8 @@ public record Bench(Path folder, Path launcher, double scale, int repeats) {
       List.of(
           "-XX:+UseParallelGC",
           "-XX:MaxRAMPercentage=40",
+          "-XX:GCTimeRatio=19",
+          "-XX:+UseTransparentHugePages",
           "--add-opens=java.base/java.util=ALL-UNNAMED",
           "--add-opens=java.base/java.lang=ALL-UNNAMED",
           "-Dorg.slf4j.simpleLogger.defaultLogLevel=off");

@@ -32,16 +32,24 @@ record Setup(Market market, String backend, Duration conflation) {
     Map<String, String> shared =
         new HashMap<>(
             Map.of(
-                "parallelism.default", String.valueOf(Market.PARALLELISM),
-                "state.backend.type", backend,
-                "state.backend.rocksdb.use-bloom-filter", "true",
-                "restart-strategy.type", "none",
-                "execution.checkpointing.interval", "1s",
-                "execution.checkpointing.incremental", "true",
+                "parallelism.default",
+                String.valueOf(Market.PARALLELISM),
+                "state.backend.type",
+                backend,
+                "state.backend.rocksdb.use-bloom-filter",
+                "true",
+                "state.backend.rocksdb.compression.per.level",
+                "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION",
+                "restart-strategy.type",
+                "none",
+                "execution.checkpointing.interval",
+                "1s",
+                "execution.checkpointing.incremental",
+                "true",
                 "execution.checkpointing.externalized-checkpoint-retention",
-                    "NO_EXTERNALIZED_CHECKPOINTS",
+                "NO_EXTERNALIZED_CHECKPOINTS",
                 "execution.checkpointing.dir",
-                    Path.of("checkpoints").toAbsolutePath().toUri().toString()));
+                Path.of("checkpoints").toAbsolutePath().toUri().toString()));
     if (market.ordersChange) {
       long bytes = Math.max(LEAST_CACHE_BYTES, CACHE_BYTES_PER_ORDER * market.quantities.length);
       shared.put("taskmanager.memory.managed.size", bytes + "b");

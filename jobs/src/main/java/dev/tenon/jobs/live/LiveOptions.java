@@ -28,6 +28,7 @@ import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.rocksdb.CompressionType;
 
 /** The Flink options of a live job: its defaults, and those that its promises depend on. */
 public final class LiveOptions {
@@ -35,6 +36,15 @@ public final class LiveOptions {
   private static final int KEY_GROUPS = 240;
 
   private static final int QUICK_FAILURES = 8;
+
+  /**
+   * By level. Every checkpoint makes files in the first two, and most of them are soon replaced.
+   */
+  private static final List<CompressionType> COMPRESSION =
+      List.of(
+          CompressionType.NO_COMPRESSION,
+          CompressionType.NO_COMPRESSION,
+          CompressionType.LZ4_COMPRESSION);
 
   private final StreamExecutionEnvironment env;
   private final Pipeline pipeline;
@@ -120,6 +130,7 @@ public final class LiveOptions {
         .set(PipelineOptions.MAX_PARALLELISM, KEY_GROUPS)
         .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(5))
         .set(RocksDBConfigurableOptions.USE_BLOOM_FILTER, true)
+        .set(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL, COMPRESSION)
         .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true);
   }
 
