@@ -200,6 +200,11 @@ public final class RowWriter {
     return Arrays.copyOf(bytes, size);
   }
 
+  /** Whether {@link #toBytes} would give these. */
+  public boolean hasBytes(byte[] other) {
+    return Arrays.equals(bytes, 0, size, other, 0, other.length);
+  }
+
   private void setSlot(int field, long slot) {
     bytes[1 + (field >> 3)] &= (byte) ~(1 << (field & 7));
     LONGS.set(bytes, slots + 8 * field, slot);

@@ -69,13 +69,18 @@ public final class JsonPrinter implements Serializable {
   /** Writes the row's names and values into an object that is open. */
   public void writeFields(RowData row, JsonGenerator json) throws IOException {
     for (int i = 0; i < columns.size(); i++) {
-      Column column = columns.get(i);
       json.writeFieldName(names.get(i));
-      if (column.text() == null) {
-        write(readers.get(i).stored(row), column.type(), json);
-      } else {
-        writeText(readers.get(i).text(row), column.type(), column.text(), json);
-      }
+      writeValue(row, i, json);
+    }
+  }
+
+  /** Writes the row's value for the nth of this printer's columns. */
+  public void writeValue(RowData row, int index, JsonGenerator json) throws IOException {
+    Column column = columns.get(index);
+    if (column.text() == null) {
+      write(readers.get(index).stored(row), column.type(), json);
+    } else {
+      writeText(readers.get(index).text(row), column.type(), column.text(), json);
     }
   }
 

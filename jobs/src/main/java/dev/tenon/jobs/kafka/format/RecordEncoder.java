@@ -9,11 +9,11 @@ import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.avro.AvroRowWriter;
 import dev.tenon.schemas.avro.AvroSchemas;
-import dev.tenon.schemas.values.JsonPrinter;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -106,8 +106,8 @@ public final class RecordEncoder implements Serializable {
     int[] key = table.keyPositions();
     if (schema == null) {
       return new Parts(
-          new JsonRecordWriter(new JsonPrinter(table, key))::bytes,
-          new JsonRecordWriter(new JsonPrinter(table))::bytes);
+          new JsonRecordWriter(table, key)::bytes,
+          new JsonRecordWriter(table, IntStream.range(0, table.width()).toArray())::bytes);
     }
     AvroRowWriter values = new AvroRowWriter(table, schema);
     AvroRowWriter keys = new AvroRowWriter(table, key, AvroSchemas.key(schema, table.key()));

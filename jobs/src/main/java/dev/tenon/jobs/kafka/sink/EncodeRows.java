@@ -3,7 +3,7 @@ package dev.tenon.jobs.kafka.sink;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
-import dev.tenon.operators.rows.Rows;
+import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
@@ -25,6 +25,7 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
   private final TableSchema schema;
   private final RecordEncoder encoder;
   private transient Tally written;
+  private transient RowView view;
 
   EncodeRows(TopicOutput output, String table, TableSchema schema, RecordEncoder encoder) {
     this.output = output;
@@ -36,6 +37,7 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
   @Override
   public void open(OpenContext context) {
     written = Tally.open(getRuntimeContext(), table, Tally.What.WRITTEN);
+    view = new RowView(schema.width());
   }
 
   @Override
@@ -44,7 +46,7 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
     if (!output.takes(change)) {
       return;
     }
-    BinaryRowData row = Rows.wrap(change.row(), schema.width());
+    BinaryRowData row = view.of(change.row());
     Message message = null;
     try {
       message = output.fitting(encoder.key(row), null);
