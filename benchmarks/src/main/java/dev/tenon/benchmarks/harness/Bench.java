@@ -89,6 +89,19 @@ public record Bench(Path folder, Path launcher, double scale, int repeats) {
     return new Series(trials, results.get(0));
   }
 
+  /** Starts a contender once. It does the runs itself, and reports their figures between spaces. */
+  public Series measureInOneProcess(String name, ProcessBuilder contender, String key)
+      throws IOException, InterruptedException {
+    Series whole = new Bench(folder, launcher, scale, 1).measure(name, contender);
+    Trial process = whole.trials().get(0);
+    return new Series(
+        Pattern.compile(" ")
+            .splitAsStream(process.text(key))
+            .map(figure -> new Trial(process.seconds(), process.peakBytes(), Map.of(key, figure)))
+            .toList(),
+        whole.result());
+  }
+
   public Trial once(ProcessBuilder contender) throws IOException, InterruptedException {
     Path log = folder.resolve("last-run.log");
     long started = System.nanoTime();

@@ -33,7 +33,7 @@ public final class KafkaWorkloads {
   private static final String P99 = "ms";
 
   /** Long enough that waiting for the last commits is a small part of it. */
-  private static final double BURST_SECONDS = 10;
+  private static final double BURST_SECONDS = 15;
 
   private static final double STEADY_SECONDS = 6;
 

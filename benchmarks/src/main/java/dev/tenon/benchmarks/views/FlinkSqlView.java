@@ -43,7 +43,7 @@ public final class FlinkSqlView {
                 "INSERT INTO joined SELECT o.*, bid, ask FROM orders o LEFT JOIN prices p ON o.ric = p.ric")
             .getJobClient()
             .orElseThrow();
-    setup.measure(job, setup.market()::measure);
+    setup.measure(job, setup::measureRate);
   }
 
   // The API asks for Row, but goes by the stream's type; internal rows spare the peer a conversion.

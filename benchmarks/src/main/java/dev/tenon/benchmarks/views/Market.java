@@ -7,6 +7,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import java.time.Duration;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -49,7 +50,7 @@ final class Market {
                   Column.of("ask", new DoubleType())))
           .withKey(List.of("ric"));
 
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(20);
+  private static final Duration LONGEST_WAIT = Duration.ofHours(1);
   private static volatile @Nullable Market instance;
 
   /**
@@ -120,14 +121,18 @@ final class Market {
     return stretch;
   }
 
-  /** Waits for the load, warms up, and reports the rate of input rows. */
-  void measure() throws Exception {
+  /** Waits for the load, warms up, and reports the rate of input rows in each of some stretches. */
+  void measure(int stretches) throws Exception {
     awaitSink();
     run(Duration.ofSeconds(4), 0);
-    long started = System.nanoTime();
-    changes.reset();
-    run(Duration.ofSeconds(6), 0);
-    Trial.report("rows/s", Math.round(changes.sum() * 1e9 / (System.nanoTime() - started)));
+    StringJoiner rates = new StringJoiner(" ");
+    for (int timed = 0; timed < stretches; timed++) {
+      long started = System.nanoTime();
+      changes.reset();
+      run(Duration.ofSeconds(6), 0);
+      rates.add(Long.toString(Math.round(changes.sum() * 1e9 / (System.nanoTime() - started))));
+    }
+    Trial.report("rows/s", rates);
     Trial.report(Trial.RESULT, quantities.length + " rows equal to the recomputed join");
   }
 

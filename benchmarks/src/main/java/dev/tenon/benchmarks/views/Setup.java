@@ -14,9 +14,10 @@ import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.function.RunnableWithException;
 
 /**
- * A contender's command line: orders, prices, "ticks" or "both", state backend, conflation in ms.
+ * A contender's command line: orders, prices, "ticks" or "both", state backend, conflation in ms,
+ * and how many stretches to time.
  */
-record Setup(Market market, String backend, Duration conflation) {
+record Setup(Market market, String backend, Duration conflation, int stretches) {
   /** For the large workload, RocksDB's caches and write buffers get less than an order's size. */
   private static final long CACHE_BYTES_PER_ORDER = 50;
 
@@ -24,7 +25,10 @@ record Setup(Market market, String backend, Duration conflation) {
 
   static Setup of(String[] arguments) {
     return new Setup(
-        Market.open(arguments), arguments[3], Duration.ofMillis(Long.parseLong(arguments[4])));
+        Market.open(arguments),
+        arguments[3],
+        Duration.ofMillis(Long.parseLong(arguments[4])),
+        Integer.parseInt(arguments[5]));
   }
 
   /** What both engines run with, over their own defaults. */
@@ -53,8 +57,14 @@ record Setup(Market market, String backend, Duration conflation) {
     if (market.ordersChange) {
       long bytes = Math.max(LEAST_CACHE_BYTES, CACHE_BYTES_PER_ORDER * market.quantities.length);
       shared.put("taskmanager.memory.managed.size", bytes + "b");
+      shared.put("state.backend.rocksdb.memory.partitioned-index-filters", "true");
     }
     return Cluster.environment(RunOptions.DEFAULT, shared, defaults);
+  }
+
+  /** Reports the rate of input rows. */
+  void measureRate() throws Exception {
+    market.measure(stretches);
   }
 
   /** Runs a measurement beside the job, and ends the process with the job. */

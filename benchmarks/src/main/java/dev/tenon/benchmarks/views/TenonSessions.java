@@ -43,7 +43,7 @@ public final class TenonSessions {
   /** Takes a {@link Setup}, then the number of sessions. */
   public static void main(String[] arguments) throws Exception {
     Setup setup = Setup.of(arguments);
-    int sessions = Integer.parseInt(arguments[5]);
+    int sessions = Integer.parseInt(arguments[6]);
     StreamExecutionEnvironment env = TenonView.environment(setup);
     MarketSource.Tables tables = MarketSource.open(env);
     TenonView.join(tables, setup);
@@ -58,7 +58,7 @@ public final class TenonSessions {
         env.executeAsync(),
         () -> {
           open(sessions, setup.market());
-          setup.market().measure();
+          setup.measureRate();
           probe(sessions, setup.market());
           closed = true;
         });

@@ -20,7 +20,7 @@ public final class TenonView {
     Setup setup = Setup.of(arguments);
     StreamExecutionEnvironment env = environment(setup);
     join(MarketSource.open(env), setup);
-    setup.measure(env.executeAsync(), setup.market()::measure);
+    setup.measure(env.executeAsync(), setup::measureRate);
   }
 
   static StreamExecutionEnvironment environment(Setup setup) {

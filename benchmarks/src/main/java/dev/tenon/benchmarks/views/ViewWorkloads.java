@@ -28,13 +28,20 @@ public final class ViewWorkloads {
         compare(bench, TICKS + " conflated to 100 ms, heap", peer, 2, small("hashmap", 100)));
   }
 
+  /** The load takes Flink SQL many minutes, so each contender's runs share one. */
   public static List<Ratio> large(Bench bench) throws Exception {
     long orders = bench.scaled(5_000_000);
     long prices = bench.scaled(1_000_000);
     String work =
         String.format(
             Locale.ROOT, "View, %,d orders on %,d prices, both changing, RocksDB", orders, prices);
-    return List.of(compare(bench, work, PEER, 2, List.of(orders, prices, "both", "rocksdb", 0)));
+    Object[] setup = {orders, prices, "both", "rocksdb", 0, bench.repeats()};
+    Series tenon =
+        bench.measureInOneProcess("Tenon: " + work, bench.java(TenonView.class, setup), RATE);
+    Series flink =
+        bench.measureInOneProcess(
+            "Flink SQL: " + work, bench.java(FlinkSqlView.class, setup), RATE);
+    return List.of(Ratio.of(work, PEER, RATE, tenon, flink, 2));
   }
 
   public static List<Ratio> sessions(Bench bench) throws Exception {
@@ -57,7 +64,7 @@ public final class ViewWorkloads {
   }
 
   private static List<Object> small(String backend, int conflationMillis) {
-    return List.of(100_000, 1000, "ticks", backend, conflationMillis);
+    return List.of(100_000, 1000, "ticks", backend, conflationMillis, 1);
   }
 
   private static Ratio compare(

@@ -27,6 +27,7 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
+import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.rocksdb.CompressionType;
 
@@ -131,6 +132,8 @@ public final class LiveOptions {
         .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(5))
         .set(RocksDBConfigurableOptions.USE_BLOOM_FILTER, true)
         .set(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL, COMPRESSION)
+        // A file's whole filter soon outgrows a shard of the cache, and every lookup then reads it.
+        .set(RocksDBOptions.USE_PARTITIONED_INDEX_FILTERS, true)
         .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true);
   }
 
