@@ -33,6 +33,7 @@ record Contest(int symbols, String backend, Duration measured) implements Serial
   private static final int ID = 2;
   private static final int BID = 4;
   private static final LongAdder JOINED = new LongAdder();
+  private static final Sample SAMPLE = new Sample();
   private static final LongAdder DIGEST = new LongAdder();
   private static final CountDownLatch UNCHECKED = new CountDownLatch(CHECKED);
 
@@ -71,9 +72,11 @@ record Contest(int symbols, String backend, Duration measured) implements Serial
   /** Counts a joined row of ts, ric, id, quantity, bid and ask. */
   boolean count(RowData row) {
     JOINED.increment();
-    long id = row.getLong(ID) - Tape.openingTrades(symbols);
+    double bid = row.isNullAt(BID) ? Sample.NO_BID : row.getDouble(BID);
+    SAMPLE.see(row.getLong(ID), bid);
+    long id = row.getLong(ID) - Ticks.openingTrades(symbols);
     if (id >= 0 && id < CHECKED) {
-      DIGEST.add((id + 1) * (row.isNullAt(BID) ? -1 : (long) (row.getDouble(BID) * 4)));
+      DIGEST.add((id + 1) * (long) (bid * 4));
       UNCHECKED.countDown();
     }
     return false;
@@ -84,21 +87,24 @@ record Contest(int symbols, String backend, Duration measured) implements Serial
     counted.sinkTo(new DiscardingSink<>());
     JobClient job = counted.getExecutionEnvironment().executeAsync();
     CompletableFuture<?> ended = job.getJobExecutionResult();
-    while (JOINED.sum() < Tape.openingTrades(symbols)) {
+    while (JOINED.sum() < Ticks.openingTrades(symbols)) {
       pause(Duration.ofMillis(20), ended);
     }
     pause(measured, ended);
+    long checkpoints = Tape.CHECKPOINTS.get();
     long before = JOINED.sum();
     long started = System.nanoTime();
     pause(measured, ended);
     Trial.report(
-        RATE, (JOINED.sum() - before) * Tape.ROWS_PER_TRADE * 1e9 / (System.nanoTime() - started));
+        RATE, (JOINED.sum() - before) * Ticks.ROWS_PER_TRADE * 1e9 / (System.nanoTime() - started));
+    Trial.report("checkpoints", Tape.CHECKPOINTS.get() - checkpoints);
     while (UNCHECKED.getCount() > 0) {
       pause(Duration.ofMillis(20), ended);
     }
     Trial.report(Trial.RESULT, DIGEST.sum());
     job.cancel().get();
     ended.handle((result, cancelled) -> result).get();
+    SAMPLE.check(symbols);
     System.exit(0);
   }
 

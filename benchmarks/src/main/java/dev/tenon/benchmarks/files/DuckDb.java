@@ -27,11 +27,19 @@ public final class DuckDb {
 
   /** The number of rows and a sum of their hashes, whatever their order. */
   static String digest(Path files) throws SQLException {
+    return digestOf(reader(files));
+  }
+
+  /** Like {@link #digest}, but each row's number counts too. */
+  static String orderedDigest(Path file) throws SQLException {
+    return digestOf("(SELECT row_number() OVER () AS place_in_file, * FROM " + reader(file) + ")");
+  }
+
+  private static String digestOf(String rows) throws SQLException {
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
         Statement statement = connection.createStatement();
         ResultSet sums =
-            statement.executeQuery(
-                "SELECT count(*), sum(hash(*COLUMNS(*))) FROM " + reader(files))) {
+            statement.executeQuery("SELECT count(*), sum(hash(*COLUMNS(*))) FROM " + rows)) {
       sums.next();
       return sums.getLong(1) + " rows, " + sums.getString(2);
     }

@@ -11,11 +11,21 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs a contender that writes a file, and takes the digest of that file as its result. */
-record FileContenders(Bench bench, String format) {
+record FileContenders(Bench bench, String format, Order order) {
+  /** Whether contenders must write the left input's order. */
+  enum Order {
+    ANY,
+    FIXED
+  }
+
   /** Several workloads compare with the same command, which is measured once. */
   private static final Map<List<Object>, Series> MEASURED = new HashMap<>();
 
   private static final String UNORDERED = "SET preserve_insertion_order = false";
+
+  FileContenders(Bench bench, String format) {
+    this(bench, format, Order.ANY);
+  }
 
   Path output() {
     return bench.folder().resolve("output." + format);
@@ -30,7 +40,7 @@ record FileContenders(Bench bench, String format) {
   ProcessBuilder duckDb(String query) {
     return bench.java(
         DuckDb.class,
-        query.contains("ORDER BY") ? "SELECT 1" : UNORDERED,
+        order == Order.FIXED ? "SELECT 1" : UNORDERED,
         "COPY (" + query + ") TO " + DuckDb.literal(output()));
   }
 
@@ -38,7 +48,11 @@ record FileContenders(Bench bench, String format) {
     List<Object> command =
         List.of(List.copyOf(contender.command()), Map.copyOf(contender.environment()));
     if (!MEASURED.containsKey(command)) {
-      MEASURED.put(command, bench.measure(name, contender).withResult(DuckDb.digest(output())));
+      Series runs = bench.measure(name, contender);
+      MEASURED.put(
+          command,
+          runs.withResult(
+              order == Order.FIXED ? DuckDb.orderedDigest(output()) : DuckDb.digest(output())));
       Files.delete(output());
     }
     return requireNonNull(MEASURED.get(command));

@@ -2,6 +2,7 @@ package dev.tenon.benchmarks.files;
 
 import static dev.tenon.benchmarks.files.DuckDb.literal;
 
+import dev.tenon.benchmarks.files.FileContenders.Order;
 import dev.tenon.benchmarks.harness.Bench;
 import dev.tenon.benchmarks.harness.Ratio;
 import dev.tenon.benchmarks.harness.Series;
@@ -18,6 +19,10 @@ public final class FileWorkloads {
       "SELECT t.*, bid, ask FROM %s t ASOF LEFT JOIN %s q ON t.symbol = q.symbol AND t.ts >= q.ts";
   private static final String JOIN = "SELECT * FROM %s JOIN %s USING (customer_id)";
 
+  /** Equal to a merge as long as no file repeats a key. */
+  private static final String GROUPED =
+      "SELECT id, any_value(COLUMNS(* EXCLUDE id)) FROM read_csv(%s, union_by_name = true) GROUP BY id";
+
   private FileWorkloads() {}
 
   public static List<Ratio> asOf(Bench bench) throws Exception {
@@ -32,12 +37,6 @@ public final class FileWorkloads {
     return List.of(asOf(bench, "parquet", Order.ANY, 0), join(bench, "parquet", Order.ANY, 0));
   }
 
-  /** Whether both contenders must write the left input's order. */
-  private enum Order {
-    ANY,
-    FIXED
-  }
-
   private static Ratio asOf(Bench bench, String format, Order order, double target)
       throws Exception {
     Path trades = new FileData(bench).trades(format);
@@ -47,9 +46,8 @@ public final class FileWorkloads {
             + (order == Order.FIXED ? " ORDER BY t.ts" : "");
     String work = "`asof`, " + sizes(bench, format, 10, 40);
     return besideDuckDb(
-        new FileContenders(bench, format),
+        new FileContenders(bench, format, order),
         work,
-        order,
         query,
         target,
         "asof",
@@ -70,9 +68,8 @@ public final class FileWorkloads {
             + (order == Order.FIXED ? " ORDER BY order_id" : "");
     String work = "`join`, " + sizes(bench, format, 40, 10);
     return besideDuckDb(
-        new FileContenders(bench, format),
+        new FileContenders(bench, format, order),
         work,
-        order,
         query,
         target,
         "join",
@@ -90,32 +87,26 @@ public final class FileWorkloads {
             .map(file -> " FULL JOIN " + literal(file) + " USING (id)")
             .collect(Collectors.joining());
     String work = "`merge`, 100 CSV files of skewed sizes, " + millions(bench, 16) + " rows";
+    Path all = files.get(0).resolveSibling("*.csv");
+    FileContenders run = new FileContenders(bench, "csv");
+    Series tenon =
+        run.measure("Tenon " + work, run.tenon("merge", all, "--on", "id", "--unordered"));
+    Series joins =
+        run.measure("DuckDB, joins", run.duckDb("SELECT * FROM " + literal(files.get(0)) + chain));
+    Series groups = run.measure("DuckDB, groups", run.duckDb(GROUPED.formatted(literal(all))));
     return List.of(
-        besideDuckDb(
-            new FileContenders(bench, "csv"),
-            work,
-            Order.ANY,
-            "SELECT * FROM " + literal(files.get(0)) + chain,
-            2,
-            "merge",
-            files.get(0).resolveSibling("*.csv"),
-            "--on",
-            "id"));
+        Ratio.of(work, "DuckDB, a chain of full joins", "s", tenon, joins, 2),
+        Ratio.of(work, "DuckDB, a union grouped by key", "s", tenon, groups, 0));
   }
 
   private static Ratio besideDuckDb(
-      FileContenders run,
-      String work,
-      Order order,
-      String query,
-      double target,
-      Object... arguments)
+      FileContenders run, String work, String query, double target, Object... arguments)
       throws Exception {
     ProcessBuilder tenon = run.tenon(arguments);
-    if (order == Order.ANY) {
+    if (run.order() == Order.ANY) {
       tenon.command().add("--unordered");
     }
-    String named = work + (order == Order.FIXED ? ", ordered" : "");
+    String named = work + (run.order() == Order.FIXED ? ", ordered" : "");
     return Ratio.of(
         named,
         "DuckDB",

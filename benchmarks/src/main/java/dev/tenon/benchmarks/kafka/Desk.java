@@ -30,10 +30,11 @@ final class Desk implements AutoCloseable {
   static final String ORDERS_TOPIC = "orders";
   static final String PRICES_TOPIC = "prices";
   static final String VIEW_TOPIC = "view";
+  static final int FAN_OUT = 100;
 
   private static final String ORDER_ID = "{\"orderId\":";
   private static final String BID = ",\"bid\":";
-  private static final int FAN_OUT = 100;
+
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final int prices;
@@ -144,6 +145,7 @@ final class Desk implements AutoCloseable {
         lastPrice = priceFields(bid).getBytes(UTF_8);
       }
       if (bid < bids[order]
+          || (long) bid * prices + order % prices >= ticks
           || !Arrays.equals(row, 0, fields.length, fields, 0, fields.length)
           || !Arrays.equals(row, fields.length, row.length, lastPrice, 0, lastPrice.length)) {
         throw new IllegalStateException("the view has the wrong row " + new String(row, UTF_8));

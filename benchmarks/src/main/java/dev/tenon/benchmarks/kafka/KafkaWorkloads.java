@@ -166,6 +166,10 @@ public final class KafkaWorkloads {
       desk.awaitAll(tick -> {});
       double seconds = secondsSince(started);
       if (warm && seconds > 0.6 * wanted) {
+        if (!conflates && desk.rows() - rowsBefore != burst * Desk.FAN_OUT) {
+          throw new IllegalStateException(
+              "%d ticks made %d rows".formatted(burst, desk.rows() - rowsBefore));
+        }
         return new TreeMap<>(
             Map.of(
                 RATE,

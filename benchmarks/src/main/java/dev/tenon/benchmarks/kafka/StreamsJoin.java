@@ -36,6 +36,10 @@ public final class StreamsJoin {
     settings.put(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.OPTIMIZE);
     settings.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
     settings.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
+    // These four are as in Tenon's clients.
+    settings.put(StreamsConfig.consumerPrefix("max.poll.records"), 2000);
+    settings.put(StreamsConfig.consumerPrefix("fetch.max.wait.ms"), 100);
+    settings.put(StreamsConfig.consumerPrefix("receive.buffer.bytes"), 1 << 20);
     settings.put(StreamsConfig.producerPrefix("batch.size"), 131_072);
     // One tick is a hundred writes, so the default would expire transactions under a backlog.
     settings.put(StreamsConfig.producerPrefix("transaction.timeout.ms"), 120_000);

@@ -62,6 +62,7 @@ final class Market {
   final int[] bids;
   final boolean ordersChange;
   final LongAdder changes = new LongAdder();
+  private final LongAdder rowsOfFirstOrder = new LongAdder();
   private final AtomicLongArray seen;
   private final CyclicBarrier generators = new CyclicBarrier(PARALLELISM + 1);
   private volatile @Nullable Stretch stretch;
@@ -102,6 +103,9 @@ final class Market {
 
   /** Notes a joined row: orderId, ric, quantity, trader, bid, ask. */
   void see(RowData row) {
+    if (row.getLong(0) == 0) {
+      rowsOfFirstOrder.increment();
+    }
     seen.setRelease(
         (int) row.getLong(0), row.isNullAt(4) ? 0 : pack(row.getInt(2), (int) row.getDouble(4)));
   }
@@ -134,6 +138,15 @@ final class Market {
     }
     Trial.report("rows/s", rates);
     Trial.report(Trial.RESULT, quantities.length + " rows equal to the recomputed join");
+  }
+
+  /** Fails if an order has had fewer rows than its price has had bids. */
+  void checkThatNoTickWasSkipped() {
+    if (rowsOfFirstOrder.sum() < bids[priceOf(0)]) {
+      throw new IllegalStateException(
+          "%d bids made only %d rows of an order"
+              .formatted(bids[priceOf(0)], rowsOfFirstOrder.sum()));
+    }
   }
 
   void run(Duration length, long pauseNanos) throws Exception {

@@ -65,6 +65,9 @@ record Setup(Market market, String backend, Duration conflation, int stretches) 
   /** Reports the rate of input rows. */
   void measureRate() throws Exception {
     market.measure(stretches);
+    if (conflation.isZero()) {
+      market.checkThatNoTickWasSkipped();
+    }
   }
 
   /** Runs a measurement beside the job, and ends the process with the job. */
