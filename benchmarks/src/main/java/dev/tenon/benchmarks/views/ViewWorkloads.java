@@ -28,7 +28,7 @@ public final class ViewWorkloads {
         compare(bench, TICKS + " conflated to 100 ms, heap", peer, 2, small("hashmap", 100)));
   }
 
-  /** The load takes Flink SQL many minutes, so each contender's runs share one. */
+  /** The load takes minutes, so each contender's runs share one. */
   public static List<Ratio> large(Bench bench) throws Exception {
     long orders = bench.scaled(5_000_000);
     long prices = bench.scaled(1_000_000);

@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class Packer extends AbstractStreamOperator<EventBlock>
     implements OneInputStreamOperator<Change, EventBlock> {
   private static final long serialVersionUID = 1L;
-  private static final int FULL_BYTES = 15 << 10;
+
+  /** Small enough that the blocks of all shards stay in the processor's cache while they fill. */
+  private static final int FULL_BYTES = 6 << 10;
+
   private static final long LONGEST_WAIT_MILLIS = 50;
 
   private final LiveStep step;

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * pages. Either way one state call serves dozens of keys.
  */
 public final class PagedMap {
-  private static final int SPLIT_BYTES = 3 << 10;
-  private static final int JOIN_BYTES = 1 << 10;
+  private static final int SPLIT_BYTES = 8 << 10;
+  private static final int JOIN_BYTES = 2 << 10;
 
   /**
    * The journal's largest size, in sizes of the table. More would write less and restore slower.
