@@ -1,10 +1,10 @@
 package dev.tenon.benchmarks.asof;
 
+import dev.tenon.benchmarks.harness.StreamSettings;
 import dev.tenon.benchmarks.harness.Trial;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import java.io.Serializable;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -46,26 +46,8 @@ record Contest(int symbols, String backend, Duration measured) implements Serial
 
   /** What both engines run with, over their own defaults. */
   StreamExecutionEnvironment environment(Configuration defaults) {
-    Map<String, String> shared =
-        Map.of(
-            "parallelism.default",
-            "2",
-            "state.backend.type",
-            backend,
-            "state.backend.rocksdb.use-bloom-filter",
-            "true",
-            "state.backend.rocksdb.compression.per.level",
-            "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION",
-            "taskmanager.network.memory.buffer-debloat.enabled",
-            "true",
-            "restart-strategy.type",
-            "none",
-            "execution.checkpointing.interval",
-            "1s",
-            "execution.checkpointing.incremental",
-            "true",
-            "execution.checkpointing.dir",
-            Path.of("checkpoints").toAbsolutePath().toUri().toString());
+    Map<String, String> shared = StreamSettings.of(backend);
+    shared.put("taskmanager.network.memory.buffer-debloat.enabled", "true");
     return Cluster.environment(RunOptions.DEFAULT, shared, defaults);
   }
 

@@ -2,6 +2,7 @@ package dev.tenon.benchmarks.views;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.benchmarks.harness.StreamSettings;
 import dev.tenon.benchmarks.harness.Trial;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * stretch of work ends when every row at the sink equals the recomputed join.
  */
 final class Market {
-  static final int PARALLELISM = 2;
+  static final int PARALLELISM = StreamSettings.PARALLELISM;
 
   /** Prices that are loaded and never tick. */
   static final int QUIET_PRICES = 1000;

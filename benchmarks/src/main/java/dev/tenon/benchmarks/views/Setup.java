@@ -1,10 +1,9 @@
 package dev.tenon.benchmarks.views;
 
+import dev.tenon.benchmarks.harness.StreamSettings;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.configuration.Configuration;
@@ -33,27 +32,7 @@ record Setup(Market market, String backend, Duration conflation, int stretches) 
 
   /** What both engines run with, over their own defaults. */
   StreamExecutionEnvironment environment(Configuration defaults) {
-    Map<String, String> shared =
-        new HashMap<>(
-            Map.of(
-                "parallelism.default",
-                String.valueOf(Market.PARALLELISM),
-                "state.backend.type",
-                backend,
-                "state.backend.rocksdb.use-bloom-filter",
-                "true",
-                "state.backend.rocksdb.compression.per.level",
-                "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION",
-                "restart-strategy.type",
-                "none",
-                "execution.checkpointing.interval",
-                "1s",
-                "execution.checkpointing.incremental",
-                "true",
-                "execution.checkpointing.externalized-checkpoint-retention",
-                "NO_EXTERNALIZED_CHECKPOINTS",
-                "execution.checkpointing.dir",
-                Path.of("checkpoints").toAbsolutePath().toUri().toString()));
+    Map<String, String> shared = StreamSettings.of(backend);
     if (market.ordersChange) {
       long bytes = Math.max(LEAST_CACHE_BYTES, CACHE_BYTES_PER_ORDER * market.quantities.length);
       shared.put("taskmanager.memory.managed.size", bytes + "b");
