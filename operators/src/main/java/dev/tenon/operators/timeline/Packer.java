@@ -1,5 +1,6 @@
 package dev.tenon.operators.timeline;
 
+import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
@@ -7,7 +8,6 @@ import dev.tenon.operators.rows.RowView;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.util.Arrays;
-import java.util.concurrent.ScheduledFuture;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -15,7 +15,6 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads each row's time and key once, and packs the rows into one block for each shard. It keeps no
@@ -36,7 +35,7 @@ final class Packer extends AbstractStreamOperator<EventBlock>
   private transient EventBuffer[] blocks;
   private transient KeyBuffer key;
   private transient RowView view;
-  private transient @Nullable ScheduledFuture<?> timer;
+  private transient Alarm alarm;
 
   Packer(LiveStep step, TimedInput input) {
     this.step = step;
@@ -48,6 +47,7 @@ final class Packer extends AbstractStreamOperator<EventBlock>
     blocks = new EventBuffer[Sharding.SHARDS];
     Arrays.setAll(blocks, shard -> new EventBuffer());
     key = new KeyBuffer();
+    alarm = new Alarm(getProcessingTimeService(), this::sendAll);
     view = new RowView(input.schema().width());
   }
 
@@ -85,16 +85,8 @@ final class Packer extends AbstractStreamOperator<EventBlock>
         change.row());
     if (blocks[shard].size() >= FULL_BYTES) {
       send(shard);
-    } else if (timer == null) {
-      long soon = getProcessingTimeService().getCurrentProcessingTime() + LONGEST_WAIT_MILLIS;
-      timer =
-          getProcessingTimeService()
-              .registerTimer(
-                  soon,
-                  now -> {
-                    timer = null;
-                    sendAll();
-                  });
+    } else {
+      alarm.setIn(LONGEST_WAIT_MILLIS);
     }
   }
 

@@ -8,7 +8,6 @@ import java.util.Map;
 
 /** Updates that wait to be applied, of which only the newest for each row and join key counts. */
 final class DeferredUpdates {
-  private static final int ENTRY_OVERHEAD = 256;
 
   private record Place(Side side, Key joinKey, Key rowKey) {}
 
@@ -46,13 +45,13 @@ final class DeferredUpdates {
       netted = new Netted(side, update);
       waiting.put(place, netted);
     } else {
-      bytes -= size(netted.newest);
+      bytes -= netted.newest.memory();
       netted.newest = update;
     }
-    bytes += size(update);
+    bytes += update.memory();
     if (update.move() != Update.STAYS) {
       netted.moves.add(update);
-      bytes += size(update);
+      bytes += update.memory();
     }
   }
 
@@ -61,9 +60,5 @@ final class DeferredUpdates {
     waiting = new LinkedHashMap<>();
     bytes = 0;
     return all;
-  }
-
-  private static long size(Update update) {
-    return ENTRY_OVERHEAD + (update.row() == null ? 0L : update.row().length);
   }
 }

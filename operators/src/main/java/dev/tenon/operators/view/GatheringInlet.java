@@ -1,10 +1,10 @@
 package dev.tenon.operators.view;
 
+import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.ScheduledFuture;
 
 /**
  * The inlet of a conflated view. It holds updates for a moment and passes on each row's newest, so
@@ -17,12 +17,11 @@ import java.util.concurrent.ScheduledFuture;
 final class GatheringInlet extends Inlet<Update> {
   private static final long serialVersionUID = 1L;
   private static final long LONGEST_WAIT_MILLIS = 10;
-  private static final int ENTRY_OVERHEAD = 256;
 
   private final long waitMillis;
   private transient Map<Key, Update> newest;
   private transient long bytes;
-  private transient boolean timerSet;
+  private transient Alarm alarm;
 
   /** Adds at most a tenth of the interval to a change's delay. */
   GatheringInlet(LiveStep step, String table, UpdateKeying keying) {
@@ -34,25 +33,17 @@ final class GatheringInlet extends Inlet<Update> {
   public void open() {
     super.open();
     newest = new LinkedHashMap<>();
+    alarm = new Alarm(getProcessingTimeService(), this::sendAll);
   }
 
   @Override
   void send(Update update) {
     Update replaced = newest.put(update.rowKey(), update);
-    bytes += size(update) - (replaced == null ? 0 : size(replaced));
+    bytes += update.memory() - (replaced == null ? 0 : replaced.memory());
     if (bytes > WriteBackCache.BUDGET / 8) {
       sendAll();
-    } else if (!timerSet) {
-      timerSet = true;
-      long due = getProcessingTimeService().getCurrentProcessingTime() + waitMillis;
-      ScheduledFuture<?> unused =
-          getProcessingTimeService()
-              .registerTimer(
-                  due,
-                  time -> {
-                    timerSet = false;
-                    sendAll();
-                  });
+    } else {
+      alarm.setIn(waitMillis);
     }
   }
 
@@ -76,9 +67,5 @@ final class GatheringInlet extends Inlet<Update> {
     newest.values().forEach(super::send);
     newest.clear();
     bytes = 0;
-  }
-
-  private static long size(Update update) {
-    return ENTRY_OVERHEAD + (update.row() == null ? 0L : update.row().length);
   }
 }

@@ -1,12 +1,12 @@
 package dev.tenon.operators.view;
 
+import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.view.ResultBlock.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ScheduledFuture;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -38,7 +38,7 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   private transient ViewRules rules;
   private transient DeferredUpdates deferred;
   private transient Tally fanOut;
-  private transient boolean timerSet;
+  private transient Alarm alarm;
   private transient long nextRelease;
 
   /**
@@ -66,6 +66,7 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
     results = new ResultRows(sides, outbox);
     rules = new ViewRules(sides, store, results);
     deferred = new DeferredUpdates();
+    alarm = new Alarm(getProcessingTimeService(), this::releaseOnTime);
     unannounced = new ArrayList<>();
     fanOut = Tally.open(getRuntimeContext(), step.name(), Tally.What.FAN_OUT);
   }
@@ -117,17 +118,13 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
     deferred.add(side, update);
     if (deferred.isFull()) {
       releaseDeferred();
-    } else if (!timerSet) {
-      timerSet = true;
-      long due = Math.max(now() + GATHER_MILLIS, nextRelease);
-      ScheduledFuture<?> unused =
-          getProcessingTimeService().registerTimer(due, time -> releaseOnTime());
+    } else if (!alarm.isSet()) {
+      alarm.setAt(Math.max(now() + GATHER_MILLIS, nextRelease));
     }
   }
 
   /** Other input gets as long a turn as this fan-out took, or a crowded key would starve it. */
   private void releaseOnTime() throws IOException {
-    timerSet = false;
     if (!deferred.isEmpty()) {
       long start = now();
       releaseDeferred();

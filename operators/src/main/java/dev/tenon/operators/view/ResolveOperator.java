@@ -1,5 +1,6 @@
 package dev.tenon.operators.view;
 
+import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.RecordSerializer;
 import dev.tenon.operators.rows.Tally;
@@ -8,8 +9,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.concurrent.ScheduledFuture;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -41,7 +40,7 @@ final class ResolveOperator extends AbstractStreamOperator<Change>
   private transient Handovers handovers;
   private transient Throttle throttle;
   private transient Tally rowsOut;
-  private transient boolean timerSet;
+  private transient Alarm alarm;
   private transient boolean owesLoaded;
   private transient int history;
   private transient long now;
@@ -98,6 +97,7 @@ final class ResolveOperator extends AbstractStreamOperator<Change>
     rowsOut = Tally.open(getRuntimeContext(), view.label(), Tally.What.ROWS_OUT);
     throttle = new Throttle(conflationMillis, THROTTLE_BUDGET, this::send);
     handovers = new Handovers(changes, this::resolved);
+    alarm = new Alarm(getProcessingTimeService(), this::sendDue);
   }
 
   @Override
@@ -127,20 +127,13 @@ final class ResolveOperator extends AbstractStreamOperator<Change>
     }
   }
 
+  private void sendDue() {
+    throttle.sendDue(getProcessingTimeService().getCurrentProcessingTime());
+    setTimer();
+  }
+
   private void setTimer() {
-    OptionalLong due = throttle.nextDue();
-    if (!timerSet && due.isPresent()) {
-      timerSet = true;
-      ScheduledFuture<?> unused =
-          getProcessingTimeService()
-              .registerTimer(
-                  due.getAsLong(),
-                  time -> {
-                    timerSet = false;
-                    throttle.sendDue(getProcessingTimeService().getCurrentProcessingTime());
-                    setTimer();
-                  });
-    }
+    throttle.nextDue().ifPresent(alarm::setAt);
   }
 
   private void sendAgain(Change change) {

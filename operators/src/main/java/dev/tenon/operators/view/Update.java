@@ -18,6 +18,13 @@ record Update(Key joinKey, Key rowKey, byte @Nullable [] row, long move) {
   static final TypeInformation<Update> TYPE = new Serializer().typeOf(Update.class);
   static final long STAYS = 0;
 
+  private static final int ENTRY_OVERHEAD = 256;
+
+  /** About how much heap it takes while it waits in a map. */
+  long memory() {
+    return ENTRY_OVERHEAD + (row == null ? 0L : row.length);
+  }
+
   /** Writes an update's fields in order. */
   public static final class Serializer extends RecordSerializer<Update> {
     private static final long serialVersionUID = 1L;
