@@ -20,6 +20,7 @@
     <module>schemas</module>
     <module>operators</module>
     <module>jobs</module>
+    <module>server</module>
     <module>deploy</module>
     <module>benchmarks</module>
   </modules>

@@ -22,6 +22,12 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-server</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <version>4.3.0</version>
@@ -32,7 +38,7 @@
   <build>
     <plugins>
       <plugin>
-        <!-- The job jar: Tenon and what a Flink distribution lacks. No Flink runtime, no broker. -->
+        <!-- The job jar: Tenon and what a Flink distribution lacks. No Flink runtime, broker or server. -->
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.1</version>
         <executions>
@@ -66,6 +72,9 @@
                   <include>org.jline:*</include>
                   <include>org.snakeyaml:*</include>
                 </includes>
+                <excludes>
+                  <exclude>dev.tenon:tenon-server</exclude>
+                </excludes>
               </artifactSet>
               <filters>
                 <filter>
