@@ -2,9 +2,13 @@ package dev.tenon;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Latest;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.plan.BatchContext;
+import dev.tenon.operators.plan.LiveContext;
+import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.view.Views;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
@@ -12,15 +16,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.slf4j.LoggerFactory;
 
 /**
- * One call of the library: its name in the job, its mode, and its inputs in the form that the mode
- * needs.
+ * One call of the library: plans a {@link Step} over its inputs, in the form that the mode needs.
  */
 final class Operation {
   /** Uids and accumulators must not repeat within a job, though a program may repeat a call. */
@@ -69,55 +74,120 @@ final class Operation {
     return mode == RuntimeExecutionMode.BATCH;
   }
 
+  List<String> inputNames() {
+    return inputs.stream().map(RowStream::name).toList();
+  }
+
   boolean isBatch() {
     return isBatch(inputs.get(0));
+  }
+
+  /**
+   * Takes the batch form wherever it is right, unless the step can go by its inputs' event times.
+   */
+  RowStream run(Step planned) {
+    boolean byTime =
+        planned.timeUse().waits()
+            && inputs.stream().allMatch(input -> input.schema().time() != null);
+    return isBatch() || (!byTime && canRunAsBatch())
+        ? batch(planned)
+        : result(live(planned, UnaryOperator.identity()));
   }
 
   /**
    * The batch operators also serve a streaming job, if it never resumes from the middle of their
    * work.
    */
-  boolean canRunAsBatch() {
+  private boolean canRunAsBatch() {
     return !env.getCheckpointConfig().isCheckpointingEnabled()
         && inputs.stream().allMatch(input -> input.feed().ends() && !input.isChanging());
   }
 
-  void requireAlignedCheckpoints() {
-    env.configure(Views.requiredSettings());
+  RowStream batch(Step planned) {
+    BatchTable table = planned.batch(new Batch(planned.reading())).table();
+    return new RowStream(table.schema(), new Feed.Batch(table), null);
   }
 
-  String name() {
-    return step.name();
+  LiveResult live(Step planned, UnaryOperator<LiveTable> fitted) {
+    List<LiveTable> tables =
+        IntStream.range(0, inputs.size())
+            .mapToObj(i -> fitted.apply(inputs.get(i).live(inlet(i))))
+            .toList();
+    LiveResult result = planned.live(new Live(step, tables)).result();
+    if (result.table().isChanging() || planned.reading() == Step.Reading.CURRENT_ROWS) {
+      env.configure(Views.requiredSettings());
+    }
+    return result;
   }
 
   LiveStep step() {
     return step;
   }
 
-  LiveTable live(int input) {
-    return inputs.get(input).live(inlet(input));
-  }
-
-  List<LiveTable> lives() {
-    return IntStream.range(0, inputs.size()).mapToObj(this::live).toList();
-  }
-
-  BatchTable batch(int input) {
-    return inputs.get(input).feed().batch(inlet(input), inputs.get(input).schema());
-  }
-
-  BatchInputs batches() {
-    return BatchInputs.union(
-        IntStream.range(0, inputs.size()).mapToObj(this::batch).map(BatchInputs::of).toList());
-  }
-
-  RowStream result(BatchTable table) {
-    return new RowStream(table.schema(), new Feed.Batch(table), null);
-  }
-
-  RowStream result(LiveResult result) {
+  static RowStream result(LiveResult result) {
     return new RowStream(
         result.table().schema(), new Feed.Live(result.table().changes()), result.rejects());
+  }
+
+  private final class Batch implements BatchContext {
+    private final Step.Reading reading;
+
+    Batch(Step.Reading reading) {
+      this.reading = reading;
+    }
+
+    @Override
+    public String name() {
+      return step.name();
+    }
+
+    @Override
+    public StreamExecutionEnvironment env() {
+      return env;
+    }
+
+    @Override
+    public BatchTable input(int index) {
+      RowStream input = inputs.get(index);
+      BatchTable rows = input.feed().batch(inlet(index), input.schema());
+      boolean hasVersions =
+          !input.schema().key().isEmpty() && !(input.feed() instanceof Feed.Batch);
+      return hasVersions && reading == Step.Reading.CURRENT_ROWS
+          ? Latest.perKey(inlet(index).name(), rows)
+          : rows;
+    }
+
+    @Override
+    public BatchInputs inputs() {
+      return BatchInputs.union(
+          IntStream.range(0, inputs.size()).mapToObj(this::input).map(BatchInputs::of).toList());
+    }
+
+    @Override
+    public String place() {
+      return step.name();
+    }
+
+    @Override
+    public void warn(String message) {
+      LoggerFactory.getLogger(Tenon.class).warn(message);
+    }
+  }
+
+  private record Live(LiveStep step, List<LiveTable> inputs) implements LiveContext {
+    @Override
+    public LiveTable input(int index) {
+      return inputs.get(index);
+    }
+
+    @Override
+    public boolean isStaged(int index) {
+      return false;
+    }
+
+    /** The caller chose where its log starts. */
+    @Override
+    public void requireStart(int log, int changing) {}
   }
 
   private LiveStep inlet(int input) {

@@ -1,5 +1,6 @@
 package dev.tenon;
 
+import dev.tenon.operators.live.ByColumns;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -10,6 +11,7 @@ import dev.tenon.schemas.values.ValueReader;
 import java.io.IOException;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -65,7 +67,11 @@ final class Outlet extends AbstractStreamOperator<Row>
     Outlet outlet = new Outlet(schema, form, type);
     DataStream<Change> changes =
         form == Form.RETRACTIONS
-            ? new ByColumns(schema, schema.keyPositions()).partition(step, table.changes())
+            ? step.chain(
+                    "keys",
+                    table.changes(),
+                    table.changes().filter(change -> change.kind() != Change.Kind.LOADED))
+                .keyBy(new ByColumns(schema, schema.keyPositions()), Types.STRING)
             : table.changes();
     return step.chain(
         "out", changes, changes.transform("out", ExternalTypeInfo.<Row>of(type), outlet));

@@ -1,17 +1,17 @@
 package dev.tenon;
 
-import dev.tenon.operators.asof.AsOfJoins;
-import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Latest;
-import dev.tenon.operators.concat.Concats;
-import dev.tenon.operators.equi.EquiJoins;
-import dev.tenon.operators.merge.Merges;
-import dev.tenon.operators.view.Views;
+import dev.tenon.operators.asof.AsOfStep;
+import dev.tenon.operators.concat.ConcatStep;
+import dev.tenon.operators.equi.EquiJoinStep;
+import dev.tenon.operators.merge.MergeStep;
+import dev.tenon.operators.plan.Step;
+import dev.tenon.operators.resample.ResampleStep;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
 import dev.tenon.schemas.spec.Concat;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.Merge;
+import dev.tenon.schemas.spec.Resample;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.table.api.Table;
@@ -39,12 +39,7 @@ public final class Tenon {
    */
   public static RowStream asOf(RowStream left, RowStream right, AsOf spec) {
     Operation operation = new Operation("asof", List.of(left, right));
-    boolean timed = left.schema().time() != null && right.schema().time() != null;
-    return operation.isBatch() || (!timed && operation.canRunAsBatch())
-        ? operation.result(
-            AsOfJoins.batch(operation.name(), operation.batch(0), operation.batch(1), spec))
-        : operation.result(
-            AsOfJoins.live(operation.step(), operation.live(0), operation.live(1), spec));
+    return operation.run(new AsOfStep(operation.inputNames(), spec));
   }
 
   /** {@link #asOf(RowStream, RowStream, AsOf)} on tables. Late rows are counted and logged. */
@@ -62,13 +57,7 @@ public final class Tenon {
    */
   public static RowStream join(RowStream left, RowStream right, EquiJoin spec) {
     Operation operation = new Operation("join", List.of(left, right));
-    if (operation.isBatch() || operation.canRunAsBatch()) {
-      return operation.result(
-          EquiJoins.join(operation.name(), operation.batch(0), operation.batch(1), spec));
-    }
-    operation.requireAlignedCheckpoints();
-    return operation.result(
-        Views.join(operation.step(), operation.live(0), operation.live(1), spec));
+    return operation.run(new EquiJoinStep(operation.inputNames(), spec));
   }
 
   /** {@link #join(RowStream, RowStream, EquiJoin)} on tables. */
@@ -89,16 +78,7 @@ public final class Tenon {
             .hint("declare a primary key, or name the key in RowStream.of");
       }
     }
-    if (!Operation.isBatch(left)) {
-      return join(left, right, spec);
-    }
-    Operation operation = new Operation("view", List.of(left, right));
-    return operation.result(
-        EquiJoins.join(
-            operation.name(),
-            Latest.perKey(operation.name() + ": left", operation.batch(0)),
-            Latest.perKey(operation.name() + ": right", operation.batch(1)),
-            spec));
+    return join(left, right, spec);
   }
 
   /** {@link #view(RowStream, RowStream, EquiJoin)} on tables with primary keys. */
@@ -116,12 +96,9 @@ public final class Tenon {
    */
   public static RowStream merge(List<RowStream> inputs, Merge spec) {
     Operation operation = new Operation("merge", inputs);
-    if (operation.isBatch() || operation.canRunAsBatch()) {
-      BatchTable merged = Merges.merge(operation.name(), operation.batches(), spec);
-      return operation.result(merged.withSchema(merged.schema().withKey(spec.key())));
-    }
-    operation.requireAlignedCheckpoints();
-    return operation.result(StreamMerge.of(operation.name(), operation.lives(), spec));
+    RowStream merged = operation.run(new MergeStep(operation.inputNames(), spec));
+    return new RowStream(
+        merged.schema().withKey(spec.key()), merged.feed(), merged.rejects().orElse(null));
   }
 
   /** {@link #merge(List, Merge)} on tables, which are named 1, 2 and so on. */
@@ -135,16 +112,31 @@ public final class Tenon {
    */
   public static RowStream concat(List<RowStream> inputs, Concat spec) {
     Operation operation = new Operation("concat", inputs);
-    // Only indexes give warnings, and neither a table nor a stream has one.
+    Step concat = new ConcatStep(operation.inputNames(), spec);
     return operation.isBatch()
-        ? operation.result(
-            Concats.concat(operation.name(), operation.batches(), spec, warning -> {}))
-        : operation.result(StreamConcat.of(operation.step(), operation.lives(), spec));
+        ? operation.batch(concat)
+        : Operation.result(
+            StreamConcat.ended(
+                operation.step(), operation.live(concat, StreamConcat::atDefaultParallelism)));
   }
 
   /** {@link #concat(List, Concat)} on tables, which are named 1, 2 and so on. */
   public static Table concatTables(List<Table> inputs, Concat spec) {
     return concat(numbered(inputs), spec).toTable(Tables.environmentOf(inputs.get(0)));
+  }
+
+  /**
+   * Aggregates rows by bucket of time. In streaming mode the input must be a log whose event time
+   * is the column to cut, and the result's is the bucket's label.
+   */
+  public static RowStream resample(RowStream input, Resample spec) {
+    Operation operation = new Operation("resample", List.of(input));
+    return operation.run(new ResampleStep(operation.inputNames(), spec));
+  }
+
+  /** {@link #resample(RowStream, Resample)} on a table. */
+  public static Table resample(Table input, Resample spec) {
+    return resample(RowStream.of("input", input), spec).toTable(Tables.environmentOf(input));
   }
 
   private static List<RowStream> numbered(List<Table> tables) {

@@ -3,9 +3,11 @@ package dev.tenon.jobs;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.tenon.operators.plan.Step;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -67,10 +69,22 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
-            "dev.tenon.operators..",
+            "org.apache.flink.streaming..",
             "dev.tenon.jobs.plan..",
             "dev.tenon.jobs.file..",
             "dev.tenon.jobs.kafka..")
+        .check(MAIN);
+  }
+
+  @Test
+  void plannersKnowNoKindOfStep() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.tenon.jobs..", "dev.tenon.operators.plan..")
+        .and()
+        .resideOutsideOfPackages("dev.tenon.jobs.pipeline.syntax..", "dev.tenon.jobs.sql..")
+        .should()
+        .dependOnClassesThat(JavaClass.Predicates.implement(Step.class))
         .check(MAIN);
   }
 

@@ -2,7 +2,6 @@ package dev.tenon.jobs.batch;
 
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.BatchOutputs;
 import dev.tenon.jobs.plan.BatchPlanner;
@@ -11,6 +10,8 @@ import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.sql.SqlErrors;
 import dev.tenon.operators.batch.BatchSettings;
+import dev.tenon.operators.plan.PlanNode;
+import dev.tenon.operators.plan.Step;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -88,13 +89,14 @@ public final class BatchRun {
    * few.
    */
   private static boolean isOneJoin(Pipeline pipeline) {
-    List<Step> steps =
+    List<PlanNode> steps =
         pipeline.tables().values().stream()
             .map(TableDefinition::step)
             .filter(step -> !(step instanceof FileTable file && file.filter().asOf() == null))
             .toList();
     return steps.size() == 1
-        && (steps.get(0) instanceof Step.Join || steps.get(0) instanceof Step.AsOfJoin);
+        && steps.get(0) instanceof Step step
+        && step.unmatched() != Step.Unmatched.NONE;
   }
 
   /** Waits for the job. Ctrl-C cancels it, since on a cluster it would outlive this process. */

@@ -2,12 +2,12 @@ package dev.tenon.jobs.batch;
 
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.BatchOutputs;
 import dev.tenon.jobs.plan.CountRows;
 import dev.tenon.jobs.plan.PlannedInput;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
 import java.time.Duration;
@@ -33,7 +33,7 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
     }
     for (TableDefinition table : tables()) {
       long timeless = counts.of(table.name(), Tally.What.NULL_LEFT);
-      if (table.step() instanceof Step.Resampling && timeless > 0) {
+      if (unmatched(table) == Step.Unmatched.NONE && timeless > 0) {
         terminal.warn(table.name() + " leaves out " + rows(timeless, "") + " without a time");
       }
     }
@@ -80,9 +80,11 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
   }
 
   List<TableDefinition> joins() {
-    return tables().stream()
-        .filter(table -> table.step() instanceof Step.Join || table.step() instanceof Step.AsOfJoin)
-        .toList();
+    return tables().stream().filter(table -> unmatched(table) != Step.Unmatched.NONE).toList();
+  }
+
+  private static Step.Unmatched unmatched(TableDefinition table) {
+    return table.step() instanceof Step step ? step.unmatched() : Step.Unmatched.NONE;
   }
 
   private void warnOfFewMatches(TableDefinition join, Terminal terminal) {
@@ -90,7 +92,7 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
     long right = counts.of(CountRows.right(join.name()), Tally.What.ROWS_OUT);
     long leftMatched = left - counts.of(join.name(), Tally.What.UNMATCHED_LEFT);
     long rightMatched =
-        join.step() instanceof Step.Join
+        unmatched(join) == Step.Unmatched.BOTH
             ? right - counts.of(join.name(), Tally.What.UNMATCHED_RIGHT)
             : 0;
     if (left == 0 || right == 0 || leftMatched * 100 > left || rightMatched * 100 > right) {

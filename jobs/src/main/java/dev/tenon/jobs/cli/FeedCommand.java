@@ -4,9 +4,9 @@ import dev.tenon.jobs.feed.Feed;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
-import dev.tenon.jobs.pipeline.syntax.Key;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.schemas.syntax.Key;
 import java.util.List;
 import java.util.Set;
 import picocli.CommandLine;
@@ -49,7 +49,9 @@ final class FeedCommand implements Runnable {
   }
 
   private static List<Key> flags() {
-    return FileCommand.CONCAT.flags().stream().filter(key -> READING.contains(key.name())).toList();
+    return FileCommand.named("concat").flags().stream()
+        .filter(key -> READING.contains(key.name()))
+        .toList();
   }
 
   @Override
@@ -57,8 +59,9 @@ final class FeedCommand implements Runnable {
     Terminal terminal = main.terminal();
     Pipeline pipeline = PipelineFile.read(path, terminal.directory(), terminal.environment());
     Pipeline reading =
-        FileCommand.CONCAT.pipeline(
-            List.of(file), JoinFilesCommand.given(spec, flags()), "-", terminal.directory());
+        FileCommand.named("concat")
+            .pipeline(
+                List.of(file), JoinFilesCommand.given(spec, flags()), "-", terminal.directory());
     Feed.run(pipeline, table, (FileTable) reading.table(file).step(), terminal);
   }
 }

@@ -3,8 +3,9 @@ package dev.tenon.jobs.cli;
 import dev.tenon.jobs.batch.BatchRun;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
-import dev.tenon.jobs.pipeline.syntax.Key;
 import dev.tenon.jobs.plan.Explanation;
+import dev.tenon.operators.plan.StepKind;
+import dev.tenon.schemas.syntax.Key;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
-/** {@code asof}, {@code join}, {@code merge} and {@code concat}, whose flags are a step's keys. */
+/** The command of one kind of step, such as {@code asof}, whose flags are the step's keys. */
 @Command(sortOptions = false, abbreviateSynopsis = true)
 final class JoinFilesCommand implements Callable<Integer> {
   private static final String INPUT_HELP =
@@ -55,16 +56,11 @@ final class JoinFilesCommand implements Callable<Integer> {
 
   static CommandLine of(FileCommand command) {
     CommandSpec spec = CommandSpec.forAnnotatedObject(new JoinFilesCommand(command));
+    StepKind kind = command.kind();
     spec.usageMessage()
-        .description(description(command))
-        .footer("", "Example: tenon " + example(command));
-    if (command == FileCommand.ASOF || command == FileCommand.JOIN) {
-      spec.addPositional(input("LEFT", "0").arity("1").build());
-      spec.addPositional(
-          input("RIGHT", "1").arity("1").description("The same, for the right side.").build());
-    } else {
-      spec.addPositional(input("INPUT", "0..*").arity("1..*").type(List.class).build());
-    }
+        .description(kind.summary())
+        .footer("", "Example: tenon " + kind.name() + " " + kind.example());
+    inputs(kind.arity()).forEach(input -> spec.addPositional(input.build()));
     addFlags(spec, command.flags());
     return new CommandLine(spec);
   }
@@ -75,21 +71,14 @@ final class JoinFilesCommand implements Callable<Integer> {
     }
   }
 
-  private static String description(FileCommand command) {
-    return switch (command) {
-      case ASOF -> "Join each left row to the right row that is closest in time.";
-      case JOIN -> "Join two tables on equal keys.";
-      case MERGE -> "Join many inputs on a key that is unique in each.";
-      case CONCAT -> "Append inputs, lining their columns up by name.";
-    };
-  }
-
-  private static String example(FileCommand command) {
-    return switch (command) {
-      case ASOF -> "asof trades.csv quotes.csv --on time --by ticker --tolerance 2s";
-      case JOIN -> "join orders.csv customers.parquet --on customer_id --how left";
-      case MERGE -> "merge 'features/*.csv' --on id -o wide.parquet";
-      case CONCAT -> "concat jan.csv feb.parquet --source-column month";
+  private static List<PositionalParamSpec.Builder> inputs(StepKind.Arity arity) {
+    return switch (arity) {
+      case ONE -> List.of(input("INPUT", "0").arity("1"));
+      case TWO ->
+          List.of(
+              input("LEFT", "0").arity("1"),
+              input("RIGHT", "1").arity("1").description("The same, for the right side."));
+      case MANY -> List.of(input("INPUT", "0..*").arity("1..*").type(List.class));
     };
   }
 

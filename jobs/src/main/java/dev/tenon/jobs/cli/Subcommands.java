@@ -1,7 +1,8 @@
 package dev.tenon.jobs.cli;
 
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
-import dev.tenon.schemas.Choices;
+import dev.tenon.jobs.pipeline.syntax.StepKinds;
+import dev.tenon.operators.plan.StepKind;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -14,8 +15,8 @@ final class Subcommands {
 
   private static Map<String, Supplier<Object>> all() {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
-    for (FileCommand command : FileCommand.values()) {
-      commands.put(Choices.spell(command), () -> JoinFilesCommand.of(command));
+    for (StepKind kind : StepKinds.ALL) {
+      commands.put(kind.name(), () -> JoinFilesCommand.of(new FileCommand(kind)));
     }
     commands.put("run", RunCommand::new);
     commands.put("explain", ExplainCommand::new);

@@ -2,7 +2,6 @@ package dev.tenon.jobs.feed;
 
 import dev.tenon.jobs.file.FileInput;
 import dev.tenon.jobs.file.FileRows;
-import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
@@ -16,6 +15,7 @@ import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.json.JsonRowReader;
+import dev.tenon.schemas.text.Typing;
 import dev.tenon.schemas.values.JsonPrinter;
 import java.time.ZoneId;
 import java.util.ArrayList;

@@ -10,6 +10,7 @@ import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.text.Punctuation;
 import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TextProfile;
+import dev.tenon.schemas.text.Typing;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.CommonType;
 import java.io.IOException;

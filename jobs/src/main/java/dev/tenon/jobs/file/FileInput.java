@@ -8,6 +8,7 @@ import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.text.Typing;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;

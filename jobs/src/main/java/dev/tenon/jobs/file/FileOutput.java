@@ -14,6 +14,7 @@ import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.Typing;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

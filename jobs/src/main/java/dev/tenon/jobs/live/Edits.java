@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.plan.Outline;
 import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.plan.Recall;
 import dev.tenon.schemas.UserException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -68,14 +69,14 @@ final class Edits {
     if (!before.containsKey(name) || !resending.add(name)) {
       return;
     }
-    if (part.recall() == Outline.Recall.NEVER) {
+    if (part.recall() == Recall.NEVER) {
       throw new UserException(
               "cannot add %s: it needs the rows that %s has made so far, and those are not kept"
                   .formatted(consumer, name))
           .hint("define %s again under a new name and use that, or %s".formatted(name, START_OVER))
           .at(place);
     }
-    if (part.recall() == Outline.Recall.FROM_INPUTS) {
+    if (part.recall() == Recall.FROM_INPUTS) {
       part.inputs().forEach(input -> recall(input, consumer, place));
     }
   }

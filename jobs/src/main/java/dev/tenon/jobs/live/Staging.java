@@ -1,9 +1,7 @@
 package dev.tenon.jobs.live;
 
-import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.BatchPlanner;
 import dev.tenon.jobs.plan.LivePlanner;
@@ -12,7 +10,9 @@ import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.Typing;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +50,9 @@ record Staging(Path folder, Map<String, StagedTable> tables) {
                 other ->
                     other.step().inputs().contains(table.name()) && !pipeline.ends(other.name()))
             .map(
-                other -> !(other.step() instanceof Step.Join || other.step() instanceof Step.Query))
+                other ->
+                    other.step() instanceof Step step
+                        && step.reading() != Step.Reading.CURRENT_ROWS)
             .toList();
     boolean versions = wishes.contains(true);
     boolean last =

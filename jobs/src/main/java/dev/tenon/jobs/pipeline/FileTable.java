@@ -1,5 +1,6 @@
 package dev.tenon.jobs.pipeline;
 
+import dev.tenon.operators.plan.StoredIdentity;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,16 +21,27 @@ public record FileTable(
     List<String> index,
     @Nullable String series,
     SourceFilter filter)
-    implements Step {
+    implements Source {
 
   public static FileTable of(String path, String base, ReadOptions options) {
     return new FileTable(path, base, options, List.of(), null, List.of(), null, SourceFilter.NONE);
   }
 
   @Override
-  public List<String> inputs() {
-    return List.of();
+  public boolean isEndless() {
+    return false;
   }
+
+  @Override
+  public boolean makesTypedColumns() {
+    return false;
+  }
+
+  /**
+   * How a table that ends is made does not matter to a live job, as long as its rows stay the same.
+   */
+  @Override
+  public void identify(StoredIdentity identity) {}
 
   @Override
   public @Nullable ZoneId zone() {

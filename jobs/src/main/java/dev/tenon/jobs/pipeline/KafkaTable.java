@@ -1,9 +1,11 @@
 package dev.tenon.jobs.pipeline;
 
+import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.schemas.Column;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +29,23 @@ public record KafkaTable(
     @Nullable String start,
     SourceFilter filter,
     @Nullable ZoneId zone)
-    implements Step, Serializable {
+    implements Source, Serializable {
 
   @Override
-  public List<String> inputs() {
-    return List.of();
+  public boolean isEndless() {
+    return filter.asOf() == null;
+  }
+
+  @Override
+  public boolean makesTypedColumns() {
+    return true;
+  }
+
+  @Override
+  public void identify(StoredIdentity identity) {
+    SourceFilter.TimeRange range = filter.timeRange();
+    identity.add("topic", topic);
+    identity.add("start", "earliest".equals(start) ? null : start);
+    identity.add("time-range", range == null ? null : Arrays.asList(range.first(), range.last()));
   }
 }

@@ -38,7 +38,7 @@ public record Pipeline(
   /** Whether a table ends, as it does when all its sources do. */
   public boolean ends(String table) {
     return withInputs(List.of(table)).stream()
-        .noneMatch(t -> t.step() instanceof KafkaTable topic && topic.filter().asOf() == null);
+        .noneMatch(t -> t.step() instanceof Source source && source.isEndless());
   }
 
   /** Whether the pipeline runs as a batch. */

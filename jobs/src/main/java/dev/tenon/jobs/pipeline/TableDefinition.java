@@ -1,5 +1,6 @@
 package dev.tenon.jobs.pipeline;
 
+import dev.tenon.operators.plan.PlanNode;
 import dev.tenon.schemas.UserException;
 import java.util.List;
 import java.util.function.Supplier;
@@ -12,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param select the result's columns, computed after {@code where}; empty for all as they are
  */
 public record TableDefinition(
-    String name, String place, Step step, @Nullable SqlText where, List<SqlText> select) {
+    String name, String place, PlanNode step, @Nullable SqlText where, List<SqlText> select) {
 
-  public static TableDefinition of(String name, Step step) {
+  public static TableDefinition of(String name, PlanNode step) {
     return new TableDefinition(name, "", step, null, List.of());
   }
 

@@ -3,7 +3,6 @@ package dev.tenon.jobs.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.FileOutput;
-import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.kafka.batch.TopicExport;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -11,6 +10,7 @@ import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Ordering;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.Typing;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -1,29 +1,24 @@
 package dev.tenon.jobs.plan;
 
 import dev.tenon.jobs.file.FileInput;
-import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.kafka.batch.TopicSnapshot;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Terminal;
-import dev.tenon.jobs.sql.BatchQuery;
 import dev.tenon.jobs.sql.ExpressionCompiler;
 import dev.tenon.jobs.sql.RowTransform;
 import dev.tenon.jobs.sql.TransformBlocks;
-import dev.tenon.operators.asof.AsOfJoins;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Latest;
-import dev.tenon.operators.concat.Concats;
-import dev.tenon.operators.equi.EquiJoins;
-import dev.tenon.operators.merge.MergeTree;
-import dev.tenon.operators.merge.Merges;
-import dev.tenon.operators.resample.Resampling;
-import dev.tenon.schemas.Choices;
+import dev.tenon.operators.plan.BatchContext;
+import dev.tenon.operators.plan.BatchForm;
+import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.text.Typing;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -34,7 +29,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Builds the part of a job that makes tables which end. */
@@ -44,7 +38,7 @@ public final class BatchPlanner implements AutoCloseable {
 
   private final Pipeline pipeline;
   private final StreamExecutionEnvironment env;
-  private final Consumer<String> warnings;
+  private final Terminal terminal;
   private final ExpressionCompiler compiler = new ExpressionCompiler();
   private final List<PlannedInput> inputs = new ArrayList<>();
   private final Map<Reading, BatchTable> tables = new HashMap<>();
@@ -64,7 +58,7 @@ public final class BatchPlanner implements AutoCloseable {
       Map<String, Typing> wanted) {
     this.pipeline = pipeline;
     this.env = env;
-    this.warnings = terminal::warn;
+    this.terminal = terminal;
     this.files = new FileTables(pipeline, terminal, compiler, inputs);
     try {
       List<TableDefinition> needed = pipeline.withInputs(wanted.keySet());
@@ -81,7 +75,7 @@ public final class BatchPlanner implements AutoCloseable {
     Set<String> asOneTable = new HashSet<>(wanted);
     needed.stream()
         .map(TableDefinition::step)
-        .filter(step -> !(step instanceof Step.MergeInputs || step instanceof Step.ConcatInputs))
+        .filter(node -> node instanceof Step step && step.reading() != Step.Reading.EACH_FILE)
         .forEach(step -> asOneTable.addAll(step.inputs()));
     BatchTable.Size size = new BatchTable.Size(0, 0);
     for (TableDefinition table : needed) {
@@ -95,7 +89,7 @@ public final class BatchPlanner implements AutoCloseable {
                 .stream()
                 .map(FileInput::size)
                 .reduce(size, BatchTable.Size::plus);
-      } else if (table.step() instanceof KafkaTable) {
+      } else if (table.step() instanceof Source) {
         size = BatchTable.Size.UNKNOWN;
       }
     }
@@ -168,8 +162,14 @@ public final class BatchPlanner implements AutoCloseable {
           describe(file, table.size())
               + (lastPerKey ? "; the last of each key, spilling to disk" : ""));
       table = lastPerKey ? Latest.perKey(name, table) : table;
+    } else if (definition.step() instanceof KafkaTable topic) {
+      notes.add("read from topic %s as of %s".formatted(topic.topic(), topic.filter().asOf()));
+      table = read(name, topic);
     } else {
-      table = step(definition, notes);
+      Step step = (Step) definition.step();
+      BatchForm form = step.batch(new StepContext(definition, step));
+      notes.addAll(form.description());
+      table = form.table();
     }
     if (definition.hasExpressions() && !computed) {
       RowTransform transform = new RowTransform(definition, table.schema(), compiler);
@@ -180,64 +180,49 @@ public final class BatchPlanner implements AutoCloseable {
     return table;
   }
 
-  private BatchTable step(TableDefinition definition, List<String> notes) {
-    String name = definition.name();
-    Step step = definition.step();
+  private final class StepContext implements BatchContext {
+    private final TableDefinition table;
+    private final Step step;
 
-    if (step instanceof KafkaTable topic) {
-      notes.add("read from topic %s as of %s".formatted(topic.topic(), topic.filter().asOf()));
-      return read(name, topic);
+    StepContext(TableDefinition table, Step step) {
+      this.table = table;
+      this.step = step;
     }
-    if (step instanceof Step.Join join) {
-      if (!join.spec().conflation().isZero()) {
-        warnings.accept(definition.place() + ": conflate has no effect on tables that end");
-      }
-      BatchTable left = CountRows.of(table(join.left()), CountRows.left(name));
-      BatchTable right = CountRows.of(table(join.right()), CountRows.right(name));
-      BatchTable joined = EquiJoins.join(name, left, right, join.spec());
-      notes.addAll(EquiJoins.describe(left, right, join.spec()));
-      return joined;
+
+    @Override
+    public String name() {
+      return table.name();
     }
-    if (step instanceof Step.AsOfJoin join) {
-      BatchTable joined =
-          AsOfJoins.batch(
-              name,
-              CountRows.of(versions(join.left()), CountRows.left(name)),
-              CountRows.of(versions(join.right()), CountRows.right(name)),
-              join.spec());
-      notes.add(AsOfJoins.describeBatch(join.spec()));
-      return joined;
+
+    @Override
+    public StreamExecutionEnvironment env() {
+      return env;
     }
-    if (step instanceof Step.Resampling resampling) {
-      notes.add(Resampling.describeBatch(resampling.spec()));
-      return Resampling.batch(name, versions(resampling.from()), resampling.spec());
+
+    @Override
+    public BatchTable input(int index) {
+      String input = step.inputs().get(index);
+      BatchTable rows =
+          step.reading() == Step.Reading.CURRENT_ROWS ? table(input) : versions(input);
+      return step.unmatched() == Step.Unmatched.NONE || index > 1
+          ? rows
+          : CountRows.of(rows, index == 0 ? CountRows.left(name()) : CountRows.right(name()));
     }
-    if (step instanceof Step.MergeInputs merge) {
-      BatchInputs many = many(merge.inputs());
-      BatchTable merged = Merges.merge(name, many, merge.spec());
-      notes.add(
-          "%s merge on %s, smallest first; each row is shuffled once and sorted, spilling to disk"
-              .formatted(Choices.spell(merge.spec().how()), String.join(", ", merge.spec().key())));
-      notes.addAll(MergeTree.smallestFirst(many.inputs(), merge.spec().how()).draw());
-      return merged;
+
+    @Override
+    public BatchInputs inputs() {
+      return many(step.inputs());
     }
-    if (step instanceof Step.ConcatInputs concat) {
-      BatchInputs many = many(concat.inputs());
-      notes.add(
-          "concat of %d inputs, %s"
-              .formatted(
-                  many.inputs().size(),
-                  concat.spec().distinct()
-                      ? "shuffled to drop repeats; spills to disk"
-                      : "streamed; holds no rows"));
-      return Concats.concat(name, many, concat.spec(), warnings);
+
+    @Override
+    public String place() {
+      return table.place();
     }
-    if (step instanceof Step.Query query) {
-      notes.add(
-          "Flink SQL over " + String.join(", ", query.inputs()) + ", in one task; spills to disk");
-      return BatchQuery.run(name, query, query.inputs().stream().map(this::table).toList(), env);
+
+    @Override
+    public void warn(String message) {
+      terminal.warn(message);
     }
-    throw new IllegalStateException(name + " is not a table that ends");
   }
 
   private BatchTable read(String name, KafkaTable topic) {

@@ -1,6 +1,5 @@
 package dev.tenon.jobs.plan;
 
-import dev.tenon.jobs.file.Typing;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Cluster;
@@ -12,6 +11,7 @@ import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.Typing;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

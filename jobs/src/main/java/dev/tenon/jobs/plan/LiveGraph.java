@@ -1,5 +1,7 @@
 package dev.tenon.jobs.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RejectFormat;
@@ -13,6 +15,7 @@ import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.plan.Recall;
 import dev.tenon.schemas.UserException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,6 +54,10 @@ final class LiveGraph {
 
   LiveStep step(String part) {
     return bindings.step(part);
+  }
+
+  Recall recall(String part) {
+    return requireNonNull(parts.get(part)).recall();
   }
 
   void add(Outline.Part part) {

@@ -8,11 +8,11 @@ import dev.tenon.jobs.kafka.source.CommandIntake;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.Sessions;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.plan.Recall;
 import dev.tenon.operators.session.SessionCommand;
 import dev.tenon.operators.session.SessionJoins;
 import dev.tenon.operators.view.Views;
@@ -76,7 +76,7 @@ final class LiveOutputs {
             sessions.place(),
             List.of(),
             Map.of(),
-            Outline.Recall.READS_AGAIN,
+            Recall.READS_AGAIN,
             new Outline.Source(pipeline.sessionCommandsTopic(), null, null)));
     LiveStep step = graph.step(SESSIONS);
     SessionFormat format = new SessionFormat(sessions.format());
@@ -91,7 +91,7 @@ final class LiveOutputs {
             sessions.place(),
             List.copyOf(joinable.keySet()),
             definition,
-            Outline.Recall.FROM_STATE,
+            Recall.FROM_STATE,
             null));
     Outline.Target rows =
         new Outline.Target(
@@ -108,8 +108,7 @@ final class LiveOutputs {
   private void attach(Output.ToKafka output, LiveTable table) {
     TableDefinition definition = pipeline.table(output.table());
     boolean sendsNetChanges =
-        (definition.step() instanceof Step.Join || definition.step() instanceof Step.Query)
-            && !definition.hasExpressions();
+        graph.recall(output.table()) == Recall.FROM_STATE && !definition.hasExpressions();
     boolean mayRepeat = table.isChanging() && !sendsNetChanges;
     LiveTable rows =
         mayRepeat
@@ -134,17 +133,12 @@ final class LiveOutputs {
             });
   }
 
-  /** Only a view or a query knows which of its changes alter a row. */
+  /** Only a step that keeps its rows knows which of its changes alter a row. */
   private LiveTable withoutRepeats(LiveTable table, TableDefinition definition) {
     String name = currentName(table);
     graph.add(
         new Outline.Part(
-            name,
-            definition.place(),
-            List.of(table.name()),
-            Map.of(),
-            Outline.Recall.FROM_STATE,
-            null));
+            name, definition.place(), List.of(table.name()), Map.of(), Recall.FROM_STATE, null));
     LiveTable rows = Views.current(graph.step(name), table);
     return new LiveTable(table.name(), rows.schema(), rows.changes());
   }

@@ -7,23 +7,20 @@ import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.Sessions;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
-import dev.tenon.jobs.plan.Outline.Recall;
 import dev.tenon.jobs.sql.ExpressionCompiler;
-import dev.tenon.jobs.sql.LiveQuery;
 import dev.tenon.jobs.sql.RowTransform;
 import dev.tenon.jobs.sql.TransformChanges;
 import dev.tenon.jobs.staged.StagedTable;
-import dev.tenon.operators.asof.AsOfJoins;
-import dev.tenon.operators.concat.LiveConcat;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
-import dev.tenon.operators.resample.Resampling;
-import dev.tenon.operators.view.Views;
+import dev.tenon.operators.plan.LiveContext;
+import dev.tenon.operators.plan.LiveForm;
+import dev.tenon.operators.plan.Recall;
+import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
 import java.util.ArrayList;
@@ -48,9 +45,6 @@ public final class LivePlanner {
   private final ExpressionCompiler compiler = new ExpressionCompiler();
   private final Map<String, LiveTable> tables = new HashMap<>();
   private final List<TablePlan> plans = new ArrayList<>();
-
-  /** A step's result, and what there is to know of it. */
-  private record Made(LiveResult result, Recall recall, String note) {}
 
   private LivePlanner(
       Pipeline pipeline,
@@ -150,9 +144,13 @@ public final class LivePlanner {
 
   private LiveTable plan(TableDefinition definition) {
     String name = definition.name();
-    Made made = step(definition);
-    graph.addRejects(made.result.rejects());
-    LiveTable table = made.result.table();
+    LiveForm form =
+        definition.step() instanceof Step step
+            ? step.live(new StepContext(name, step.inputs()))
+            : read(name, (KafkaTable) definition.step());
+    graph.addRejects(form.result().rejects());
+    graph.replaceOperators(form.replacements());
+    LiveTable table = form.result().table();
     if (definition.hasExpressions()) {
       LiveResult kept =
           TransformChanges.apply(
@@ -170,60 +168,48 @@ public final class LivePlanner {
             definition.place(),
             definition.step().inputs(),
             Definitions.of(definition, table.schema()),
-            made.recall,
+            form.recall(),
             source));
-    plans.add(new TablePlan(name, table.schema(), List.of(made.note)));
+    plans.add(new TablePlan(name, table.schema(), List.of(form.description())));
     return table;
   }
 
-  private Made step(TableDefinition definition) {
-    String name = definition.name();
-    Step step = definition.step();
-    LiveStep self = graph.step(name);
+  private final class StepContext implements LiveContext {
+    private final String name;
+    private final List<String> inputs;
 
-    if (step instanceof KafkaTable topic) {
-      return read(name, topic);
+    StepContext(String name, List<String> inputs) {
+      this.name = name;
+      this.inputs = inputs;
     }
-    if (step instanceof Step.Join join) {
-      return join(self, join);
+
+    @Override
+    public LiveStep step() {
+      return graph.step(name);
     }
-    if (step instanceof Step.AsOfJoin join) {
-      LiveResult joined =
-          AsOfJoins.live(
-              self,
-              timed(join.left(), join.spec().leftOn()),
-              timed(join.right(), join.spec().rightOn()),
-              join.spec());
-      return new Made(joined, Recall.NEVER, AsOfJoins.describeLive(join.spec()));
+
+    @Override
+    public LiveTable input(int index) {
+      return table(inputs.get(index));
     }
-    if (step instanceof Step.Resampling resampling) {
-      LiveResult bars = Resampling.live(self, table(resampling.from()), resampling.spec());
-      return new Made(bars, Recall.NEVER, Resampling.describeLive(resampling.spec()));
+
+    @Override
+    public List<LiveTable> inputs() {
+      return inputs.stream().map(LivePlanner.this::table).toList();
     }
-    if (step instanceof Step.Query query) {
-      return query(self, query);
+
+    @Override
+    public boolean isStaged(int index) {
+      return pipeline.ends(inputs.get(index));
     }
-    if (step instanceof Step.ConcatInputs concat) {
-      LiveResult all =
-          LiveConcat.of(self, concat.inputs().stream().map(this::table).toList(), concat.spec());
-      return new Made(
-          all,
-          Recall.FROM_INPUTS,
-          "concat of " + String.join(", ", concat.inputs()) + "; no state");
+
+    @Override
+    public void requireStart(int log, int changing) {
+      sources.requireStart(inputs.get(log), inputs.get(changing));
     }
-    throw new UserException("cannot merge tables that do not end")
-        .hint("join them with how: full, or give each topic an as-of time");
   }
 
-  /** A table that ends has no watermark but the last, so any of its columns can be its time. */
-  private LiveTable timed(String name, String time) {
-    LiveTable table = table(name);
-    return pipeline.ends(name) && table.schema().find(time).isPresent()
-        ? new LiveTable(name, table.schema().withTime(time), table.changes())
-        : table;
-  }
-
-  private Made read(String name, KafkaTable topic) {
+  private LiveForm read(String name, KafkaTable topic) {
     if (!topic.key().isEmpty() && topic.start() != null && !topic.start().equals("earliest")) {
       throw new UserException(
               "the changing table "
@@ -241,45 +227,6 @@ public final class LivePlanner {
                 topic.key().isEmpty() ? "log" : "changing table",
                 topic.topic(),
                 Choices.spell(topic.format()));
-    return new Made(rows, Recall.READS_AGAIN, note);
-  }
-
-  private Made query(LiveStep self, Step.Query query) {
-    LiveQuery.Planned planned =
-        LiveQuery.plan(self, query, query.inputs().stream().map(this::table).toList());
-    graph.replaceOperators(planned.replacements());
-    LiveTable rows = planned.result().table();
-    LiveResult result =
-        new LiveResult(
-            rows.isChanging() ? Views.current(self, rows) : rows, planned.result().rejects());
-    return new Made(
-        result,
-        rows.isChanging() ? Recall.FROM_STATE : Recall.NEVER,
-        "Flink SQL over "
-            + String.join(", ", query.inputs())
-            + "; state: whatever its operators keep");
-  }
-
-  private Made join(LiveStep self, Step.Join join) {
-    LiveTable left = table(join.left());
-    LiveTable right = table(join.right());
-    if (pipeline.ends(left.name()) && !left.isChanging()) {
-      throw new UserException(
-              "cannot join %s, which ends, to the live table %s: its rows have no key by which to update them"
-                  .formatted(left.name(), right.name()))
-          .hint("give %s a key, or put it on the right".formatted(left.name()));
-    }
-    boolean toFile = pipeline.ends(right.name());
-    LiveResult joined =
-        toFile
-            ? Views.joinFile(self, left, right, join.spec())
-            : Views.join(self, left, right, join.spec());
-    if (!left.isChanging() && !toFile) {
-      sources.requireStart(left.name(), right.name());
-    }
-    return new Made(
-        joined,
-        left.isChanging() ? Recall.FROM_STATE : Recall.NEVER,
-        Views.describe(left, right, join.spec()));
+    return new LiveForm(rows, Recall.READS_AGAIN, note);
   }
 }

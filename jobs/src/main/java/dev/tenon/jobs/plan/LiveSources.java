@@ -7,8 +7,9 @@ import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.kafka.source.Timing;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.operators.plan.PlanNode;
+import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
@@ -27,17 +28,14 @@ import org.jspecify.annotations.Nullable;
 /** What a live job's topics must know of the steps that read them. */
 final class LiveSources {
   private final Pipeline pipeline;
-  private final List<Map<String, ZoneId>> circles = new ArrayList<>();
+  private final List<Map<String, ZoneId>> watermarkGroups = new ArrayList<>();
 
   /** Takes the tables that the job makes. */
   LiveSources(Pipeline pipeline, List<TableDefinition> tables) {
     this.pipeline = pipeline;
     for (TableDefinition table : tables) {
-      Step step = table.step();
-      if (step instanceof Step.AsOfJoin
-          || step instanceof Step.Resampling
-          || step instanceof Step.Query) {
-        circles.add(clocks(table.name()));
+      if (table.step() instanceof Step step && step.timeUse().waits()) {
+        watermarkGroups.add(clocks(table.name()));
       }
     }
   }
@@ -45,13 +43,13 @@ final class LiveSources {
   /** Null if no step goes by the table's time. */
   @Nullable Timing timing(String name, KafkaTable table) {
     List<Map<String, ZoneId>> own =
-        circles.stream().filter(circle -> circle.containsKey(name)).distinct().toList();
+        watermarkGroups.stream().filter(group -> group.containsKey(name)).distinct().toList();
     return own.isEmpty() ? null : new Timing(table.lateness(), pipeline.live().idleAfter(), own);
   }
 
   /** Refuses to give old rows of a log today's values unless the user has said which are wanted. */
   void requireStart(String log, String changing) {
-    Step step = pipeline.table(log).step();
+    PlanNode step = pipeline.table(log).step();
     if (step instanceof KafkaTable topic
         && topic.key().isEmpty()
         && topic.start() == null
@@ -63,7 +61,7 @@ final class LiveSources {
               "give %s start: latest (or earliest, or a time), or use asof for the values of each row's own time"
                   .formatted(log));
     }
-    boolean takesLeftRows = step instanceof Step.Join || step instanceof Step.AsOfJoin;
+    boolean takesLeftRows = step instanceof Step made && made.unmatched() != Step.Unmatched.NONE;
     (takesLeftRows ? step.inputs().subList(0, 1) : step.inputs())
         .forEach(input -> requireStart(input, changing));
   }
@@ -78,12 +76,12 @@ final class LiveSources {
     Set<String> seen = new HashSet<>();
     for (Deque<String> open = new ArrayDeque<>(List.of(name)); !open.isEmpty(); ) {
       String next = open.pop();
-      Step step = pipeline.table(next).step();
-      if (step instanceof KafkaTable topic && topic.time() != null && !pipeline.ends(next)) {
+      PlanNode node = pipeline.table(next).step();
+      if (node instanceof KafkaTable topic && topic.time() != null && !pipeline.ends(next)) {
         topics.put(next, topic);
-      } else if (seen.add(next)) {
-        local = step instanceof Step.AsOfJoin ? requireNonNullElse(step.zone(), local) : local;
-        open.addAll(step instanceof Step.Join join ? List.of(join.left()) : step.inputs());
+      } else if (node instanceof Step step && seen.add(next)) {
+        local = requireNonNullElse(step.timeUse().zone(), local);
+        open.addAll(step.timeUse().inputs());
       }
     }
     Map<String, ZoneId> zones = new TreeMap<>();

@@ -2,6 +2,8 @@ package dev.tenon.jobs.plan;
 
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
+import dev.tenon.jobs.kafka.source.TopicExtent;
+import dev.tenon.operators.plan.Recall;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -14,17 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param encoders of the outputs, whose schemas a registry may yet refuse
  */
 public record Outline(List<Part> parts, List<Target> targets, List<RecordEncoder> encoders) {
-  /** How a part gives its rows to a consumer that is added later. */
-  public enum Recall {
-    /** It reads its topic or file again. */
-    READS_AGAIN,
-    /** It sends the current rows from its state. */
-    FROM_STATE,
-    /** It keeps nothing, and passes on what its inputs recall. */
-    FROM_INPUTS,
-    /** Its old rows are gone. */
-    NEVER
-  }
 
   /**
    * A table, or a step that the planner adds.

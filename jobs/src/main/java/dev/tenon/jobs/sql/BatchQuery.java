@@ -1,7 +1,6 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlToken;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.Ordering;
@@ -35,7 +34,7 @@ public final class BatchQuery {
   private BatchQuery() {}
 
   public static BatchTable run(
-      String name, Step.Query query, List<BatchTable> inputs, StreamExecutionEnvironment env) {
+      String name, QueryStep query, List<BatchTable> inputs, StreamExecutionEnvironment env) {
     StreamTableEnvironment sql =
         StreamTableEnvironment.create(env, EnvironmentSettings.inBatchMode());
     sql.getConfig().setLocalTimeZone(QueryZones.forFlink(query.zone()));
@@ -68,7 +67,7 @@ public final class BatchQuery {
     }
   }
 
-  static String statement(Step.Query query) {
+  static String statement(QueryStep query) {
     return query.sql().text().strip().replaceFirst(";$", "");
   }
 

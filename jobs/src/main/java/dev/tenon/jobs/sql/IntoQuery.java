@@ -1,6 +1,5 @@
 package dev.tenon.jobs.sql;
 
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -53,7 +52,7 @@ final class IntoQuery extends AbstractStreamOperator<Row>
   private boolean idle;
   private boolean sentIdle;
 
-  IntoQuery(LiveStep step, LiveTable input, Step.Query query) {
+  IntoQuery(LiveStep step, LiveTable input, QueryStep query) {
     OptionalInt time = eventTime(input.schema());
     this.step = step;
     this.table = input.name();

@@ -1,7 +1,6 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlToken;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -40,7 +39,7 @@ public final class LiveQuery {
    */
   public record Planned(LiveResult result, Map<Integer, StreamOperatorFactory<?>> replacements) {}
 
-  public static Planned plan(LiveStep step, Step.Query query, List<LiveTable> inputs) {
+  public static Planned plan(LiveStep step, QueryStep query, List<LiveTable> inputs) {
     StreamTableEnvironment sql =
         StreamTableEnvironment.create(
             inputs.get(0).changes().getExecutionEnvironment(),

@@ -1,7 +1,6 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlText;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.TableSchema;
@@ -68,7 +67,7 @@ public final class SqlErrors {
         tables.stream()
             .flatMap(
                 table ->
-                    table.step() instanceof Step.Query query
+                    table.step() instanceof QueryStep query
                         ? Stream.of(query.sql().place())
                         : Stream.empty())
             .toList();

@@ -8,6 +8,7 @@ import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.schemas.text.Typing;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneId;

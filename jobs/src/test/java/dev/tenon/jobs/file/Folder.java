@@ -13,6 +13,7 @@ import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.text.Typing;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -11,6 +11,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.Typing;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;

@@ -31,7 +31,7 @@ class RefusalTest {
           {join: {left: trades, right: prices, on: ric}}         | the log trades must name its start  | asof
           {join: {left: priced, right: prices, on: ric}}         | the log trades must name its start  | asof
           {join: {left: trades, right: quotes, on: ric}}         | a key                               | asof
-          {merge: {inputs: [prices, orders], on: ric}}           | cannot merge tables that do not end | as-of
+          {merge: {inputs: [prices, orders], on: ric}}           | orders on ric, which is not its key | give it
           {concat: {inputs: [trades, prices]}}                   | cannot concat the changing table    | remove its key
           {kafka: t, format: json, columns: {t: INT}, time: t}   | cannot take the time of bad         | TIMESTAMP
           """)

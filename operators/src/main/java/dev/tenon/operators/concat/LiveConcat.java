@@ -26,8 +26,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
- * Appends logs by column name as their rows come, and keeps no state. The result has an event time
- * if all inputs have the same one.
+ * Appends logs by column name as their rows come. The result has an event time if all inputs have
+ * the same one.
  */
 public final class LiveConcat {
   private LiveConcat() {}
@@ -41,11 +41,7 @@ public final class LiveConcat {
             .hint("remove its key to append every record, or join it with how: full");
       }
     }
-    if (spec.distinct()) {
-      throw new UserException(
-              "cannot drop the repeats of tables that do not end: every row would have to be kept for good")
-          .hint("leave out distinct");
-    }
+
     // The warnings are about range indexes, which a topic neither has nor carries.
     ConcatLayout layout =
         ConcatLayout.of(
@@ -74,8 +70,11 @@ public final class LiveConcat {
             .uid(step.uid("concat"))
             .name(step.uid("concat"));
     changes.getTransformation().setParallelism(subtasks, false);
-    return new LiveResult(
-        new LiveTable(step.name(), withCommonTime(layout), changes), union(rejects));
+    TableSchema schema = withCommonTime(layout);
+    int compared = schema.width() - (spec.sourceColumn() == null ? 0 : 1);
+    DataStream<Change> rows =
+        spec.distinct() ? LiveDistinct.of(step, schema, compared, changes) : changes;
+    return new LiveResult(new LiveTable(step.name(), schema, rows), union(rejects));
   }
 
   /** A narrow input's rows stay together and in order, but every subtask waits for its LOADED. */

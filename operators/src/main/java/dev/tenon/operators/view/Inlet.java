@@ -3,6 +3,7 @@ package dev.tenon.operators.view;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.LoadSignal;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;

@@ -2,6 +2,7 @@ package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LoadSignal;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.view.ResultBlock.Kind;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.tenon.operators.view;
 
+import dev.tenon.operators.live.LoadSignal;
 import dev.tenon.operators.rows.RecordSerializer;
 import java.io.IOException;
 import org.apache.flink.api.common.state.ValueState;

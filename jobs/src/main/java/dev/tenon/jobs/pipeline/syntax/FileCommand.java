@@ -6,13 +6,15 @@ import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.ReadOptions;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
-import dev.tenon.schemas.Choices;
+import dev.tenon.operators.plan.Step;
+import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.Section;
+import dev.tenon.schemas.syntax.Value;
 import java.nio.file.Path;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,26 +23,17 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** The commands that stand for a pipeline of one step over files. */
-public enum FileCommand {
-  ASOF(Keys.AS_OF),
-  JOIN(Keys.JOIN),
-  MERGE(Keys.MERGE),
-  CONCAT(Keys.CONCAT);
-
+/** A command that stands for a pipeline of one step over files. */
+public record FileCommand(StepKind kind) {
   private static final Pattern NAME = Pattern.compile("\\G(?:^|,)(?:\"([^\"]*)\"(?=,|$)|([^,]*))");
 
-  @SuppressWarnings("ImmutableEnumChecker") // List.of
-  private final List<Key> flags;
-
-  FileCommand(List<Key> own) {
-    this.flags = Stream.of(own, Keys.READING, Keys.WRITING).flatMap(List::stream).toList();
+  public static FileCommand named(String name) {
+    return new FileCommand(StepKinds.named(name));
   }
 
   public List<Key> flags() {
-    return flags;
+    return Stream.of(kind.flags(), Keys.READING, Keys.WRITING).flatMap(List::stream).toList();
   }
 
   /**
@@ -52,6 +45,7 @@ public enum FileCommand {
   public Pipeline pipeline(
       List<String> paths, Map<String, List<String>> given, String output, Path directory) {
     Limits.checkInputs(paths);
+    List<Key> flags = flags();
     List<Value.Entry> entries = new ArrayList<>();
     for (Key flag : flags) {
       List<String> values = given.get(flag.name());
@@ -70,17 +64,12 @@ public enum FileCommand {
       ReadOptions own = forAll || !tellsFormat(path) ? options : options.withoutFormat();
       tables.put(name, TableDefinition.of(name, FileTable.of(path, folder.base(), own)));
     }
-    Step step = step(List.copyOf(tables.keySet()), keys, options.zone());
+    Step step = kind.read(List.copyOf(tables.keySet()), keys, options.zone());
     String result = unused("result", tables.keySet());
     tables.put(result, TableDefinition.of(result, step));
     List<Output> outputs = List.of(PipelineFile.fileOutput(result, "", output, folder, keys));
     return new Pipeline(
-        Choices.spell(this),
-        tables,
-        outputs,
-        null,
-        LiveSettings.of(Map.of(), folder.base()),
-        Map.of());
+        kind.name(), tables, outputs, null, LiveSettings.of(Map.of(), folder.base()), Map.of());
   }
 
   private static boolean tellsFormat(String path) {
@@ -93,15 +82,6 @@ public enum FileCommand {
       free = name + " (" + count + ")";
     }
     return free;
-  }
-
-  private Step step(List<String> inputs, Section keys, @Nullable ZoneId zone) {
-    return switch (this) {
-      case ASOF -> new Step.AsOfJoin(inputs.get(0), inputs.get(1), StepSyntax.asOf(keys, zone));
-      case JOIN -> new Step.Join(inputs.get(0), inputs.get(1), StepSyntax.join(keys, zone));
-      case MERGE -> new Step.MergeInputs(inputs, StepSyntax.merge(keys, zone));
-      case CONCAT -> new Step.ConcatInputs(inputs, StepSyntax.concat(keys, zone));
-    };
   }
 
   private static Value value(Key flag, List<String> values) {

@@ -1,26 +1,23 @@
 package dev.tenon.jobs.pipeline.syntax;
 
-import static dev.tenon.jobs.pipeline.syntax.Key.names;
-import static dev.tenon.jobs.pipeline.syntax.Key.section;
-import static dev.tenon.jobs.pipeline.syntax.Key.text;
-import static dev.tenon.jobs.pipeline.syntax.Key.toggle;
+import static dev.tenon.schemas.syntax.Key.names;
+import static dev.tenon.schemas.syntax.Key.section;
+import static dev.tenon.schemas.syntax.Key.text;
+import static dev.tenon.schemas.syntax.Key.toggle;
 
-import dev.tenon.jobs.pipeline.syntax.Key.Shape;
+import dev.tenon.operators.plan.StepKind;
+import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.Key.Shape;
+import dev.tenon.schemas.syntax.TimeKeys;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Every key that users can write. The parser, the flags, the help and the JSON Schema follow it.
  */
 public final class Keys {
   private static final String FILE_FORMATS = "csv|tsv|jsonl|parquet|avro";
-  private static final Key SUFFIX =
-      text("suffix", "TEXT", "Added to a right column whose name is taken. Default: _right.");
-  private static final Key TIMEZONE =
-      text("timezone", "ZONE", "Where times without a zone are, such as Europe/London or +01:00.");
-  private static final Key LEFT = text("left", "TABLE", "The left table.");
-  private static final Key RIGHT = text("right", "TABLE", "The right table.");
-  private static final Key INPUTS = names("inputs", "TABLE", "The tables, in order.");
   private static final Key KEY = names("key", "K", "The columns that identify a row.");
   private static final Key TIME = text("time", "COLUMN", "The column that holds a row's time.");
   private static final Key COLUMNS =
@@ -30,56 +27,6 @@ public final class Keys {
       Key.of("time-range", Shape.TEXTS, "TIME", "The first and last time to read, both included.");
   private static final Key AS_OF_TIME =
       text("as-of", "TIME", "Read the table as it stood at this time.");
-
-  public static final List<Key> AS_OF =
-      List.of(
-          text("on", "TIME", "The time or numeric column, if both sides name it alike."),
-          text("left-on", "TIME", "The left's time column."),
-          text("right-on", "TIME", "The right's time column."),
-          names("by", "K", "Columns that must be equal, if both sides name them alike."),
-          names("left-by", "K", "The left's by columns."),
-          names("right-by", "K", "The right's by columns."),
-          text(
-              "direction",
-              "backward|forward|nearest",
-              "Where to look for the match. Default: backward."),
-          text("tolerance", "2ms", "How far away a match may be: a duration, or a number."),
-          toggle("no-exact-matches", "Pass over right rows that have the left row's own time."),
-          text("how", "left|inner", "Whether to keep left rows without a match. Default: left."),
-          text("matched-time", "NAME", "Add the right row's time as a last column."),
-          SUFFIX);
-
-  public static final List<Key> JOIN =
-      List.of(
-          names("on", "K", "The key columns, if both sides name them alike."),
-          names("left-on", "K", "The left's key columns."),
-          names("right-on", "K", "The right's key columns."),
-          text(
-              "how",
-              "inner|left|right|full|outer|semi|anti",
-              "Which rows to keep; outer means full. Default: inner."),
-          toggle("nulls-equal", "Let a null key match a null key."),
-          text("validate", "1:1|1:m|m:1|m:m", "Refuse a key that repeats on a side marked 1."),
-          SUFFIX);
-
-  public static final List<Key> MERGE =
-      List.of(
-          names("on", "K", "The key columns, unique in each input."),
-          text(
-              "how", "full|inner|outer", "Keep every key, or those in all inputs. Default: full."));
-
-  public static final List<Key> CONCAT =
-      List.of(
-          text(
-              "columns",
-              "outer|inner",
-              "Keep every column, or those in all inputs. Default: outer."),
-          toggle("distinct", "Keep only the first of equal rows."),
-          text(
-              "backfill",
-              "null|typed",
-              "What fills a missing column; typed gives 0, false or NaN. Default: null."),
-          text("source-column", "NAME", "Add a last column that names each row's input."));
 
   /** How input files are read. */
   public static final List<Key> READING =
@@ -94,30 +41,13 @@ public final class Keys {
               "COL=TYPE",
               "A column's Flink SQL type. Default: the one that fits all values."),
           text("time-format", "FORMAT", "day-first, month-first, or a pattern such as dd/MM/yyyy."),
-          TIMEZONE);
+          TimeKeys.TIMEZONE);
 
   /** How an output file is written. */
   public static final List<Key> WRITING =
       List.of(
           text("format", FILE_FORMATS, "The output's format. Default: by extension, or CSV."),
           toggle("unordered", "Write rows in any order, which is faster."));
-
-  private static final List<Key> RESAMPLE =
-      List.of(
-          text("from", "TABLE", "The table to resample."),
-          text("on", "TIME", "The time column."),
-          text("every", "15min", "The length of a bucket."),
-          names("by", "K", "Columns to group by."),
-          Key.of(
-              "aggregate",
-              Shape.PAIRS,
-              "NAME=mean(COL)",
-              "Result columns: sum, mean, min, max, count, first or last of a column."),
-          text("closed", "left|right", "The edge that belongs to a bucket. Default: left."),
-          text("label", "left|right", "The edge that names a bucket. Default: left."),
-          text("origin", "TIME", "A time at which a bucket starts. Default: epoch."),
-          text("offset", "DURATION", "Moves every edge."),
-          TIMEZONE);
 
   private static final List<Key> ANY_TABLE =
       List.of(
@@ -156,31 +86,20 @@ public final class Keys {
           text("start", "WHEN", "Where a log is first read: earliest, latest or a time."),
           TIME_RANGE,
           AS_OF_TIME,
-          TIMEZONE);
+          TimeKeys.TIMEZONE);
 
   /** The keys of each kind of table. The first key names the kind. */
   public static final List<List<Key>> TABLES =
-      List.of(
-          all(FILE_TABLE, READING, ANY_TABLE),
-          all(KAFKA_TABLE, ANY_TABLE),
-          step(
-              "join",
-              "An equi-join, a view or a log join.",
-              List.of(LEFT, RIGHT),
-              all(
-                  JOIN,
+      Stream.of(
+              Stream.of(all(FILE_TABLE, READING), KAFKA_TABLE),
+              StepKinds.ALL.stream().map(Keys::step),
+              Stream.of(
                   List.of(
-                      text(
-                          "conflate",
-                          "DURATION",
-                          "Send at most one update of a view's row in this time.")))),
-          step("asof", "An as-of join.", List.of(LEFT, RIGHT), AS_OF),
-          step("merge", "A join of many tables on a unique key.", List.of(INPUTS), MERGE),
-          step("concat", "Tables appended by column name.", List.of(INPUTS), CONCAT),
-          all(List.of(section("resample", "Aggregates by bucket of time.", RESAMPLE)), ANY_TABLE),
-          all(
-              List.of(text("sql", "SQL", "A Flink SQL query over other tables."), KEY, TIMEZONE),
-              ANY_TABLE));
+                      text("sql", "SQL", "A Flink SQL query over other tables."),
+                      KEY,
+                      TimeKeys.TIMEZONE)))
+          .flatMap(kinds -> kinds.map(keys -> all(keys, ANY_TABLE)))
+          .toList();
 
   /** The keys of each kind of output. The first key names the kind. */
   public static final List<List<Key>> OUTPUTS =
@@ -247,8 +166,12 @@ public final class Keys {
 
   private Keys() {}
 
-  private static List<Key> step(String name, String help, List<Key> inputs, List<Key> flags) {
-    return all(List.of(section(name, help, all(inputs, flags, List.of(TIMEZONE)))), ANY_TABLE);
+  private static List<Key> step(StepKind kind) {
+    return List.of(
+        section(
+            kind.name(),
+            kind.summary(),
+            all(kind.pipelineKeys(), kind.flags(), List.of(TimeKeys.TIMEZONE))));
   }
 
   @SafeVarargs

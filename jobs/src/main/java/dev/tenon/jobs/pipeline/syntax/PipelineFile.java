@@ -12,6 +12,9 @@ import dev.tenon.jobs.pipeline.Sessions;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
+import dev.tenon.schemas.syntax.Section;
+import dev.tenon.schemas.syntax.TimeKeys;
+import dev.tenon.schemas.syntax.Value;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -135,7 +138,7 @@ public final class PipelineFile {
             .distinct()
             .toList(),
         sessions.choice("format", RecordFormat.JSON),
-        sessions.optional("expire-after", StepSyntax::positive).orElse(Duration.ofMinutes(5)));
+        sessions.optional("expire-after", TimeKeys::positive).orElse(Duration.ofMinutes(5)));
   }
 
   private LiveSettings live(String name, Map<String, String> kafka) {
@@ -148,7 +151,7 @@ public final class PipelineFile {
         kafka,
         keys.has("schema-registry") ? registry() : null,
         defaults.state(),
-        keys.optional("checkpoint-every", StepSyntax::positive).orElse(defaults.checkpointEvery()),
+        keys.optional("checkpoint-every", TimeKeys::positive).orElse(defaults.checkpointEvery()),
         keys.choice("delivery", defaults.delivery()),
         neverIdle
             ? null

@@ -9,6 +9,9 @@ import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
+import dev.tenon.schemas.syntax.Section;
+import dev.tenon.schemas.syntax.TimeKeys;
+import dev.tenon.schemas.syntax.Value;
 import dev.tenon.schemas.text.NumberText;
 import dev.tenon.schemas.text.Punctuation;
 import dev.tenon.schemas.text.TextHints;
@@ -64,7 +67,7 @@ final class SourceSyntax {
         keys.optional("time-format", text -> new TextHints(text, null, Punctuation.UNKNOWN))
             .map(TextHints::timeFormat)
             .orElse(null),
-        StepSyntax.zone(keys));
+        TimeKeys.zone(keys));
   }
 
   static KafkaTable kafka(Section keys, Folder folder) {
@@ -91,11 +94,10 @@ final class SourceSyntax {
         keys.names("key"),
         keys.textOrNull("time"),
         keys.optional("lateness", Durations::parse).orElse(Duration.ofSeconds(1)),
-        keys.optional(
-                "start", text -> text.matches("earliest|latest") ? text : StepSyntax.time(text))
+        keys.optional("start", text -> text.matches("earliest|latest") ? text : TimeKeys.time(text))
             .orElse(null),
-        filter(keys, StepSyntax::time),
-        StepSyntax.zone(keys));
+        filter(keys, TimeKeys::time),
+        TimeKeys.zone(keys));
   }
 
   static String topic(String name) {
@@ -133,7 +135,7 @@ final class SourceSyntax {
 
   /** A file's time column may hold numbers. */
   private static String timeOrNumber(String text) {
-    return NumberText.exact(text, false) != null ? text : StepSyntax.time(text);
+    return NumberText.exact(text, false) != null ? text : TimeKeys.time(text);
   }
 
   private static boolean isAfter(String first, String last) {

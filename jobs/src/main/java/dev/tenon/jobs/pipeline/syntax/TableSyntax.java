@@ -2,11 +2,16 @@ package dev.tenon.jobs.pipeline.syntax;
 
 import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.jobs.pipeline.SqlToken;
-import dev.tenon.jobs.pipeline.Step;
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.sql.QueryStep;
+import dev.tenon.operators.plan.PlanNode;
+import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.syntax.Section;
+import dev.tenon.schemas.syntax.TimeKeys;
+import dev.tenon.schemas.syntax.Value;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -73,7 +78,7 @@ final class TableSyntax {
     open.add(table.key());
     Section keys =
         Section.ofKind("the table " + UserException.quote(table.key()), table.value(), Keys.TABLES);
-    Step step = step(table.key(), keys);
+    PlanNode step = step(table.key(), keys);
     SqlText where =
         keys.has("where") ? new SqlText(keys.text("where"), keys.value("where").place()) : null;
     read.put(
@@ -81,7 +86,7 @@ final class TableSyntax {
     open.remove(open.size() - 1);
   }
 
-  private Step step(String name, Section table) {
+  private PlanNode step(String name, Section table) {
     if (table.kind().equals("file") || table.kind().equals("kafka")) {
       zone(name, table, List.of());
       return table.kind().equals("file")
@@ -91,18 +96,11 @@ final class TableSyntax {
     if (table.kind().equals("sql")) {
       SqlText sql = new SqlText(table.text("sql"), table.value("sql").place());
       List<String> inputs = tablesIn(sql);
-      return new Step.Query(sql, inputs, table.names("key"), zone(name, table, inputs));
+      return new QueryStep(sql, inputs, table.names("key"), zone(name, table, inputs));
     }
     Section keys = table.section(table.kind());
-    List<String> inputs =
-        switch (table.kind()) {
-          case "join", "asof" ->
-              List.of(
-                  reference(keys.value("left").scalar()), reference(keys.value("right").scalar()));
-          case "resample" -> List.of(reference(keys.value("from").scalar()));
-          default ->
-              keys.value("inputs").list().stream().map(input -> reference(input.scalar())).toList();
-        };
+    StepKind kind = StepKinds.named(table.kind());
+    List<String> inputs = kind.mentions(keys).stream().map(this::reference).toList();
     if (inputs.isEmpty()) {
       throw keys.refusal(name + " has no inputs");
     }
@@ -111,19 +109,12 @@ final class TableSyntax {
     } catch (UserException e) {
       throw keys.refusal(e.getMessage());
     }
-    ZoneId zone = zone(name, keys, inputs);
-    return switch (table.kind()) {
-      case "join" -> new Step.Join(inputs.get(0), inputs.get(1), StepSyntax.join(keys, zone));
-      case "asof" -> new Step.AsOfJoin(inputs.get(0), inputs.get(1), StepSyntax.asOf(keys, zone));
-      case "merge" -> new Step.MergeInputs(inputs, StepSyntax.merge(keys, zone));
-      case "concat" -> new Step.ConcatInputs(inputs, StepSyntax.concat(keys, zone));
-      default -> new Step.Resampling(inputs.get(0), StepSyntax.resample(keys, zone));
-    };
+    return kind.read(inputs, keys, zone(name, keys, inputs));
   }
 
   /** A table's own time zone, or else the one that its inputs have. */
   private @Nullable ZoneId zone(String name, Section keys, List<String> inputs) {
-    ZoneId own = StepSyntax.zone(keys);
+    ZoneId own = TimeKeys.zone(keys);
     Set<ZoneId> found = new LinkedHashSet<>();
     if (own != null) {
       found.add(own);

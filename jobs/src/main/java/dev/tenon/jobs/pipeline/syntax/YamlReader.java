@@ -2,6 +2,7 @@ package dev.tenon.jobs.pipeline.syntax;
 
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.syntax.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

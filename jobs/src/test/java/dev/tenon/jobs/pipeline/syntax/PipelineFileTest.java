@@ -8,7 +8,7 @@ import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.SqlText;
-import dev.tenon.jobs.pipeline.Step;
+import dev.tenon.operators.asof.AsOfStep;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
@@ -47,26 +47,28 @@ class PipelineFileTest {
     assertThat(pipeline.tables().keySet()).containsExactly("l", "r", "both");
     assertThat(pipeline.table("both").step())
         .isEqualTo(
-            new Step.AsOfJoin(
-                "l", "r", AsOf.on("t").by("k").forward().tolerance(Duration.ofMinutes(90))));
+            new AsOfStep(
+                List.of("l", "r"),
+                AsOf.on("t").by("k").forward().tolerance(Duration.ofMinutes(90))));
   }
 
   @Test
   void flagsAndKeysBuildTheSameStep() {
     Pipeline flags =
-        FileCommand.JOIN.pipeline(
-            List.of("l", "r"),
-            Map.of(
-                "left-on",
-                List.of("a,\"b,c\""),
-                "right-on",
-                List.of("x", "y"),
-                "how",
-                List.of("outer"),
-                "nulls-equal",
-                List.of("true")),
-            "-",
-            folder);
+        FileCommand.named("join")
+            .pipeline(
+                List.of("l", "r"),
+                Map.of(
+                    "left-on",
+                    List.of("a,\"b,c\""),
+                    "right-on",
+                    List.of("x", "y"),
+                    "how",
+                    List.of("outer"),
+                    "nulls-equal",
+                    List.of("true")),
+                "-",
+                folder);
     Pipeline file =
         read(
             """

@@ -1,4 +1,4 @@
-package dev.tenon.operators.view;
+package dev.tenon.operators.live;
 
 import java.util.List;
 import org.apache.flink.streaming.api.operators.Output;
@@ -9,10 +9,10 @@ import org.apache.flink.streaming.runtime.streamrecord.RecordAttributesBuilder;
  * sends that down every channel in order with the records, and hands it to an operator once all of
  * an input's channels have brought it. Watermarks stay free for event time.
  */
-final class LoadSignal {
+public final class LoadSignal {
   private LoadSignal() {}
 
-  static void send(Output<?> output) {
+  public static void send(Output<?> output) {
     output.emitRecordAttributes(new RecordAttributesBuilder(List.of()).setBacklog(false).build());
   }
 }

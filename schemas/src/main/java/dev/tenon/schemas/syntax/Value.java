@@ -1,4 +1,4 @@
-package dev.tenon.jobs.pipeline.syntax;
+package dev.tenon.schemas.syntax;
 
 import dev.tenon.schemas.UserException;
 import java.util.HashSet;
@@ -8,14 +8,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What the user wrote for one key, and where. Every scalar is still text. */
-sealed interface Value {
+public sealed interface Value {
   /** As {@code file:line:column}, or the flag's name. */
   String place();
 
   /** One text; null where YAML has nothing, {@code ~} or a bare {@code null}. */
   record Scalar(@Nullable String text, String place) implements Value {
     /** Reads the text, and puts this place in any refusal. */
-    <T> T as(Function<String, T> reader) {
+    public <T> T as(Function<String, T> reader) {
       try {
         if (text == null) {
           throw new UserException("a value is missing here");
@@ -26,7 +26,7 @@ sealed interface Value {
       }
     }
 
-    String required() {
+    public String required() {
       return as(Function.identity());
     }
   }

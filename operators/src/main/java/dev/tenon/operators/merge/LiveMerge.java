@@ -1,4 +1,4 @@
-package dev.tenon;
+package dev.tenon.operators.merge;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
@@ -29,17 +29,18 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /** A merge of changing tables, as a balanced tree of views on their common key. */
-final class StreamMerge {
-  private final String name;
+final class LiveMerge {
+  private final LiveStep step;
   private final EquiJoin join;
   private final List<DataStream<Reject>> rejects = new ArrayList<>();
 
-  private StreamMerge(String name, EquiJoin join) {
-    this.name = name;
+  private LiveMerge(LiveStep step, EquiJoin join) {
+    this.step = step;
     this.join = join;
   }
 
-  static LiveResult of(String name, List<LiveTable> inputs, Merge spec) {
+  static LiveResult of(LiveStep step, List<LiveTable> inputs, Merge spec) {
+    String name = step.name();
     MergeLayout layout =
         MergeLayout.of(
             name,
@@ -54,8 +55,8 @@ final class StreamMerge {
         IntStream.range(0, inputs.size())
             .mapToObj(i -> arrange(inputs.get(i), i, layout, key))
             .toList();
-    StreamMerge merge = new StreamMerge(name, EquiJoin.on(key, key).how(spec.how()));
-    LiveTable merged = merge.tree(arranged, 0, arranged.size());
+    LiveMerge merge = new LiveMerge(step, EquiJoin.on(key, key).how(spec.how()));
+    LiveTable merged = merge.tree(arranged, 0, arranged.size(), step.resend());
     // No input's key is ever null, so neither is that of a full join of them.
     List<Column> columns = new ArrayList<>(layout.schema().columns());
     boolean neverNull =
@@ -82,9 +83,9 @@ final class StreamMerge {
     if (!Set.copyOf(from)
         .equals(Arrays.stream(source.keyPositions()).boxed().collect(Collectors.toSet()))) {
       throw new UserException(
-              "cannot merge the stream %s on %s, which is not its key"
+              "cannot merge the live table %s on %s, which is not its key"
                   .formatted(input.name(), String.join(", ", key)))
-          .hint("declare a primary key, or name the key in RowStream.of");
+          .hint("give it that key");
     }
     List<Column> columns = new ArrayList<>();
     for (int i = 0; i < key.size(); i++) {
@@ -117,13 +118,18 @@ final class StreamMerge {
         step.chain("arrange-" + index, input.changes(), input.changes().map(copy, Change.TYPE)));
   }
 
-  private LiveTable tree(List<LiveTable> inputs, int from, int to) {
+  /** Only the root has consumers that can be added later, so only it sends its rows again. */
+  private LiveTable tree(List<LiveTable> inputs, int from, int to, int resend) {
     if (to - from == 1) {
       return inputs.get(from);
     }
     int middle = (from + to) / 2;
-    LiveStep step = LiveStep.named("%s/%d-%d".formatted(name, from + 1, to));
-    LiveResult view = Views.join(step, tree(inputs, from, middle), tree(inputs, middle, to), join);
+    LiveResult view =
+        Views.join(
+            new LiveStep("%s/%d-%d".formatted(step.name(), from + 1, to), step.born(), resend),
+            tree(inputs, from, middle, step.born()),
+            tree(inputs, middle, to, step.born()),
+            join);
     rejects.add(view.rejects());
     return view.table();
   }

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.pipeline.syntax;
+package dev.tenon.schemas.syntax;
 
 import java.util.List;
 
@@ -24,23 +24,23 @@ public record Key(String name, Shape shape, String value, String help, List<Key>
     NAMED_SECTIONS
   }
 
-  static Key of(String name, Shape shape, String value, String help) {
+  public static Key of(String name, Shape shape, String value, String help) {
     return new Key(name, shape, value, help, List.of());
   }
 
-  static Key text(String name, String value, String help) {
+  public static Key text(String name, String value, String help) {
     return of(name, Shape.TEXT, value, help);
   }
 
-  static Key names(String name, String value, String help) {
+  public static Key names(String name, String value, String help) {
     return of(name, Shape.NAMES, value, help);
   }
 
-  static Key toggle(String name, String help) {
+  public static Key toggle(String name, String help) {
     return of(name, Shape.SWITCH, "", help);
   }
 
-  static Key section(String name, String help, List<Key> children) {
+  public static Key section(String name, String help, List<Key> children) {
     return new Key(name, Shape.SECTION, "", help, children);
   }
 }

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.schemas.text;
 
 /** How much a text column needs the type that fits its values, from least to most. */
 public enum Typing {

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.pipeline.syntax;
+package dev.tenon.schemas.syntax;
 
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
@@ -13,13 +13,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of one mapping or one command line, checked against those that are allowed there. */
-final class Section {
+public final class Section {
   private final Map<String, Value> values = new HashMap<>();
   private final List<Key> keys;
   private final String place;
 
   /** A section with no place is a command line, and its messages name flags. */
-  Section(Value mapping, List<Key> keys) {
+  public Section(Value mapping, List<Key> keys) {
     this.keys = keys;
     this.place = mapping.place();
     List<String> allowed = keys.stream().map(Key::name).toList();
@@ -32,7 +32,7 @@ final class Section {
   }
 
   /** Reads a mapping that is of one of several kinds, each named by its first key. */
-  static Section ofKind(String what, Value mapping, List<List<Key>> kinds) {
+  public static Section ofKind(String what, Value mapping, List<List<Key>> kinds) {
     List<String> written = mapping.mapping().stream().map(Value.Entry::key).toList();
     List<List<Key>> found =
         kinds.stream().filter(keys -> written.contains(keys.get(0).name())).toList();
@@ -55,15 +55,15 @@ final class Section {
         .at(entry.place());
   }
 
-  String kind() {
+  public String kind() {
     return keys.get(0).name();
   }
 
-  boolean has(String key) {
+  public boolean has(String key) {
     return values.containsKey(key);
   }
 
-  Value value(String key) {
+  public Value value(String key) {
     Value value = values.get(key);
     if (value == null) {
       throw refusal(spell(key) + " is missing");
@@ -71,24 +71,24 @@ final class Section {
     return value;
   }
 
-  <T> T required(String key, Function<String, T> reader) {
+  public <T> T required(String key, Function<String, T> reader) {
     return value(key).scalar().as(reader);
   }
 
-  <T> Optional<T> optional(String key, Function<String, T> reader) {
+  public <T> Optional<T> optional(String key, Function<String, T> reader) {
     return has(key) ? Optional.of(required(key, reader)) : Optional.empty();
   }
 
-  String text(String key) {
+  public String text(String key) {
     return value(key).scalar().required();
   }
 
-  @Nullable String textOrNull(String key) {
+  public @Nullable String textOrNull(String key) {
     return has(key) ? text(key) : null;
   }
 
   /** One of the words that the key's definition lists, in lower case. */
-  String word(String key, String fallback) {
+  public String word(String key, String fallback) {
     List<String> words = List.of(definition(key).value().split("\\|"));
     if (!has(key)) {
       return fallback;
@@ -103,12 +103,12 @@ final class Section {
     return word.strip().toLowerCase(Locale.ROOT);
   }
 
-  <E extends Enum<E>> E choice(String key, E fallback) {
+  public <E extends Enum<E>> E choice(String key, E fallback) {
     return Choices.pick(
         key, word(key, Choices.spell(fallback)), EnumSet.allOf(fallback.getDeclaringClass()));
   }
 
-  boolean isOn(String key) {
+  public boolean isOn(String key) {
     return optional(
             key,
             text ->
@@ -122,28 +122,28 @@ final class Section {
         .orElse(false);
   }
 
-  List<Value.Scalar> items(String key) {
+  public List<Value.Scalar> items(String key) {
     return has(key) ? value(key).list().stream().map(Value::scalar).toList() : List.of();
   }
 
-  List<String> names(String key) {
+  public List<String> names(String key) {
     return items(key).stream().map(Value.Scalar::required).toList();
   }
 
-  List<Value.Entry> entries(String key) {
+  public List<Value.Entry> entries(String key) {
     return has(key) ? value(key).mapping() : List.of();
   }
 
-  Section section(String key) {
+  public Section section(String key) {
     return new Section(value(key), definition(key).children());
   }
 
   /** The key as this section's user writes it. */
-  String spell(String key) {
+  public String spell(String key) {
     return place.isEmpty() ? "--" + key : key;
   }
 
-  UserException refusal(String message) {
+  public UserException refusal(String message) {
     return new UserException(message).at(place);
   }
 

@@ -1,0 +1,84 @@
+package dev.tenon.operators.merge;
+
+import dev.tenon.operators.batch.BatchInputs;
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.plan.BatchContext;
+import dev.tenon.operators.plan.BatchForm;
+import dev.tenon.operators.plan.ColumnNeeds;
+import dev.tenon.operators.plan.LiveContext;
+import dev.tenon.operators.plan.LiveForm;
+import dev.tenon.operators.plan.Recall;
+import dev.tenon.operators.plan.Step;
+import dev.tenon.operators.plan.StoredIdentity;
+import dev.tenon.operators.plan.TimeUse;
+import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.spec.Merge;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A join of many tables on a key that is unique in each. */
+public record MergeStep(List<String> inputs, Merge spec) implements Step {
+  @Override
+  public @Nullable ZoneId zone() {
+    return spec.zone();
+  }
+
+  @Override
+  public boolean makesTypedColumns() {
+    return false;
+  }
+
+  @Override
+  public Reading reading() {
+    return Reading.EACH_FILE;
+  }
+
+  @Override
+  public Unmatched unmatched() {
+    return Unmatched.NONE;
+  }
+
+  @Override
+  public TimeUse timeUse() {
+    return TimeUse.passesOn(List.of());
+  }
+
+  @Override
+  public void identify(StoredIdentity identity) {
+    identity.add("on", spec.key());
+    identity.add("how", Choices.spell(spec.how()));
+  }
+
+  @Override
+  public List<ColumnNeeds> needs(ColumnNeeds result, Supplier<ColumnNeeds> typed) {
+    return Collections.nCopies(inputs.size(), result.andWithoutEndings().andTyped(spec.key()));
+  }
+
+  @Override
+  public BatchForm batch(BatchContext context) {
+    BatchInputs many = context.inputs();
+    BatchTable merged = Merges.merge(context.name(), many, spec);
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        describe() + ", smallest first; each row is shuffled once and sorted, spilling to disk");
+    lines.addAll(MergeTree.smallestFirst(many.inputs(), spec.how()).draw());
+    return new BatchForm(merged, lines);
+  }
+
+  @Override
+  public LiveForm live(LiveContext context) {
+    return new LiveForm(
+        LiveMerge.of(context.step(), context.inputs(), spec),
+        Recall.FROM_STATE,
+        describe()
+            + ", as a balanced tree of views; state: the current rows of each input, once for each level");
+  }
+
+  private String describe() {
+    return "%s merge on %s".formatted(Choices.spell(spec.how()), String.join(", ", spec.key()));
+  }
+}

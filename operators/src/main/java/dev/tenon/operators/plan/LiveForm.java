@@ -1,0 +1,21 @@
+package dev.tenon.operators.plan;
+
+import dev.tenon.operators.live.LiveResult;
+import java.util.Map;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+
+/**
+ * A step's result over live tables.
+ *
+ * @param description one line for a plan: what the step does, and what bounds its state
+ * @param replacements operators that take the place of Flink SQL's, by transformation id
+ */
+public record LiveForm(
+    LiveResult result,
+    Recall recall,
+    String description,
+    Map<Integer, StreamOperatorFactory<?>> replacements) {
+  public LiveForm(LiveResult result, Recall recall, String description) {
+    this(result, recall, description, Map.of());
+  }
+}
