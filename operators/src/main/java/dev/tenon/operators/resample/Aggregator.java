@@ -1,5 +1,6 @@
 package dev.tenon.operators.resample;
 
+import dev.tenon.operators.aggregate.Summary;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.Comparison;
@@ -7,8 +8,6 @@ import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
 import dev.tenon.schemas.values.ValuePrinter;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.List;
 import java.util.function.Supplier;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputView;
@@ -19,7 +18,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 /** Keeps, stores and finishes the aggregates of buckets, for one thread. */
 final class Aggregator {
   private final Buckets buckets;
-  private final List<Supplier<Accumulator>> makers;
+  private final Supplier<Summary> summaries;
   private final RowWriter writer;
   private final String name;
   private final KeyBuffer order = new KeyBuffer();
@@ -27,7 +26,7 @@ final class Aggregator {
 
   Aggregator(BoundResample resample) {
     buckets = resample.buckets();
-    makers = resample.measures().stream().map(Measure::accumulators).toList();
+    summaries = resample.aggregates().summaries();
     writer = new RowWriter(resample.result());
     name = resample.result().label();
   }
@@ -48,11 +47,10 @@ final class Aggregator {
     private static final int START_BYTES = Long.BYTES + Integer.BYTES;
 
     private final TimestampData start;
-    private final Accumulator[] accumulators = new Accumulator[makers.size()];
+    private final Summary summary = summaries.get();
 
     private Bar(TimestampData start) {
       this.start = start;
-      Arrays.setAll(accumulators, i -> makers.get(i).get());
     }
 
     /** Takes a row, with the bytes that order it among rows of the same time. */
@@ -60,17 +58,11 @@ final class Aggregator {
       order.clear();
       KeyEncoder.put(Comparison.Domain.TIME, time, order);
       order.putBytes(position, offset, length);
-      for (Accumulator accumulator : accumulators) {
-        accumulator.add(row, order);
-      }
+      summary.add(row, order);
     }
 
     void merge(byte[] other) throws IOException {
-      DataInputView source =
-          new DataInputDeserializer(other, START_BYTES, other.length - START_BYTES);
-      for (Accumulator accumulator : accumulators) {
-        accumulator.merge(source);
-      }
+      summary.merge(new DataInputDeserializer(other, START_BYTES, other.length - START_BYTES));
     }
 
     /** The form in which a bar travels and is stored. */
@@ -78,9 +70,7 @@ final class Aggregator {
       stored.clear();
       stored.writeLong(start.getMillisecond());
       stored.writeInt(start.getNanoOfMillisecond());
-      for (Accumulator accumulator : accumulators) {
-        accumulator.write(stored);
-      }
+      summary.write(stored);
       return stored.getCopyOfBuffer();
     }
 
@@ -90,9 +80,7 @@ final class Aggregator {
       writer.start();
       writer.set(0, label);
       try {
-        for (int i = 0; i < accumulators.length; i++) {
-          accumulators[i].finish(writer, i + 1);
-        }
+        summary.finish(writer, 1);
       } catch (UserException e) {
         throw e.at(name + ", bucket " + ValuePrinter.print(label, buckets.labelType()));
       }

@@ -1,14 +1,15 @@
 package dev.tenon.operators.resample;
 
+import dev.tenon.operators.aggregate.Aggregates;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.spec.Aggregate;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Comparison;
 import dev.tenon.schemas.values.Family;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -16,8 +17,7 @@ import java.util.stream.Stream;
  * A resampling checked against its table. The result has the bucket's label, the by columns and the
  * aggregates.
  *
- * @param measures one for each result column after the label; a by column is its group's first
- *     value
+ * @param aggregates the result's columns after the label
  */
 record BoundResample(
     TableSchema input,
@@ -26,7 +26,7 @@ record BoundResample(
     Comparison.Reader time,
     KeyEncoder groups,
     Buckets buckets,
-    List<Measure> measures)
+    Aggregates aggregates)
     implements Serializable {
 
   static BoundResample of(String name, TableSchema input, Resample spec) {
@@ -34,17 +34,20 @@ record BoundResample(
     Family.require(time, "resample on", "times", Family.TIME, Family.CLOCK);
     int[] by = input.positions(spec.by(), "group by");
     Buckets buckets = new Buckets(time, spec);
-    Stream<Resample.Aggregate> groupValues =
-        Arrays.stream(by)
-            .mapToObj(position -> input.column(position).name())
-            .map(column -> new Resample.Aggregate(column, Resample.Statistic.FIRST, column));
-    List<Measure> measures =
-        Stream.concat(groupValues, spec.aggregates().stream())
-            .map(aggregate -> Measure.of(input, aggregate))
-            .toList();
+    Aggregates aggregates =
+        Aggregates.grouped(
+            input,
+            by,
+            spec.aggregates().stream()
+                .map(
+                    a ->
+                        new Aggregate(
+                            a.name(),
+                            Aggregate.Statistic.valueOf(a.statistic().name()),
+                            Stream.ofNullable(a.column()).toList()))
+                .toList());
     Column label = Column.of(time.column().name(), buckets.labelType());
-    List<Column> columns =
-        Stream.concat(Stream.of(label), measures.stream().map(Measure::result)).toList();
+    List<Column> columns = Stream.concat(Stream.of(label), aggregates.columns().stream()).toList();
     return new BoundResample(
         input,
         TableSchema.of(name, columns).withTime(label.name()),
@@ -52,6 +55,6 @@ record BoundResample(
         new Comparison(List.of(time), null).reader(0),
         KeyEncoder.of(input, by),
         buckets,
-        measures);
+        aggregates);
   }
 }

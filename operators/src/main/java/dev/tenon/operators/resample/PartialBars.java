@@ -75,7 +75,7 @@ final class PartialBars extends AbstractStreamOperator<RowBlock>
       barOf(rows, time)
           .add(rows.row(), time, block.bytes(), rows.positionOffset(), rows.positionLength());
       largestRow = Math.max(largestRow, rows.row().getSizeInBytes());
-      long barBytes = (resample.measures().size() + 1) * (ACCUMULATOR_BYTES + largestRow);
+      long barBytes = resample.result().width() * (ACCUMULATOR_BYTES + largestRow);
       if (partials.size() * barBytes > MOST_BYTES) {
         sendAll();
       }

@@ -1,4 +1,4 @@
-package dev.tenon.operators.resample;
+package dev.tenon.operators.aggregate;
 
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -7,12 +7,12 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
-/** One aggregate of one bucket and group. Its result never depends on the order of the calls. */
+/** One aggregate over some rows. Its result never depends on the order of the calls. */
 interface Accumulator {
   /**
    * Takes a row.
    *
-   * @param order bytes that order the bucket's rows by time, then input order
+   * @param order bytes that order the rows by time, then input order
    */
   void add(BinaryRowData row, KeyBuffer order);
 

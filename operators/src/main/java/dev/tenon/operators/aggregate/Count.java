@@ -1,8 +1,6 @@
-package dev.tenon.operators.resample;
+package dev.tenon.operators.aggregate;
 
 import dev.tenon.operators.rows.RowWriter;
-import dev.tenon.schemas.values.Comparison;
-import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -10,19 +8,26 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the values of a column that are not null, or without a column the rows. */
-final class Count implements Accumulator {
-  private final Comparison.@Nullable Reader values;
+final class Count implements Invertible {
+  private final @Nullable Operand values;
   private long count;
 
-  Count(Comparison.@Nullable Reader values) {
+  Count(@Nullable Operand values) {
     this.values = values;
   }
 
   @Override
-  public void add(BinaryRowData row, KeyBuffer order) {
-    if (values == null || values.read(row) != null) {
-      count++;
-    }
+  public void add(BinaryRowData row) {
+    count += counts(row) ? 1 : 0;
+  }
+
+  @Override
+  public void remove(BinaryRowData row) {
+    count -= counts(row) ? 1 : 0;
+  }
+
+  private boolean counts(BinaryRowData row) {
+    return values == null || !values.isNull(row);
   }
 
   @Override

@@ -1,0 +1,71 @@
+package dev.tenon.operators.aggregate;
+
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.spec.Aggregate;
+import dev.tenon.schemas.values.KeyBuffer;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/** A step's aggregates, checked against the table that they read. */
+public final class Aggregates implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final List<Measure> measures;
+
+  private Aggregates(List<Measure> measures) {
+    this.measures = measures;
+  }
+
+  /** Refuses an aggregate whose columns the table lacks, or has with the wrong kind of value. */
+  public static Aggregates of(TableSchema table, List<Aggregate> aggregates) {
+    return new Aggregates(aggregates.stream().map(each -> Measure.of(table, each)).toList());
+  }
+
+  /** Likewise, after the columns that make a group. Each of those shows its first spelling. */
+  public static Aggregates grouped(TableSchema table, int[] by, List<Aggregate> aggregates) {
+    List<Aggregate> all = new ArrayList<>();
+    for (int position : by) {
+      String column = table.column(position).name();
+      all.add(new Aggregate(column, Aggregate.Statistic.FIRST, List.of(column)));
+    }
+    all.addAll(aggregates);
+    return of(table, all);
+  }
+
+  /** The result's columns, one for each aggregate. */
+  public List<Column> columns() {
+    return measures.stream().map(Measure::result).toList();
+  }
+
+  /** Makes empty summaries. They share working space, so all are for one thread. */
+  public Supplier<Summary> summaries() {
+    Supplier<Accumulator[]> accumulators = makers(sum -> sum, Pick::new, Accumulator[]::new);
+    return () -> new Summary(accumulators.get());
+  }
+
+  /** Makes empty sliding summaries. They share working space, so all are for one thread. */
+  public Supplier<SlidingSummary> sliding() {
+    KeyBuffer order = new KeyBuffer();
+    Supplier<Sliding[]> accumulators =
+        makers(sum -> sum, ranking -> new SlidingPick(ranking, order), Sliding[]::new);
+    return () -> new SlidingSummary(accumulators);
+  }
+
+  private <T> Supplier<T[]> makers(
+      Function<Invertible, T> invertible, Function<Ranking, T> picks, IntFunction<T[]> arrays) {
+    List<Supplier<T>> makers =
+        measures.stream().map(measure -> measure.accumulators(invertible, picks)).toList();
+    return () -> {
+      T[] accumulators = arrays.apply(makers.size());
+      for (int i = 0; i < accumulators.length; i++) {
+        accumulators[i] = makers.get(i).get();
+      }
+      return accumulators;
+    };
+  }
+}

@@ -1,0 +1,12 @@
+package dev.tenon.operators.aggregate;
+
+import dev.tenon.schemas.values.KeyBuffer;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/** An aggregate that has no use for the rows' order, and from which any row can be removed. */
+interface Invertible extends Accumulator, Sliding {
+  @Override
+  default void add(BinaryRowData row, KeyBuffer order) {
+    add(row);
+  }
+}
