@@ -3,7 +3,6 @@ package dev.tenon.operators.resample;
 import dev.tenon.operators.aggregate.Aggregates;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
-import dev.tenon.schemas.spec.Aggregate;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Comparison;
@@ -34,18 +33,7 @@ record BoundResample(
     Family.require(time, "resample on", "times", Family.TIME, Family.CLOCK);
     int[] by = input.positions(spec.by(), "group by");
     Buckets buckets = new Buckets(time, spec);
-    Aggregates aggregates =
-        Aggregates.grouped(
-            input,
-            by,
-            spec.aggregates().stream()
-                .map(
-                    a ->
-                        new Aggregate(
-                            a.name(),
-                            Aggregate.Statistic.valueOf(a.statistic().name()),
-                            Stream.ofNullable(a.column()).toList()))
-                .toList());
+    Aggregates aggregates = Aggregates.grouped(input, by, spec.aggregates());
     Column label = Column.of(time.column().name(), buckets.labelType());
     List<Column> columns = Stream.concat(Stream.of(label), aggregates.columns().stream()).toList();
     return new BoundResample(

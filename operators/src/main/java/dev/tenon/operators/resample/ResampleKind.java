@@ -2,27 +2,19 @@ package dev.tenon.operators.resample;
 
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StepKind;
-import dev.tenon.schemas.Choices;
-import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.spec.Resample;
+import dev.tenon.schemas.syntax.AggregateKeys;
 import dev.tenon.schemas.syntax.Key;
 import dev.tenon.schemas.syntax.Section;
 import dev.tenon.schemas.syntax.TimeKeys;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The keys and flags of {@code resample}. */
 public final class ResampleKind implements StepKind {
-  private static final Pattern AGGREGATE =
-      Pattern.compile("\\s*(\\w+)\\s*\\(\\s*(?:`(.+)`|(.+?))\\s*\\)\\s*");
-
   @Override
   public String name() {
     return "resample";
@@ -49,11 +41,7 @@ public final class ResampleKind implements StepKind {
         Key.text("on", "TIME", "The time column."),
         Key.text("every", "15min", "The length of a bucket."),
         Key.names("by", "K", "Columns to group by."),
-        Key.of(
-            "aggregate",
-            Key.Shape.PAIRS,
-            "NAME=mean(COL)",
-            "Result columns: sum, mean, min, max, count, first or last of a column."),
+        AggregateKeys.AGGREGATE,
         Key.text("closed", "left|right", "The edge that belongs to a bucket. Default: left."),
         Key.text("label", "left|right", "The edge that names a bucket. Default: left."),
         Key.text("origin", "TIME", "A time at which a bucket starts. Default: epoch."),
@@ -66,10 +54,6 @@ public final class ResampleKind implements StepKind {
   }
 
   private static Resample spec(Section keys, @Nullable ZoneId zone) {
-    List<Resample.Aggregate> aggregates =
-        keys.value("aggregate").mapping().stream()
-            .map(entry -> entry.value().scalar().as(text -> aggregate(entry.key(), text)))
-            .toList();
     String origin =
         keys.optional("origin", text -> text.equalsIgnoreCase("epoch") ? "" : TimeKeys.time(text))
             .filter(text -> !text.isEmpty())
@@ -86,24 +70,11 @@ public final class ResampleKind implements StepKind {
         keys.text("on"),
         keys.required("every", TimeKeys::positive),
         keys.names("by"),
-        aggregates,
+        AggregateKeys.read(keys),
         keys.choice("closed", Resample.Edge.LEFT),
         keys.choice("label", Resample.Edge.LEFT),
         origin,
         offset,
         zone);
-  }
-
-  private static Resample.Aggregate aggregate(String name, String text) {
-    Matcher call = AGGREGATE.matcher(text);
-    if (!call.matches()) {
-      throw new UserException(UserException.quote(text) + " is not an aggregate")
-          .hint("write one such as mean(px)");
-    }
-    Resample.Statistic statistic =
-        Choices.pick("an aggregate", call.group(1), EnumSet.allOf(Resample.Statistic.class));
-    boolean rows = statistic == Resample.Statistic.COUNT && "*".equals(call.group(3));
-    return new Resample.Aggregate(
-        name, statistic, rows ? null : Objects.toString(call.group(2), call.group(3)));
   }
 }

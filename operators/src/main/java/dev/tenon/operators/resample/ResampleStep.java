@@ -10,14 +10,13 @@ import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.operators.plan.TimeUse;
 import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.spec.Aggregate;
 import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.text.Typing;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Aggregates of one table by bucket of time. */
@@ -56,20 +55,12 @@ public record ResampleStep(List<String> inputs, Resample spec) implements Step {
     identity.add("label", Choices.spell(spec.label()));
     identity.add("origin", spec.origin());
     identity.add("offset", Durations.print(spec.offset()));
-    identity.add(
-        "aggregate",
-        spec.aggregates().stream()
-            .map(
-                a ->
-                    "%s(%s)"
-                        .formatted(Choices.spell(a.statistic()), Objects.toString(a.column(), "*")))
-            .toList());
+    identity.add("aggregate", spec.aggregates().stream().map(Aggregate::call).toList());
   }
 
   @Override
   public List<ColumnNeeds> needs(ColumnNeeds result, Supplier<ColumnNeeds> typed) {
-    List<String> measured =
-        spec.aggregates().stream().flatMap(a -> Stream.ofNullable(a.column())).toList();
+    List<String> measured = spec.aggregates().stream().flatMap(a -> a.inputs().stream()).toList();
     return List.of(
         ColumnNeeds.of(measured, Typing.ALWAYS).andTyped(List.of(spec.on())).andTyped(spec.by()));
   }

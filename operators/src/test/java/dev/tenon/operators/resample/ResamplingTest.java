@@ -6,6 +6,7 @@ import static org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.operators.aggregate.NaiveAggregates;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.timeline.TimeTables;
@@ -14,6 +15,7 @@ import dev.tenon.operators.timeline.TimelineHarness;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.spec.Aggregate;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.values.ValuePrinter;
 import java.math.BigDecimal;
@@ -23,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -57,7 +58,7 @@ class ResamplingTest {
             "t",
             Duration.ofNanos(unit * (1 + random.nextInt(20))),
             List.of("k"),
-            aggregates("sum x", "mean x", "min x", "max x", "count x", "first x", "last x"),
+            aggregates("sum(x)", "mean(x)", "min(x)", "max(x)", "count(x)", "first(x)", "last(x)"),
             random.nextBoolean() ? LEFT : RIGHT,
             random.nextBoolean() ? LEFT : RIGHT,
             null,
@@ -154,7 +155,7 @@ class ResamplingTest {
             "t",
             Duration.ofDays(7),
             List.of(),
-            aggregates("sum x", "max x", "count x", "count"),
+            aggregates("sum(x)", "max(x)", "count(x)", "count(*)"),
             LEFT,
             LEFT,
             "2024-01-01",
@@ -171,7 +172,7 @@ class ResamplingTest {
 
   @Test
   void aBarGoesOutWhenTimePassesItsBucketAndLaterRowsForItAreRejects() throws Exception {
-    try (TimelineHarness live = live(every(TEN, "sum n"))) {
+    try (TimelineHarness live = live(every(TEN, "sum(n)"))) {
       long empty = live.checkpoint().getStateSize();
       send(live, "3,,,1");
       live.watermark(8);
@@ -190,7 +191,7 @@ class ResamplingTest {
 
   @Test
   void theLastBucketClosesWhenTheInputHasBeenIdleForItsLength() throws Exception {
-    try (TimelineHarness live = live(every(TEN, "sum n"))) {
+    try (TimelineHarness live = live(every(TEN, "sum(n)"))) {
       send(live, "13,,,1");
       live.status(0, IDLE);
       live.pass(TEN.minusMillis(1));
@@ -207,7 +208,7 @@ class ResamplingTest {
   @Test
   void onlyTheFinalSumMustFitItsType() throws Exception {
     String most = ",,," + Long.MAX_VALUE;
-    try (TimelineHarness live = live(every(TEN, "sum n"))) {
+    try (TimelineHarness live = live(every(TEN, "sum(n)"))) {
       send(live, "1" + most, "2" + most, "3,,,-" + Long.MAX_VALUE, "11" + most, "12,,,1");
       live.watermark(Long.MAX_VALUE);
       assertThat(live.takeRows()).containsExactly("0," + Long.MAX_VALUE);
@@ -221,10 +222,10 @@ class ResamplingTest {
 
   @Test
   void columnsOfTheWrongKindAreRefused() {
-    assertThatThrownBy(() -> BoundResample.of("r", TICKS, every(TEN, "mean k")))
+    assertThatThrownBy(() -> BoundResample.of("r", TICKS, every(TEN, "mean(k)")))
         .hasMessageContaining("cannot take the mean of \"k\"");
     assertThatThrownBy(
-            () -> BoundResample.of("r", TimeTables.schema("s", "t INT"), every(TEN, "count")))
+            () -> BoundResample.of("r", TimeTables.schema("s", "t INT"), every(TEN, "count(*)")))
         .hasMessageContaining("does not hold times");
     Resample zoned =
         new Resample(
@@ -246,17 +247,8 @@ class ResamplingTest {
         "t", length, List.of(), aggregates(aggregates), LEFT, LEFT, null, Duration.ZERO, null);
   }
 
-  private static List<Resample.Aggregate> aggregates(String... calls) {
-    List<Resample.Aggregate> aggregates = new ArrayList<>();
-    for (String call : calls) {
-      String[] words = call.split(" ", -1);
-      aggregates.add(
-          new Resample.Aggregate(
-              call,
-              Resample.Statistic.valueOf(words[0].toUpperCase(Locale.ROOT)),
-              words.length > 1 ? words[1] : null));
-    }
-    return aggregates;
+  private static List<Aggregate> aggregates(String... calls) {
+    return NaiveAggregates.calls(calls);
   }
 
   private static List<String> batch(TableSchema schema, Resample spec, List<String> rows)

@@ -34,25 +34,6 @@ public record Resample(
     RIGHT
   }
 
-  /** What is computed from a bucket's values. All skip nulls. */
-  public enum Statistic {
-    SUM,
-    MEAN,
-    MIN,
-    MAX,
-    COUNT,
-    FIRST,
-    LAST
-  }
-
-  /**
-   * One result column.
-   *
-   * @param column the input column, or null for {@code count(*)}
-   */
-  public record Aggregate(String name, Statistic statistic, @Nullable String column)
-      implements Serializable {}
-
   public Resample {
     by = List.copyOf(by);
     aggregates = List.copyOf(aggregates);
