@@ -14,7 +14,19 @@ import org.jspecify.annotations.Nullable;
 public final class Times {
   private static final long DAY_MILLIS = 86_400_000;
 
+  /** Later than every time: the first midnight after the years 1 to 9999. */
+  public static final TimestampData INFINITY = TimestampData.fromEpochMillis(253_402_300_800_000L);
+
+  /** Earlier than every time: the last midnight before the year 1. */
+  public static final TimestampData NEGATIVE_INFINITY =
+      TimestampData.fromEpochMillis(-62_135_683_200_000L);
+
   private Times() {}
+
+  /** Whether a time is one of the infinities, which are the same in every zone. */
+  public static boolean isInfinite(TimestampData time) {
+    return time.equals(INFINITY) || time.equals(NEGATIVE_INFINITY);
+  }
 
   public static boolean isZoned(LogicalType type) {
     return type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
@@ -44,6 +56,9 @@ public final class Times {
 
   /** The instant at which a zone's clocks show a time. One shown twice, or never, is refused. */
   public static TimestampData placeIn(ZoneId zone, TimestampData zoneless) {
+    if (isInfinite(zoneless)) {
+      return zoneless;
+    }
     LocalDateTime local = zoneless.toLocalDateTime();
     List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
     if (offsets.size() != 1) {
@@ -58,6 +73,8 @@ public final class Times {
 
   /** What a zone's clocks show at an instant. */
   public static TimestampData onClockOf(ZoneId zone, TimestampData instant) {
-    return TimestampData.fromLocalDateTime(LocalDateTime.ofInstant(instant.toInstant(), zone));
+    return isInfinite(instant)
+        ? instant
+        : TimestampData.fromLocalDateTime(LocalDateTime.ofInstant(instant.toInstant(), zone));
   }
 }

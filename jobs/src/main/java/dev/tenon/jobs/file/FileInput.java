@@ -1,5 +1,9 @@
 package dev.tenon.jobs.file;
 
+import dev.tenon.jobs.file.discover.InputPart;
+import dev.tenon.jobs.file.format.Scratch;
+import dev.tenon.jobs.file.infer.ColumnTypes;
+import dev.tenon.jobs.file.infer.PartLayout;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.run.Terminal;
@@ -114,7 +118,7 @@ public final class FileInput implements AutoCloseable {
             .toList());
   }
 
-  static Set<String> columnsWithRoles(TableSchema schema) {
+  public static Set<String> columnsWithRoles(TableSchema schema) {
     Set<String> names = new HashSet<>(schema.key());
     if (schema.time() != null) {
       names.add(schema.time());
@@ -150,15 +154,15 @@ public final class FileInput implements AutoCloseable {
     return report;
   }
 
-  PartLayout layout() {
+  public PartLayout layout() {
     return layout;
   }
 
-  ColumnTypes types() {
+  public ColumnTypes types() {
     return types;
   }
 
-  ReadOptions options() {
+  public ReadOptions options() {
     return table.options();
   }
 

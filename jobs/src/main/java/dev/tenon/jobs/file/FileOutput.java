@@ -3,9 +3,15 @@ package dev.tenon.jobs.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.file.discover.Formats;
+import dev.tenon.jobs.file.discover.Streams;
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
+import dev.tenon.jobs.file.format.Scratch;
 import dev.tenon.jobs.file.text.Gzipped;
+import dev.tenon.jobs.file.write.Assembly;
+import dev.tenon.jobs.file.write.Destination;
+import dev.tenon.jobs.file.write.StagingSink;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileName;
 import dev.tenon.jobs.pipeline.Output;

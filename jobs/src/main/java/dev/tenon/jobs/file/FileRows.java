@@ -1,5 +1,6 @@
 package dev.tenon.jobs.file;
 
+import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;

@@ -1,8 +1,13 @@
 package dev.tenon.jobs.file;
 
+import dev.tenon.jobs.file.discover.Formats;
+import dev.tenon.jobs.file.discover.InputPart;
+import dev.tenon.jobs.file.discover.Listing;
+import dev.tenon.jobs.file.discover.Streams;
 import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Location;
+import dev.tenon.jobs.file.format.Scratch;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileName;

@@ -1,6 +1,9 @@
 package dev.tenon.jobs.file;
 
+import dev.tenon.jobs.file.discover.Formats;
+import dev.tenon.jobs.file.discover.Streams;
 import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.file.write.Grid;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.RowBlock;

@@ -139,7 +139,7 @@ public final class TimeWindow implements Serializable {
   }
 
   /** As {@link Part.RangeFilter#mayMatch}. */
-  boolean mayMatch(Column other, @Nullable Object least, @Nullable Object greatest) {
+  public boolean mayMatch(Column other, @Nullable Object least, @Nullable Object greatest) {
     if (!other.equals(column)) {
       return true;
     }

@@ -3,6 +3,9 @@ package dev.tenon.jobs.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.file.read.PieceReader;
+import dev.tenon.jobs.file.read.PieceSplit;
+import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.ReadOptions;

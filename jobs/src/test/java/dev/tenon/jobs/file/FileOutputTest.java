@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.file.discover.Formats;
 import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.file.write.StagingSink;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.schemas.UserException;
 import java.io.ByteArrayInputStream;

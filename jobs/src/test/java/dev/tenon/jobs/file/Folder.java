@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.SharedCluster;
+import dev.tenon.jobs.file.discover.Formats;
 import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.file.read.PieceReader;
+import dev.tenon.jobs.file.read.PieceSplit;
+import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Output;

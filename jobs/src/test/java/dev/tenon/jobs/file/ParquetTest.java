@@ -3,6 +3,7 @@ package dev.tenon.jobs.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.ReadOptions;

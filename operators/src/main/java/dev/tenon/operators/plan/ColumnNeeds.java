@@ -43,6 +43,11 @@ public final class ColumnNeeds {
     return ofAll != null || byName.containsKey(TableSchema.folded(column));
   }
 
+  /** Whether the column is asked for by its name, and not only as one of all. */
+  public boolean names(String column) {
+    return byName.containsKey(TableSchema.folded(column));
+  }
+
   public Typing typing(String column) {
     return requireNonNullElse(ofAll, Typing.NEVER)
         .orMore(byName.getOrDefault(TableSchema.folded(column), Typing.NEVER));
@@ -58,6 +63,11 @@ public final class ColumnNeeds {
   /** Adds columns that are compared or computed with. */
   public ColumnNeeds andTyped(Collection<String> columns) {
     return and(of(columns, Typing.ALWAYS));
+  }
+
+  /** Adds columns that are used as times. All that one step names so must count in one unit. */
+  public ColumnNeeds andTimes(Collection<String> columns) {
+    return and(of(columns, Typing.AS_TIME));
   }
 
   /** Adds what each name would be without a suffix that a step may have given it. */

@@ -6,7 +6,9 @@ public enum Typing {
   /** Its text will do for times that could be read in two ways. */
   WHERE_CLEAR,
   /** Values that could be read in two ways are refused. */
-  ALWAYS;
+  ALWAYS,
+  /** As {@link #ALWAYS}, and numbers may stand for times, since the column is used as one. */
+  AS_TIME;
 
   /** The greater of two needs. */
   public Typing orMore(Typing other) {

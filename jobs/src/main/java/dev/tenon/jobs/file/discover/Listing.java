@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.discover;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /** Finds the files that a path stands for, in path order. */
-final class Listing {
+public final class Listing {
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
   private static final String NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 
@@ -31,7 +31,7 @@ final class Listing {
    *
    * @param folders the {@code name=value} folders on the way; an empty value is null
    */
-  record Found(Location location, Map<String, String> folders) {
+  public record Found(Location location, Map<String, String> folders) {
     private Found below(Location child) throws IOException {
       int equals = child.name().indexOf('=');
       if (equals <= 0 || !child.isDirectory()) {
@@ -49,7 +49,7 @@ final class Listing {
   private Listing() {}
 
   /** What a path names. It is a glob only if nothing has that very name. */
-  static List<Found> matches(String base, String path) throws IOException {
+  public static List<Found> matches(String base, String path) throws IOException {
     Location literal = Location.resolve(base, path);
     if (literal.exists()) {
       return List.of(new Found(literal, Map.of()));
@@ -113,7 +113,7 @@ final class Listing {
   }
 
   /** The file itself, or the parts below a directory. */
-  static List<Found> files(Found match) throws IOException {
+  public static List<Found> files(Found match) throws IOException {
     List<Found> files = new ArrayList<>();
     collect(match, 0, files);
     if (files.isEmpty()) {

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.read;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -8,7 +8,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** A piece, by its number in the source's plan, and how many of its rows are done with. */
-record PieceSplit(int piece, long rowsRead) implements SourceSplit {
+public record PieceSplit(int piece, long rowsRead) implements SourceSplit {
   private static final int BYTES = Integer.BYTES + Long.BYTES;
 
   @Override
@@ -17,7 +17,7 @@ record PieceSplit(int piece, long rowsRead) implements SourceSplit {
   }
 
   /** Writes the splits that are still to be handed out. */
-  static final class ListSerializer implements SimpleVersionedSerializer<List<PieceSplit>> {
+  public static final class ListSerializer implements SimpleVersionedSerializer<List<PieceSplit>> {
     @Override
     public int getVersion() {
       return 1;
@@ -44,7 +44,7 @@ record PieceSplit(int piece, long rowsRead) implements SourceSplit {
   }
 
   /** Writes one split, as a list of one. */
-  static final class Serializer implements SimpleVersionedSerializer<PieceSplit> {
+  public static final class Serializer implements SimpleVersionedSerializer<PieceSplit> {
     private final ListSerializer lists = new ListSerializer();
 
     @Override

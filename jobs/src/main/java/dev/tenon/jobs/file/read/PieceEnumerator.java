@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.read;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -12,7 +12,7 @@ final class PieceEnumerator implements SplitEnumerator<PieceSplit, List<PieceSpl
   private final SplitEnumeratorContext<PieceSplit> context;
   private final Deque<PieceSplit> waiting;
 
-  PieceEnumerator(SplitEnumeratorContext<PieceSplit> context, List<PieceSplit> waiting) {
+  public PieceEnumerator(SplitEnumeratorContext<PieceSplit> context, List<PieceSplit> waiting) {
     this.context = context;
     this.waiting = new ArrayDeque<>(waiting);
   }

@@ -1,7 +1,8 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tenon.jobs.file.ColumnBound;
 import dev.tenon.jobs.file.format.Part;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Numbers;

@@ -1,6 +1,11 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.read;
 
+import dev.tenon.jobs.file.FileInput;
+import dev.tenon.jobs.file.FileScan;
+import dev.tenon.jobs.file.TimeWindow;
+import dev.tenon.jobs.file.discover.FilePiece;
 import dev.tenon.jobs.file.format.Part;
+import dev.tenon.jobs.file.infer.PartLayout;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.Column;
 import java.io.Serializable;
@@ -19,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param firstRow the first of the piece's rows to keep
  * @param endRow the first not to read
  */
-record ScanPiece(
+public record ScanPiece(
     int input,
     FilePiece piece,
     PartMapping mapping,
@@ -28,7 +33,7 @@ record ScanPiece(
     long endRow)
     implements Serializable {
   /** The pieces of a scan, in row order, without those that hold no wanted row. */
-  static List<ScanPiece> plan(int input, FileScan scan) {
+  public static List<ScanPiece> plan(int input, FileScan scan) {
     PartLayout layout = scan.input().layout();
     TimeWindow window = TimeWindow.of(scan.schema(), scan.filter(), scan.input().options().zone());
     SourceFilter.RowRange range = scan.filter().rowRange();

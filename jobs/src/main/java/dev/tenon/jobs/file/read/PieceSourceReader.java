@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.read;
 
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.rows.RecordSerializer;
@@ -38,7 +38,7 @@ final class PieceSourceReader implements SourceReader<PieceSourceReader.Counted,
     static final TypeInformation<Counted> TYPE = new CountedSerializer().typeOf(Counted.class);
   }
 
-  PieceSourceReader(SourceReaderContext context, List<ScanPiece> pieces) {
+  public PieceSourceReader(SourceReaderContext context, List<ScanPiece> pieces) {
     this.context = context;
     this.pieces = pieces;
   }

@@ -1,8 +1,13 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.file.FileScan;
+import dev.tenon.jobs.file.discover.InputPart;
+import dev.tenon.jobs.file.infer.ColumnTypes;
+import dev.tenon.jobs.file.infer.PartLayout;
+import dev.tenon.jobs.file.infer.TypeScan;
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
@@ -33,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * Turns the rows of one file into rows of its input: columns lined up, types widened or declared,
  * folders' values added.
  */
-final class PartMapping implements Serializable {
+public final class PartMapping implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final TableSchema table;
@@ -169,12 +174,12 @@ final class PartMapping implements Serializable {
   }
 
   /** Which of the file's columns have to be read. */
-  boolean[] wanted() {
+  public boolean[] wanted() {
     return wanted;
   }
 
   /** The input's row, built with the writer unless the file's own will do. */
-  BinaryRowData apply(BinaryRowData own, RowWriter writer) {
+  public BinaryRowData apply(BinaryRowData own, RowWriter writer) {
     BinaryRowData row = own;
     if (!asIs) {
       writer.start();

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.discover;
 
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.Piece;
@@ -14,13 +14,13 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  *
  * @param schema that of its own file
  */
-record FilePiece(Location file, TableSchema schema, Piece piece) implements Serializable {
+public record FilePiece(Location file, TableSchema schema, Piece piece) implements Serializable {
   /** Is shown rows until it returns false. */
-  interface Visitor {
+  public interface Visitor {
     boolean row(BinaryRowData row, long mark);
   }
 
-  Piece.Cursor open(boolean[] wanted) {
+  public Piece.Cursor open(boolean[] wanted) {
     try {
       return piece.read(wanted);
     } catch (IOException e) {
@@ -29,7 +29,7 @@ record FilePiece(Location file, TableSchema schema, Piece piece) implements Seri
   }
 
   /** Reads the piece on the client. */
-  void visit(boolean[] wanted, Visitor visitor) {
+  public void visit(boolean[] wanted, Visitor visitor) {
     RowWriter row = new RowWriter(schema);
     try (Piece.Cursor cursor = open(wanted)) {
       try {
@@ -45,7 +45,7 @@ record FilePiece(Location file, TableSchema schema, Piece piece) implements Seri
   }
 
   /** The number of rows, or any number from {@code enough} up if there are that many. */
-  long countRows(long enough) {
+  public long countRows(long enough) {
     return piece
         .rows()
         .orElseGet(

@@ -1,5 +1,6 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.infer;
 
+import dev.tenon.jobs.file.discover.FilePiece;
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Part;
 import dev.tenon.schemas.Column;
@@ -16,7 +17,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Reads every value of some text columns, in all pieces at once, to find the types that fit. */
-final class TypeScan {
+public final class TypeScan {
   private static final int MARK_BITS = 40;
   private static final int ROWS_BETWEEN_LOOKS = 1 << 10;
 
@@ -48,7 +49,7 @@ final class TypeScan {
   }
 
   /** Whether a file leaves the column's type open. */
-  static boolean isUntyped(Column column) {
+  public static boolean isUntyped(Column column) {
     TextForm form = column.text();
     return form != null
         && switch (form.kind()) {

@@ -1,5 +1,6 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.read;
 
+import dev.tenon.jobs.file.TimeWindow;
 import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.rows.RowWriter;
@@ -12,7 +13,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 /**
  * Packs the rows of one piece into blocks. A row's position is the piece's number and then its own.
  */
-final class PieceReader implements Closeable {
+public final class PieceReader implements Closeable {
   private static final int ROW_BITS = 40;
 
   private final ScanPiece scan;
@@ -27,7 +28,7 @@ final class PieceReader implements Closeable {
   private boolean finished;
 
   /** Starts at the split's first row that has not been sent. */
-  PieceReader(ScanPiece scan, PieceSplit split, RowBlock.Builder block) {
+  public PieceReader(ScanPiece scan, PieceSplit split, RowBlock.Builder block) {
     this.scan = scan;
     this.firstPosition = (long) split.piece() << ROW_BITS;
     this.firstRow = Math.max(scan.firstRow(), split.rowsRead());
@@ -38,7 +39,7 @@ final class PieceReader implements Closeable {
   }
 
   /** The next block, which may be empty. */
-  RowBlock next() {
+  public RowBlock next() {
     try {
       fill();
       return block.take(scan.input());
@@ -68,7 +69,7 @@ final class PieceReader implements Closeable {
     }
   }
 
-  boolean isFinished() {
+  public boolean isFinished() {
     return finished;
   }
 

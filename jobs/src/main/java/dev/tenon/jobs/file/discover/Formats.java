@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.discover;
 
 import dev.tenon.jobs.file.avro.AvroFormat;
 import dev.tenon.jobs.file.format.Format;
@@ -8,13 +8,13 @@ import dev.tenon.jobs.file.text.JsonLinesFormat;
 import dev.tenon.jobs.pipeline.FileFormat;
 
 /** Finds a format's code, which is loaded only once it is asked for. */
-final class Formats {
+public final class Formats {
   /** For messages. */
-  static final String NAMES = "csv, tsv, jsonl, parquet or avro";
+  public static final String NAMES = "csv, tsv, jsonl, parquet or avro";
 
   private Formats() {}
 
-  static Format of(FileFormat format) {
+  public static Format of(FileFormat format) {
     return switch (format) {
       case CSV -> new CsvFormat(',');
       case TSV -> new CsvFormat('\t');
@@ -24,7 +24,7 @@ final class Formats {
     };
   }
 
-  static boolean isText(FileFormat format) {
+  public static boolean isText(FileFormat format) {
     return format != FileFormat.PARQUET && format != FileFormat.AVRO;
   }
 }

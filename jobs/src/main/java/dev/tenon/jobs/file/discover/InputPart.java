@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.discover;
 
 import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.Part;
@@ -15,8 +15,9 @@ import java.util.Map;
  *
  * @param folders the values of the {@code name=value} folders above it; an empty one is null
  */
-record InputPart(StoredFile file, FileFormat format, Part content, Map<String, String> folders) {
-  static InputPart open(
+public record InputPart(
+    StoredFile file, FileFormat format, Part content, Map<String, String> folders) {
+  public static InputPart open(
       StoredFile file, Map<String, String> folders, FileFormat format, Format.Opening opening) {
     if (file.size() == 0) {
       throw new UserException(file.label() + " is empty");
@@ -32,11 +33,11 @@ record InputPart(StoredFile file, FileFormat format, Part content, Map<String, S
     }
   }
 
-  List<Column> columns() {
+  public List<Column> columns() {
     return content.schema().columns();
   }
 
-  List<FilePiece> pieces(Part.RangeFilter filter) {
+  public List<FilePiece> pieces(Part.RangeFilter filter) {
     try {
       return content.pieces(filter).stream()
           .map(piece -> new FilePiece(file.location(), content.schema(), piece))

@@ -1,7 +1,8 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.write;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
+import dev.tenon.jobs.file.format.Scratch;
 import dev.tenon.operators.batch.RowBlock;
 import java.io.Closeable;
 import java.io.DataOutputStream;

@@ -1,6 +1,5 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.format;
 
-import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.run.Terminal;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -15,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * A directory of unfinished files, which goes away when it is closed or the process is told to
  * stop.
  */
-final class Scratch implements Closeable {
+public final class Scratch implements Closeable {
   private static final String MARKER = "_open";
 
   private final Location directory;
@@ -23,7 +22,7 @@ final class Scratch implements Closeable {
   private boolean removed;
 
   /** Work that a stop of the process waits for. */
-  interface Step {
+  public interface Step {
     void run() throws IOException;
   }
 
@@ -33,7 +32,7 @@ final class Scratch implements Closeable {
   }
 
   /** In the system's place for temporary files, where only this user can read it. */
-  static Scratch temporary(String label, Terminal terminal) throws IOException {
+  public static Scratch temporary(String label, Terminal terminal) throws IOException {
     Path parent =
         terminal
             .directory()
@@ -45,7 +44,7 @@ final class Scratch implements Closeable {
   }
 
   /** In a given directory, hidden from those who read it. */
-  static Scratch in(Location parent) throws IOException {
+  public static Scratch in(Location parent) throws IOException {
     Location directory = parent.child(".tenon-" + UUID.randomUUID()).labelled(parent.label());
     return new Scratch(directory).marked();
   }
@@ -65,7 +64,7 @@ final class Scratch implements Closeable {
    * Makes a file in a scratch directory, but does not bring back one that is gone or was never
    * here.
    */
-  static OutputStream create(Location directory, String name) throws IOException {
+  public static OutputStream create(Location directory, String name) throws IOException {
     if (!directory.child(MARKER).exists()) {
       throw new IOException(
           "this machine does not see "
@@ -75,11 +74,11 @@ final class Scratch implements Closeable {
     return new BufferedOutputStream(directory.child(name).create(), 64 << 10);
   }
 
-  Location directory() {
+  public Location directory() {
     return directory;
   }
 
-  synchronized void withoutStopping(Step step) throws IOException {
+  public synchronized void withoutStopping(Step step) throws IOException {
     if (removed) {
       throw new IOException("the run was stopped");
     }

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.write;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
@@ -16,14 +16,14 @@ import org.slf4j.LoggerFactory;
  *
  * @param label what messages call the output
  */
-record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<RowBlock> {
+public record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<RowBlock> {
   /** Opens one task's files. */
   interface TaskFiles extends Serializable {
     Encoding.Writer open(int task) throws IOException;
   }
 
   /** A failure to write, in words that name the output and not its scratch file. */
-  static IOException failure(String label, IOException cause) {
+  public static IOException failure(String label, IOException cause) {
     IOException failure = new IOException("cannot write " + label + ": " + Location.reason(cause));
     failure.addSuppressed(cause);
     return failure;
@@ -38,12 +38,12 @@ record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<Ro
     }
   }
 
-  static final class TaskWriter implements SinkWriter<RowBlock> {
+  public static final class TaskWriter implements SinkWriter<RowBlock> {
     private final String label;
     private final Encoding.Writer writer;
     private boolean closed;
 
-    TaskWriter(String label, Encoding.Writer writer) {
+    public TaskWriter(String label, Encoding.Writer writer) {
       this.label = label;
       this.writer = writer;
     }

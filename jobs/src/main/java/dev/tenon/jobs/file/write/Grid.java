@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,7 +24,7 @@ import org.jline.utils.WCWidth;
  * Shows a table to a person: columns aligned by their first rows, numbers to the right, and no
  * control character passed on.
  */
-final class Grid implements Encoding.Writer {
+public final class Grid implements Encoding.Writer {
   private static final int ROWS_MEASURED = 1_000;
   private static final int WIDEST_PADDING = 60;
 
@@ -35,7 +35,7 @@ final class Grid implements Encoding.Writer {
   private final List<List<String>> waiting = new ArrayList<>();
   private boolean measured;
 
-  Grid(TableSchema table, OutputStream out) {
+  public Grid(TableSchema table, OutputStream out) {
     this.out = new OutputStreamWriter(out, UTF_8);
     this.values =
         IntStream.range(0, table.width()).mapToObj(i -> new ValueReader(table, i)).toList();

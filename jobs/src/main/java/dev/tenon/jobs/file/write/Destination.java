@@ -1,6 +1,8 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.write;
 
+import dev.tenon.jobs.file.discover.Streams;
 import dev.tenon.jobs.file.format.Location;
+import dev.tenon.jobs.file.format.Scratch;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.Limits;
@@ -22,7 +24,7 @@ import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Where an output ends up, checked before any work and changed only by the last step. */
-sealed interface Destination {
+public sealed interface Destination {
   /** What messages call it. */
   String label();
 
@@ -75,7 +77,7 @@ sealed interface Destination {
       return Scratch.temporary(label, terminal);
     }
 
-    OutputStream open(Terminal terminal) throws IOException {
+    public OutputStream open(Terminal terminal) throws IOException {
       return new BufferedOutputStream(
           device == null
               ? CloseShieldOutputStream.wrap(terminal.out())
@@ -162,7 +164,7 @@ sealed interface Destination {
     }
 
     /** Puts what is finished in place, with the permissions of what was there. */
-    void replaceWith(Location finished, Location aside) throws IOException {
+    public void replaceWith(Location finished, Location aside) throws IOException {
       check();
       if (!location.exists()) {
         location.parent().makeDirectories();

@@ -1,5 +1,6 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.infer;
 
+import dev.tenon.jobs.file.discover.InputPart;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.layout.Lineup;
 import java.util.ArrayList;
@@ -14,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * Lines up the columns of an input's files by name: the files' own in first-seen order, and then
  * the folders'.
  */
-final class PartLayout {
+public final class PartLayout {
   private final List<InputPart> parts;
   private final Lineup lineup = new Lineup();
   private final List<Map<Integer, Integer>> fields = new ArrayList<>();
   private final List<Map<Integer, String>> folders = new ArrayList<>();
 
-  PartLayout(List<InputPart> parts) {
+  public PartLayout(List<InputPart> parts) {
     this.parts = parts;
     Map<List<String>, Map<Integer, Integer>> known = new HashMap<>();
     for (InputPart part : parts) {
@@ -44,16 +45,16 @@ final class PartLayout {
         .collect(Collectors.toMap(i -> columns[i], i -> i));
   }
 
-  List<InputPart> parts() {
+  public List<InputPart> parts() {
     return parts;
   }
 
-  List<String> names() {
+  public List<String> names() {
     return lineup.names();
   }
 
   /** Where a part's file has a column, or -1. */
-  int field(int part, int column) {
+  public int field(int part, int column) {
     return fields.get(part).getOrDefault(column, -1);
   }
 
@@ -64,7 +65,7 @@ final class PartLayout {
   }
 
   /** The value that a folder gives a column in a part, if one does. */
-  @Nullable String folder(int part, int column) {
+  public @Nullable String folder(int part, int column) {
     String value = folders.get(part).get(column);
     return value == null || value.isEmpty() ? null : value;
   }

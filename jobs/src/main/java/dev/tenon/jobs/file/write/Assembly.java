@@ -1,8 +1,9 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.write;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Location;
+import dev.tenon.jobs.file.format.Scratch;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.schemas.TableSchema;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A way to make an output: what the tasks leave in a scratch directory, and how that is put
  * together.
  */
-sealed interface Assembly {
+public sealed interface Assembly {
   String PARTS = "parts";
 
   StagingSink.TaskFiles taskFiles();
@@ -86,7 +87,7 @@ sealed interface Assembly {
     }
 
     /** The directory of parts, with one that has no rows if no task had any. */
-    Location finish() throws IOException {
+    public Location finish() throws IOException {
       Location parts = directory.child(PARTS);
       if (!parts.exists() || parts.list().isEmpty()) {
         open(0).close();

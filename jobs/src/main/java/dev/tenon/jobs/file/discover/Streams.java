@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.discover;
 
 import dev.tenon.jobs.file.format.Location;
 import java.io.IOException;
@@ -12,22 +12,22 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Recognises paths that name a stream, which can be read only once and cannot be replaced. */
-final class Streams {
+public final class Streams {
   private static final Pattern DESCRIPTOR =
       Pattern.compile("/dev/std(in|out|err)|/(dev|proc/[^/]+)/fd/\\d+");
 
   private Streams() {}
 
-  static boolean isStandardInput(String path) {
+  public static boolean isStandardInput(String path) {
     return Set.of("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0").contains(path);
   }
 
-  static boolean isStandardOutput(String path) {
+  public static boolean isStandardOutput(String path) {
     return Set.of("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1").contains(path);
   }
 
   /** The path, if it is a pipe, a device, or one of this process's descriptors. */
-  static Optional<Path> at(Location location) {
+  public static Optional<Path> at(Location location) {
     return location
         .local()
         .filter(
@@ -39,7 +39,7 @@ final class Streams {
   }
 
   /** Whether a write failed because the reader has gone, as {@code head} does. */
-  static boolean isClosedPipe(IOException failure) throws IOException {
+  public static boolean isClosedPipe(IOException failure) throws IOException {
     // Only the message tells, and it is in the user's language, so the same failure is made anew.
     Pipe pipe = Pipe.open();
     pipe.source().close();

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file;
+package dev.tenon.jobs.file.infer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -33,14 +33,14 @@ import org.jspecify.annotations.Nullable;
  * Gives each column of an input its type: the user's, the files' own, or the one that fits its
  * text.
  */
-final class ColumnTypes {
+public final class ColumnTypes {
   private final PartLayout layout;
   private final ReadOptions options;
   private final TextHints hints;
   private final Map<Integer, LogicalType> declared = new HashMap<>();
   private final Map<Integer, Column> settledText = new HashMap<>();
 
-  ColumnTypes(String label, PartLayout layout, ReadOptions options) {
+  public ColumnTypes(String label, PartLayout layout, ReadOptions options) {
     this.layout = layout;
     this.options = options;
     this.hints =
@@ -60,7 +60,7 @@ final class ColumnTypes {
   }
 
   /** The columns. Text is scanned for those that need a type, unless that has been done. */
-  synchronized List<Column> columns(IntFunction<Typing> asked) throws IOException {
+  public synchronized List<Column> columns(IntFunction<Typing> asked) throws IOException {
     int width = layout.names().size();
     IntFunction<Typing> typing =
         column ->
@@ -82,11 +82,11 @@ final class ColumnTypes {
   }
 
   /** How the text of a column was typed, if it has been. */
-  synchronized @Nullable Column settledText(int column) {
+  public synchronized @Nullable Column settledText(int column) {
     return settledText.get(column);
   }
 
-  boolean isDeclared(int column) {
+  public boolean isDeclared(int column) {
     return declared.containsKey(column);
   }
 
@@ -130,7 +130,7 @@ final class ColumnTypes {
       TextProfile profile = scan.profile(i);
       if (type != null) {
         settledText.put(scanned[i], profile.declared(name, type, scan::place));
-      } else if (typing.apply(scanned[i]) == Typing.ALWAYS) {
+      } else if (typing.apply(scanned[i]) != Typing.WHERE_CLEAR) {
         settledText.put(scanned[i], profile.column(name, scan::place));
       } else {
         settledText.put(scanned[i], profile.columnWhereClear(name, scan::place));
