@@ -3,10 +3,7 @@ package dev.tenon.jobs.live;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.broker.DevelopmentBroker;
-import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -22,12 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class StoredSavepointTest {
   private static final String NAME = "stored";
-  private static final Map<String, String> KEEP_FOR_GOOD =
-      Map.of(
-          "log.retention.ms",
-          "-1",
-          "log.cleaner.delete.retention.ms",
-          Long.toString(Long.MAX_VALUE / 2));
+
   private static final String PIPELINE =
       "idle-after: never\n"
           + Desk.PRICES_AND_ORDERS
@@ -40,15 +32,8 @@ class StoredSavepointTest {
   @ValueSource(strings = "0.1.0")
   void aViewAnAsOfJoinAndASessionGoOnFromASavepointOf(String release, @TempDir Path folder)
       throws Exception {
-    try (InputStream archive =
-        StoredSavepointTest.class.getResourceAsStream("/savepoints/" + release + ".zip")) {
-      Files.copy(archive, folder.resolve("stored.zip"));
-    }
-    try (java.nio.file.FileSystem zip = FileSystems.newFileSystem(folder.resolve("stored.zip"))) {
-      copy(zip.getPath("/"), folder);
-    }
-    try (DevelopmentBroker broker =
-            DevelopmentBroker.start(0, folder.resolve("broker"), KEEP_FOR_GOOD);
+    StoredArchive.unpack(release + ".zip", folder);
+    try (DevelopmentBroker broker = StoredArchive.broker(folder);
         Desk desk = new Desk(folder, Map.of("bootstrap.servers", broker.address()), NAME)) {
       desk.define(PIPELINE);
       desk.start(3, new LiveRun.Start(false, false, folder.resolve("savepoint-stored").toString()));
@@ -82,8 +67,7 @@ class StoredSavepointTest {
   public static void main(String[] archive) throws Exception {
     Path folder = Files.createTempDirectory("stored");
     String savepoint;
-    try (DevelopmentBroker broker =
-            DevelopmentBroker.start(0, folder.resolve("broker"), KEEP_FOR_GOOD);
+    try (DevelopmentBroker broker = StoredArchive.broker(folder);
         Desk desk = new Desk(folder, Map.of("bootstrap.servers", broker.address()), NAME)) {
       desk.create(1, "prices", "orders", "trades", "quotes", "session-commands");
       desk.send("prices", "A|{'ric':'A','bid':10}", "B|{'ric':'B','bid':20}");
@@ -114,26 +98,15 @@ class StoredSavepointTest {
               .stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
               .get();
     }
-    try (java.nio.file.FileSystem zip =
-        FileSystems.newFileSystem(Path.of(archive[0]), Map.of("create", true))) {
-      copy(folder.resolve("broker"), zip.getPath("broker"));
-      copy(Path.of(URI.create(savepoint)), zip.getPath("savepoint-stored"));
-    }
+    StoredArchive.pack(
+        Map.of(
+            "broker", folder.resolve("broker"), "savepoint-stored", Path.of(URI.create(savepoint))),
+        Path.of(archive[0]));
     System.exit(0);
   }
 
   private static void advance(Desk desk, String clock) {
     Stream.of("trades", "quotes")
         .forEach(topic -> desk.send(topic, "Z|{'ts':'2024-01-02T" + clock + "','ric':'Z'}"));
-  }
-
-  private static void copy(Path from, Path to) throws IOException {
-    try (Stream<Path> files = Files.walk(from)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Path target = to.resolve(from.relativize(file).toString());
-        Files.createDirectories(target.getParent());
-        Files.copy(file, target);
-      }
-    }
   }
 }
