@@ -2,12 +2,17 @@ package dev.tenon.jobs;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.tenon.operators.plan.Step;
+import dev.tenon.operators.rows.StateSerializer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -74,6 +79,16 @@ class ArchitectureTest {
             "dev.tenon.jobs.file..",
             "dev.tenon.jobs.kafka..")
         .check(MAIN);
+  }
+
+  @Test
+  void everySerializerOfStateCanBeFoundByItsId() {
+    List<String> listed = new ArrayList<>();
+    for (Object service : ServiceLoader.load(StateSerializer.class)) {
+      listed.add(service.getClass().getName());
+    }
+    assertThat(MAIN.get(StateSerializer.class).getAllSubclasses().stream().map(JavaClass::getName))
+        .containsExactlyInAnyOrderElementsOf(listed);
   }
 
   @Test

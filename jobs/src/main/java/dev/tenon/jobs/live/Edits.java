@@ -21,6 +21,9 @@ final class Edits {
   static final String START_OVER =
       "run with --fresh --reset-outputs to start again from the inputs";
 
+  /** Aspects that release 0.1.0 did not store, so that their absence is no change. */
+  private static final Set<String> UNRECORDED = Set.of("backfill");
+
   private final Map<String, Outline.Part> planned = new LinkedHashMap<>();
   private final Map<String, Lineage.Part> before;
   private final int generation;
@@ -52,6 +55,7 @@ final class Edits {
   /** Says how two definitions differ, if they do. */
   static Optional<String> difference(Map<String, String> old, Map<String, String> now) {
     return Stream.concat(now.keySet().stream(), old.keySet().stream())
+        .filter(aspect -> old.containsKey(aspect) || !UNRECORDED.contains(aspect))
         .filter(aspect -> !Objects.equals(old.get(aspect), now.get(aspect)))
         .findFirst()
         .map(

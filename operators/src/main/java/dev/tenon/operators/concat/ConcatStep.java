@@ -48,9 +48,7 @@ public record ConcatStep(List<String> inputs, Concat spec) implements Step {
 
   @Override
   public void identify(StoredIdentity identity) {
-    identity.add(
-        "backfill",
-        spec.backfill() == Concat.Backfill.NULL ? null : Choices.spell(spec.backfill()));
+    identity.add("backfill", Choices.spell(spec.backfill()));
     identity.add("distinct", spec.distinct() ? true : null);
   }
 

@@ -1,6 +1,6 @@
 package dev.tenon.operators.live;
 
-import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.StateSerializer;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
@@ -46,9 +46,13 @@ public record Change(Kind kind, byte[] row, int partition, long offset, int hist
   }
 
   /** Writes a change's fields in order. */
-  public static final class Serializer extends RecordSerializer<Change> {
+  public static final class Serializer extends StateSerializer<Change> {
     private static final long serialVersionUID = 1L;
     private static final Kind[] KINDS = Kind.values();
+
+    public Serializer() {
+      super("change", 1);
+    }
 
     @Override
     public void serialize(Change change, DataOutputView target) throws IOException {

@@ -10,21 +10,14 @@ import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The base of Tenon's serializers for immutable records, on the network and in state. A subclass
- * has a public constructor without arguments and no settings. Its snapshot holds {@link
- * #version()}, so a change of layout is noticed on restore and never misread.
+ * The base of Tenon's serializers for immutable records. A subclass has a public constructor
+ * without arguments and no settings. Records that are kept in state need a {@link StateSerializer}.
  */
 public abstract class RecordSerializer<T> extends TypeSerializerSingleton<T> {
   private static final long serialVersionUID = 1L;
-
-  /** The version of the layout that {@link #serialize} writes. */
-  protected int version() {
-    return 1;
-  }
 
   @Override
   public final boolean isImmutableType() {
@@ -63,8 +56,9 @@ public abstract class RecordSerializer<T> extends TypeSerializerSingleton<T> {
   }
 
   @Override
-  public final TypeSerializerSnapshot<T> snapshotConfiguration() {
-    return new Snapshot<>(this);
+  public TypeSerializerSnapshot<T> snapshotConfiguration() {
+    throw new UnsupportedOperationException(
+        getClass().getName() + " is no StateSerializer, so its records cannot be kept in state");
   }
 
   /** The stream type of records written by this serializer. */
@@ -95,53 +89,63 @@ public abstract class RecordSerializer<T> extends TypeSerializerSingleton<T> {
     return source.readBoolean() ? readBytes(source) : null;
   }
 
-  /** The serializer's class and the version of its layout. */
+  /**
+   * What state says of its serializer: the id, and the version of the layout. Flink finds this
+   * class by its name, so it must not move.
+   */
   public static final class Snapshot<T> implements TypeSerializerSnapshot<T> {
-    private @Nullable RecordSerializer<T> serializer;
-    private int version;
+    /** The first version named serializers by their classes. */
+    private static final int BY_ID = 2;
+
+    private @Nullable StateSerializer<T> serializer;
+    private int layout;
 
     public Snapshot() {}
 
-    private Snapshot(RecordSerializer<T> serializer) {
+    Snapshot(StateSerializer<T> serializer, int layout) {
       this.serializer = serializer;
-      this.version = serializer.version();
+      this.layout = layout;
     }
 
     @Override
     public int getCurrentVersion() {
-      return 1;
+      return BY_ID;
     }
 
     @Override
     public void writeSnapshot(DataOutputView out) throws IOException {
-      out.writeUTF(restoreSerializer().getClass().getName());
-      out.writeInt(version);
+      out.writeUTF(requireNonNull(serializer).id());
+      out.writeInt(layout);
     }
 
     @Override
-    public void readSnapshot(int readVersion, DataInputView in, ClassLoader loader)
-        throws IOException {
-      Class<RecordSerializer<T>> type = InstantiationUtil.resolveClassByName(in, loader);
-      serializer = InstantiationUtil.instantiate(type);
-      version = in.readInt();
-      if (version != serializer.version()) {
+    public void readSnapshot(int version, DataInputView in, ClassLoader loader) throws IOException {
+      String name = in.readUTF();
+      serializer =
+          StateSerializer.find(version < BY_ID ? StateSerializer.idOfClass(name) : name, loader);
+      layout = in.readInt();
+      if (layout > serializer.layout()) {
         throw new IOException(
-            "cannot restore %s: the state has layout %d, and this release reads layout %d"
-                .formatted(type.getName(), version, serializer.version()));
+            "cannot restore %s: a newer release stored it in layout %d, and this one reads up to %d"
+                .formatted(serializer.id(), layout, serializer.layout()));
       }
     }
 
     @Override
     public TypeSerializer<T> restoreSerializer() {
-      return requireNonNull(serializer);
+      return requireNonNull(serializer).reading(layout);
     }
 
     @Override
     public TypeSerializerSchemaCompatibility<T> resolveSchemaCompatibility(
         TypeSerializerSnapshot<T> old) {
-      return old instanceof Snapshot<T> stored && stored.restoreSerializer().equals(serializer)
+      if (!(old instanceof Snapshot<T> stored)
+          || !requireNonNull(serializer).equals(stored.serializer)) {
+        return TypeSerializerSchemaCompatibility.incompatible();
+      }
+      return stored.layout == layout
           ? TypeSerializerSchemaCompatibility.compatibleAsIs()
-          : TypeSerializerSchemaCompatibility.incompatible();
+          : TypeSerializerSchemaCompatibility.compatibleAfterMigration();
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.tenon.operators.session;
 
-import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.StateSerializer;
 import dev.tenon.schemas.spec.JoinKind;
 import java.io.IOException;
 import java.util.List;
@@ -18,10 +18,14 @@ import org.apache.flink.types.StringValue;
  */
 record JoinDefinition(String right, List<String> on, List<String> key, JoinKind how) {
   /** Writes a definition's fields in order. */
-  public static final class Serializer extends RecordSerializer<JoinDefinition> {
+  public static final class Serializer extends StateSerializer<JoinDefinition> {
     private static final long serialVersionUID = 1L;
     private static final ListSerializer<String> NAMES =
         new ListSerializer<>(StringSerializer.INSTANCE);
+
+    public Serializer() {
+      super("session-join", 1);
+    }
 
     @Override
     public void serialize(JoinDefinition join, DataOutputView target) throws IOException {

@@ -1,6 +1,6 @@
 package dev.tenon.operators.session;
 
-import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.StateSerializer;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -20,8 +20,12 @@ record Session(long expires, long timer, int joins, int rows) {
   }
 
   /** Writes a session's fields in order. */
-  public static final class Serializer extends RecordSerializer<Session> {
+  public static final class Serializer extends StateSerializer<Session> {
     private static final long serialVersionUID = 1L;
+
+    public Serializer() {
+      super("session", 1);
+    }
 
     @Override
     public void serialize(Session session, DataOutputView target) throws IOException {

@@ -1,6 +1,6 @@
 package dev.tenon.operators.timeline;
 
-import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.StateSerializer;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.flink.api.common.state.MapState;
@@ -152,8 +152,12 @@ public final class Shard {
   }
 
   /** Its version stands for every layout within a page, the operators' own values included. */
-  public static final class PageSerializer extends RecordSerializer<byte[]> {
+  public static final class PageSerializer extends StateSerializer<byte[]> {
     private static final long serialVersionUID = 1L;
+
+    public PageSerializer() {
+      super("timeline-page", 1);
+    }
 
     @Override
     public void serialize(byte[] page, DataOutputView target) throws IOException {

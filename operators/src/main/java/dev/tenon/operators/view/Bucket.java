@@ -1,6 +1,6 @@
 package dev.tenon.operators.view;
 
-import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.StateSerializer;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -33,8 +33,12 @@ record Bucket(Key key, Shelf left, Shelf right) {
   }
 
   /** Writes the key and both shelves. */
-  public static final class Serializer extends RecordSerializer<Bucket> {
+  public static final class Serializer extends StateSerializer<Bucket> {
     private static final long serialVersionUID = 1L;
+
+    public Serializer() {
+      super("view-bucket", 1);
+    }
 
     @Override
     public void serialize(Bucket bucket, DataOutputView target) throws IOException {

@@ -1,6 +1,6 @@
 package dev.tenon.operators.view;
 
-import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.StateSerializer;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.io.IOException;
@@ -59,8 +59,12 @@ final class Key {
   }
 
   /** Writes a key's length and bytes. */
-  public static final class Serializer extends RecordSerializer<Key> {
+  public static final class Serializer extends StateSerializer<Key> {
     private static final long serialVersionUID = 1L;
+
+    public Serializer() {
+      super("view-key", 1);
+    }
 
     static void write(Key key, DataOutputView target) throws IOException {
       writeBytes(key.bytes, target);

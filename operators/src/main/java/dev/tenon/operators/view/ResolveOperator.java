@@ -2,7 +2,7 @@ package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
-import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.StateSerializer;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
@@ -50,10 +50,14 @@ final class ResolveOperator extends AbstractStreamOperator<Change>
    */
   record Waiting(List<Change> changes) {
     /** Writes a count, then the changes. */
-    public static final class Serializer extends RecordSerializer<Waiting> {
+    public static final class Serializer extends StateSerializer<Waiting> {
       private static final long serialVersionUID = 1L;
       private static final ListSerializer<Change> CHANGES =
           new ListSerializer<>(new Change.Serializer());
+
+      public Serializer() {
+        super("view-waiting-row", 1);
+      }
 
       @Override
       public void serialize(Waiting waiting, DataOutputView target) throws IOException {

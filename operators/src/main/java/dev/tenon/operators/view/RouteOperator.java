@@ -1,7 +1,7 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.LoadSignal;
-import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.StateSerializer;
 import java.io.IOException;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -51,8 +51,12 @@ final class RouteOperator extends AbstractStreamOperator<Update>
     static final long PRESENT = Long.MAX_VALUE;
 
     /** Writes an address's fields in order. */
-    public static final class Serializer extends RecordSerializer<Address> {
+    public static final class Serializer extends StateSerializer<Address> {
       private static final long serialVersionUID = 1L;
+
+      public Serializer() {
+        super("view-address", 1);
+      }
 
       @Override
       public void serialize(Address address, DataOutputView target) throws IOException {

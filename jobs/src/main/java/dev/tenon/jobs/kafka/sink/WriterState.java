@@ -1,6 +1,6 @@
 package dev.tenon.jobs.kafka.sink;
 
-import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.rows.StateSerializer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,12 +38,17 @@ public record WriterState(
   }
 
   /** Writes the fields in order. */
-  public static final class Serializer extends RecordSerializer<WriterState> {
+  public static final class Serializer extends StateSerializer<WriterState> {
     private static final long serialVersionUID = 1L;
     private static final TypeSerializer<Map<Integer, Long>> OFFSETS =
         new MapSerializer<>(
             IntSerializer.INSTANCE,
             org.apache.flink.api.common.typeutils.base.LongSerializer.INSTANCE);
+
+    public Serializer() {
+      super("topic-writer", 1);
+    }
+
     private static final TypeSerializer<List<String>> KEYS =
         new org.apache.flink.api.common.typeutils.base.ListSerializer<>(
             org.apache.flink.api.common.typeutils.base.StringSerializer.INSTANCE);
