@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param session the id of the session whose command it was, if it was one
  * @param key the record's key as it was read, if it had one
  * @param value the record's value as it was read, or the decoded row as JSON
+ * @param correction what the record would have changed, had it come in time
  */
 public record Reject(
     String reason,
@@ -29,11 +30,35 @@ public record Reject(
     long offset,
     @Nullable String session,
     byte @Nullable [] key,
-    byte @Nullable [] value) {
+    byte @Nullable [] value,
+    @Nullable Correction correction) {
   public static final TypeInformation<Reject> TYPE = new Serializer().typeOf(Reject.class);
 
   /** The side output on which operators send rejects. */
   public static final OutputTag<Reject> TAG = new OutputTag<>("rejects", TYPE);
+
+  /**
+   * A result that a late row has shown to be wrong. Each row is JSON, or null where there is none.
+   *
+   * @param sent the row that went out
+   * @param correct the row that should have
+   */
+  public record Correction(@Nullable String sent, @Nullable String correct) {}
+
+  public Reject(
+      String reason,
+      String table,
+      int partition,
+      long offset,
+      @Nullable String session,
+      byte @Nullable [] key,
+      byte @Nullable [] value) {
+    this(reason, table, partition, offset, session, key, value, null);
+  }
+
+  public Reject with(Correction found) {
+    return new Reject(reason, table, partition, offset, session, key, value, found);
+  }
 
   /** The reject of a decoded row, whose content is the row as JSON. */
   public static Reject of(
@@ -72,6 +97,11 @@ public record Reject(
       StringValue.writeString(reject.session, target);
       writeOptional(reject.key, target);
       writeOptional(reject.value, target);
+      target.writeBoolean(reject.correction != null);
+      if (reject.correction != null) {
+        StringValue.writeString(reject.correction.sent, target);
+        StringValue.writeString(reject.correction.correct, target);
+      }
     }
 
     @Override
@@ -83,7 +113,10 @@ public record Reject(
           source.readLong(),
           StringValue.readString(source),
           readOptional(source),
-          readOptional(source));
+          readOptional(source),
+          source.readBoolean()
+              ? new Correction(StringValue.readString(source), StringValue.readString(source))
+              : null);
     }
   }
 }

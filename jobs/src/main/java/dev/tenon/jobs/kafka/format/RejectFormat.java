@@ -26,6 +26,7 @@ public final class RejectFormat implements Serializable {
   private static final JsonFactory JSON = new JsonFactory();
   private static final int VALUE_BYTES = 384 << 10;
   private static final int KEY_BYTES = 32 << 10;
+  private static final int ROW_CHARS = 16 << 10;
   private static final int TEXT_CHARS = 4 << 10;
 
   private final Map<String, String> topics;
@@ -54,12 +55,25 @@ public final class RejectFormat implements Serializable {
           "session", reject.session() == null ? null : shortened(reject.session()));
       boolean keyCut = content("key", reject.key(), KEY_BYTES, json);
       boolean valueCut = content("value", reject.value(), VALUE_BYTES, json);
-      json.writeBooleanField("truncated", keyCut || valueCut);
+      boolean rowCut = false;
+      if (reject.correction() != null) {
+        rowCut = row("sent", reject.correction().sent(), json);
+        rowCut |= row("correct", reject.correction().correct(), json);
+      }
+      json.writeBooleanField("truncated", keyCut || valueCut || rowCut);
       json.writeEndObject();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return bytes.toByteArray();
+  }
+
+  /** Returns whether the row was cut. */
+  private static boolean row(String name, @Nullable String row, JsonGenerator json)
+      throws IOException {
+    boolean cut = row != null && row.length() > ROW_CHARS;
+    json.writeStringField(name, row != null && cut ? row.substring(0, ROW_CHARS) : row);
+    return cut;
   }
 
   private static String shortened(String text) {
