@@ -15,6 +15,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,12 +56,11 @@ public final class RejectFormat implements Serializable {
           "session", reject.session() == null ? null : shortened(reject.session()));
       boolean keyCut = content("key", reject.key(), KEY_BYTES, json);
       boolean valueCut = content("value", reject.value(), VALUE_BYTES, json);
-      boolean rowCut = false;
-      if (reject.correction() != null) {
-        rowCut = row("sent", reject.correction().sent(), json);
-        rowCut |= row("correct", reject.correction().correct(), json);
-      }
-      json.writeBooleanField("truncated", keyCut || valueCut || rowCut);
+      Reject.Correction rows =
+          Objects.requireNonNullElse(reject.correction(), new Reject.Correction(null, null));
+      boolean sentCut = row("sent", rows.sent(), json);
+      boolean correctCut = row("correct", rows.correct(), json);
+      json.writeBooleanField("truncated", keyCut || valueCut || sentCut || correctCut);
       json.writeEndObject();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
