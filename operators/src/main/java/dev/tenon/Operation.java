@@ -187,7 +187,10 @@ final class Operation {
 
     /** The caller chose where its log starts. */
     @Override
-    public void requireStart(int log, int changing) {}
+    public LiveTable lookupTable(int log, int changing) {
+      LiveTable table = input(changing);
+      return new Feed.Live(table.changes()).ends() ? table : LoadDetector.after(step, table);
+    }
   }
 
   private LiveStep inlet(int input) {

@@ -113,6 +113,18 @@ public final class RowStream {
     return Optional.ofNullable(rejects);
   }
 
+  /** The rows as a table beside another, for a caller who has no way to ask for the rejects. */
+  Table toWholeTable(Table beside) {
+    RowStream rows = this;
+    if (rejects != null) {
+      LiveStep step = Operation.newStep(feed.stream(), name() + "-whole");
+      rows =
+          new RowStream(
+              schema, new Feed.Live(FailOnReject.guard(step, live(step).changes(), rejects)), null);
+    }
+    return rows.toTable(Tables.environmentOf(beside));
+  }
+
   Feed feed() {
     return feed;
   }

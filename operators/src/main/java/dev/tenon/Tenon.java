@@ -42,10 +42,9 @@ public final class Tenon {
     return operation.run(new AsOfStep(operation.inputNames(), spec));
   }
 
-  /** {@link #asOf(RowStream, RowStream, AsOf)} on tables. Late rows are counted and logged. */
+  /** {@link #asOf(RowStream, RowStream, AsOf)} on tables. A late row fails the job. */
   public static Table asOf(Table left, Table right, AsOf spec) {
-    return asOf(RowStream.of("left", left), RowStream.of("right", right), spec)
-        .toTable(Tables.environmentOf(left));
+    return asOf(RowStream.of("left", left), RowStream.of("right", right), spec).toWholeTable(left);
   }
 
   /**
@@ -62,8 +61,7 @@ public final class Tenon {
 
   /** {@link #join(RowStream, RowStream, EquiJoin)} on tables. */
   public static Table join(Table left, Table right, EquiJoin spec) {
-    return join(RowStream.of("left", left), RowStream.of("right", right), spec)
-        .toTable(Tables.environmentOf(left));
+    return join(RowStream.of("left", left), RowStream.of("right", right), spec).toWholeTable(left);
   }
 
   /**
@@ -83,8 +81,7 @@ public final class Tenon {
 
   /** {@link #view(RowStream, RowStream, EquiJoin)} on tables with primary keys. */
   public static Table view(Table left, Table right, EquiJoin spec) {
-    return view(RowStream.of("left", left), RowStream.of("right", right), spec)
-        .toTable(Tables.environmentOf(left));
+    return view(RowStream.of("left", left), RowStream.of("right", right), spec).toWholeTable(left);
   }
 
   /**
@@ -103,7 +100,7 @@ public final class Tenon {
 
   /** {@link #merge(List, Merge)} on tables, which are named 1, 2 and so on. */
   public static Table mergeTables(List<Table> inputs, Merge spec) {
-    return merge(numbered(inputs), spec).toTable(Tables.environmentOf(inputs.get(0)));
+    return merge(numbered(inputs), spec).toWholeTable(inputs.get(0));
   }
 
   /**
@@ -122,7 +119,7 @@ public final class Tenon {
 
   /** {@link #concat(List, Concat)} on tables, which are named 1, 2 and so on. */
   public static Table concatTables(List<Table> inputs, Concat spec) {
-    return concat(numbered(inputs), spec).toTable(Tables.environmentOf(inputs.get(0)));
+    return concat(numbered(inputs), spec).toWholeTable(inputs.get(0));
   }
 
   /**
@@ -136,7 +133,7 @@ public final class Tenon {
 
   /** {@link #resample(RowStream, Resample)} on a table. */
   public static Table resample(Table input, Resample spec) {
-    return resample(RowStream.of("input", input), spec).toTable(Tables.environmentOf(input));
+    return resample(RowStream.of("input", input), spec).toWholeTable(input);
   }
 
   private static List<RowStream> numbered(List<Table> tables) {

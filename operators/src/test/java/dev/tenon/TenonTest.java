@@ -20,6 +20,9 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
@@ -151,11 +154,13 @@ class TenonTest {
   }
 
   @Test
-  void aViewInBatchModeJoinsTheLastRowOfEachKey() throws Exception {
+  void aViewOrJoinInBatchModeJoinsTheLastRowOfEachKey() throws Exception {
     start(RuntimeExecutionMode.BATCH);
     RowStream orders = RowStream.of("orders", changes("id", "ric", "+1,B", "+1,A"), "id");
     RowStream prices = RowStream.of("prices", changes("ric", "px", "+A,a1", "+A,a2"), "ric");
     assertThat(Tenon.view(orders, prices, EquiJoin.on("ric")).toDataStream().executeAndCollect(10))
+        .containsExactly(Row.of("1", "A", "a2"));
+    assertThat(Tenon.join(orders, prices, EquiJoin.on("ric")).toDataStream().executeAndCollect(10))
         .containsExactly(Row.of("1", "A", "a2"));
   }
 
@@ -233,6 +238,33 @@ class TenonTest {
   }
 
   @Test
+  void aLateRowFailsAJoinOfTablesAndIsARejectOfStreams() throws Exception {
+    start(RuntimeExecutionMode.STREAMING);
+    env.setParallelism(1);
+    RowStream trades =
+        RowStream.of(
+                "trades",
+                env.fromData(
+                        new Trade(Instant.ofEpochSecond(1), "A", 1),
+                        new Trade(Instant.ofEpochSecond(100), "A", 2),
+                        new Trade(Instant.ofEpochSecond(2), "A", 4))
+                    .assignTimestampsAndWatermarks(afterEachRow()))
+            .withTime("ts");
+    Table table = trades.toTable(tables());
+    Duration second = Duration.ofSeconds(1);
+
+    assertThat(
+            Tenon.asOf(trades, trades, AsOf.on("ts").forward().tolerance(second))
+                .rejects()
+                .orElseThrow()
+                .executeAndCollect(10))
+        .isNotEmpty();
+    assertThatThrownBy(
+            () -> rows(Tenon.asOf(table, table, AsOf.on("rowtime").forward().tolerance(second))))
+        .hasStackTraceContaining("read the result's rejects()");
+  }
+
+  @Test
   void whatCannotWorkIsRefusedAtOnce() {
     start(RuntimeExecutionMode.STREAMING);
     env.enableCheckpointing(1000);
@@ -247,6 +279,20 @@ class TenonTest {
         .hasMessageContaining("must hold dates or timestamps");
     assertThatThrownBy(() -> RowStream.of("words", env.fromData("a")))
         .hasMessageContaining("cannot read words as columns");
+  }
+
+  private static WatermarkStrategy<Trade> afterEachRow() {
+    return context ->
+        new WatermarkGenerator<>() {
+          @Override
+          public void onEvent(Trade trade, long timestamp, WatermarkOutput output) {
+            output.emitWatermark(
+                new org.apache.flink.api.common.eventtime.Watermark(trade.ts().toEpochMilli()));
+          }
+
+          @Override
+          public void onPeriodicEmit(WatermarkOutput output) {}
+        };
   }
 
   private void start(RuntimeExecutionMode mode) {

@@ -204,8 +204,9 @@ public final class LivePlanner {
     }
 
     @Override
-    public void requireStart(int log, int changing) {
+    public LiveTable lookupTable(int log, int changing) {
       sources.requireStart(inputs.get(log), inputs.get(changing));
+      return input(changing);
     }
   }
 

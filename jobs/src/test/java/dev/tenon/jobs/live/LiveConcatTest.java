@@ -4,6 +4,7 @@ import static dev.tenon.jobs.live.Desk.PRICES_AND_ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -18,6 +19,50 @@ class LiveConcatTest {
       outputs:
         daily: {kafka: "${N}.daily", format: json}
       """;
+
+  @Test
+  void aDistinctConcatAndAMergeGoOnAfterACrash(@TempDir Path folder) throws Exception {
+    try (Desk desk = new Desk(folder)) {
+      desk.send("a", "1|{'id':1,'x':1}", "2|{'id':2,'x':2}");
+      desk.send("b", "1|{'id':1,'x':1}");
+      desk.send("c", "3|{'id':3,'y':3}");
+      String pipeline =
+          """
+          tables:
+            a: {kafka: "${N}.a", columns: {id: INT, x: INT}, key: id}
+            b: {kafka: "${N}.b", columns: {id: INT, x: INT}, key: id}
+            c: {kafka: "${N}.c", columns: {id: INT, y: INT}, key: id}
+            wide: {merge: {inputs: [a, b, c], on: id}}
+            log_a: {kafka: "${N}.a", columns: {id: INT, x: INT}}
+            log_b: {kafka: "${N}.b", columns: {id: INT, x: INT}}
+            once: {concat: {inputs: [log_a, log_b], distinct: true}}
+          outputs:
+            once: {kafka: "${N}.once"}
+            wide: [{kafka: "${N}.wide"}%s]
+          """;
+      desk.define(pipeline.formatted(""));
+      desk.start();
+      desk.awaitValues(
+          "wide",
+          "{'id':1,'x_a':1,'x_b':1,'y':null}",
+          "{'id':2,'x_a':2,'x_b':null,'y':null}",
+          "{'id':3,'x_a':null,'x_b':null,'y':3}");
+      desk.awaitValues("once", "{'id':1,'x':1}", "{'id':2,'x':2}");
+      desk.crash();
+
+      desk.send("b", "2|{'id':2,'x':2}", "1|{'id':1,'x':5}");
+      desk.define(pipeline.formatted(", {kafka: \"${N}.added\"}"));
+      desk.start(3, LiveRun.Start.RESUME);
+      for (String topic : List.of("wide", "added")) {
+        desk.awaitRows(
+            topic,
+            "{'id':1,'x_a':1,'x_b':5,'y':null}",
+            "{'id':2,'x_a':2,'x_b':2,'y':null}",
+            "{'id':3,'x_a':null,'x_b':null,'y':3}");
+      }
+      desk.awaitValues("once", "{'id':1,'x':1}", "{'id':2,'x':2}", "{'id':1,'x':5}");
+    }
+  }
 
   @Test
   void logsAreAppendedWithTheirTimeAndTheirHistory(@TempDir Path folder) throws Exception {

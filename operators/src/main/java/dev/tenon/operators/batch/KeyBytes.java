@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Hashes and compares the short byte strings that keys are, eight bytes at a time. */
-final class KeyBytes {
+public final class KeyBytes {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
@@ -37,7 +37,7 @@ final class KeyBytes {
     return 0;
   }
 
-  static long hash(byte[] bytes, int offset, int length) {
+  public static long hash(byte[] bytes, int offset, int length) {
     long hash = length;
     for (int i = 0; i < length; i += Long.BYTES) {
       hash = mix(hash + word(bytes, offset + i, length - i));

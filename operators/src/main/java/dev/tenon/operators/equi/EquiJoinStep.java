@@ -85,13 +85,14 @@ public record EquiJoinStep(List<String> inputs, EquiJoin spec) implements Step {
           .hint("give %s a key, or put it on the right".formatted(left.name()));
     }
     boolean toFile = context.isStaged(1);
+    if (!toFile && !left.isChanging() && right.isChanging()) {
+      right = context.lookupTable(0, 1);
+    }
     LiveResult joined =
         toFile
             ? Views.joinFile(context.step(), left, right, spec)
             : Views.join(context.step(), left, right, spec);
-    if (!left.isChanging() && !toFile) {
-      context.requireStart(0, 1);
-    }
+
     return new LiveForm(
         joined,
         left.isChanging() ? Recall.FROM_STATE : Recall.NEVER,

@@ -20,9 +20,10 @@ public interface LiveContext {
   boolean isStaged(int index);
 
   /**
-   * Refuses to give old rows of a log today's values, unless the user has said which are wanted.
+   * A changing table in which the rows of a log are looked up, once and for good. The planner sees
+   * to it that neither a row from long ago nor a table that is half read gives a wrong match.
    */
-  void requireStart(int log, int changing);
+  LiveTable lookupTable(int log, int changing);
 
   /**
    * An input that goes by one of its columns. A staged one has no watermark but the last, so any
