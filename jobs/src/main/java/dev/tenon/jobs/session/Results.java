@@ -5,60 +5,49 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tenon.jobs.kafka.format.SessionFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
-import org.apache.kafka.clients.consumer.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Picks one session's records out of the result and rejects topics, which all sessions share. */
+/** Hands each record of the result and rejects topics to its session, if that is one of ours. */
 final class Results {
-  private final String session;
+  private static final Pattern SESSION_ID =
+      Pattern.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+
   private final String rowsTopic;
   private final SessionFormat format;
-  private final SessionListener listener;
-  private final Consumer<byte[], byte[]> consumer;
+  private final Map<String, Session> sessions;
 
-  /** Takes over the consumer, and starts each partition at an offset. */
-  Results(
-      String session,
-      SessionSettings settings,
-      SessionListener listener,
-      Consumer<byte[], byte[]> consumer,
-      Map<TopicPartition, Long> starts) {
-    this.session = session;
+  Results(SessionSettings settings, Map<String, Session> sessions) {
     this.rowsTopic = settings.outline().sessionRowsTopic();
     this.format = new SessionFormat(settings.format());
-    this.listener = listener;
-    this.consumer = consumer;
-    consumer.assign(starts.keySet());
-    starts.forEach(consumer::seek);
+    this.sessions = sessions;
   }
 
-  /** Tells the listener of each record for as long as that is wanted. */
-  void follow(BooleanSupplier wanted) {
-    try (consumer) {
-      while (wanted.getAsBoolean()) {
-        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(200))) {
-          // The id is in every key as plain text, so other sessions' records need no decoding.
-          if (record.key() != null
-              && new String(record.key(), UTF_8).contains(session)
-              && wanted.getAsBoolean()) {
-            deliver(record);
-          }
-        }
-      }
+  /** A record that cannot be read, or a listener that throws, fails only that record's session. */
+  void deliver(ConsumerRecord<byte[], byte[]> record) {
+    // The id comes first in every key, as plain text, so other clients' records need no decoding.
+    Matcher id = SESSION_ID.matcher(record.key() == null ? "" : new String(record.key(), UTF_8));
+    Session session = id.find() ? sessions.get(id.group()) : null;
+    if (session == null || !session.isLive()) {
+      return;
+    }
+    try {
+      deliver(record, session);
     } catch (IOException e) {
-      throw new UncheckedIOException("a result is not JSON", e);
+      session.fail(new UncheckedIOException("a result is not JSON", e));
+    } catch (RuntimeException e) {
+      session.fail(e);
     }
   }
 
-  private void deliver(ConsumerRecord<byte[], byte[]> record) throws IOException {
+  private void deliver(ConsumerRecord<byte[], byte[]> record, Session session) throws IOException {
+    SessionListener listener = session.listener();
     if (record.topic().equals(rowsTopic)) {
       SessionJson.ResultKey key = SessionJson.resultKey(format.readKey(record.key()));
-      if (key.session().equals(session)) {
+      if (key.session().equals(session.id())) {
         listener.changed(
             new SessionListener.RowChange(
                 key.join(),
@@ -69,7 +58,7 @@ final class Results {
       }
     } else {
       Map<String, @Nullable Object> reject = SessionJson.object(record.value());
-      if (session.equals(reject.get("session"))) {
+      if (session.id().equals(reject.get("session"))) {
         listener.rejected(
             new SessionListener.Rejection(
                 String.valueOf(reject.get("reason")), (String) reject.get("value")));

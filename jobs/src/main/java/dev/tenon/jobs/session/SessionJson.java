@@ -7,8 +7,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.temporal.Temporal;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between JSON and plain Java values, without rounding a number. */
@@ -20,6 +23,8 @@ public final class SessionJson {
               new SimpleModule().addSerializer(Temporal.class, ToStringSerializer.instance));
   private static final TypeReference<Map<String, @Nullable Object>> OBJECT =
       new TypeReference<>() {};
+
+  private static final int LONGEST_PLAIN_SCALE = 40;
 
   private SessionJson() {}
 
@@ -37,6 +42,16 @@ public final class SessionJson {
 
   public static Map<String, @Nullable Object> object(byte[] json) throws IOException {
     return JSON.readValue(json, OBJECT);
+  }
+
+  /** A value of a row as a grid shows it: a number with all its digits, a nested one as JSON. */
+  public static @Nullable String text(@Nullable Object value) {
+    if (value instanceof BigDecimal number && Math.abs(number.scale()) < LONGEST_PLAIN_SCALE) {
+      return number.toPlainString();
+    }
+    return value instanceof Map || value instanceof List
+        ? JSON.valueToTree(value).toString()
+        : Objects.toString(value, null);
   }
 
   static ResultKey resultKey(byte[] json) throws IOException {

@@ -1,14 +1,13 @@
 package dev.tenon.jobs.watch;
 
+import dev.tenon.jobs.session.SessionJson;
 import dev.tenon.jobs.session.SessionListener;
 import dev.tenon.schemas.values.Comparison;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
-import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.flink.table.data.StringData;
 import org.jspecify.annotations.Nullable;
 
@@ -49,13 +48,7 @@ public final class SessionGrid {
 
   private static Map<String, @Nullable String> text(Map<String, @Nullable Object> row) {
     Map<String, @Nullable String> cells = new LinkedHashMap<>();
-    row.forEach(
-        (name, value) ->
-            cells.put(
-                name,
-                value instanceof BigDecimal number && Math.abs(number.scale()) < 40
-                    ? number.toPlainString()
-                    : Objects.toString(value, null)));
+    row.forEach((name, value) -> cells.put(name, SessionJson.text(value)));
     return cells;
   }
 }

@@ -23,6 +23,7 @@ import java.time.LocalDate;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
@@ -115,6 +116,40 @@ class SessionTest {
       assertThat(heard.next()).isEqualTo("ticket {id=1} {id=1, on=2024-01-02, ric=A, bid=2.5}");
       ticket.delete(Map.of("id", 1));
       assertThat(heard.next()).isEqualTo("ticket {id=1} null");
+    }
+  }
+
+  @Test
+  void sessionsOfOneClientHearOnlyTheirOwnRowsAndFailAlone() throws Exception {
+    Heard first = new Heard();
+    Heard second = new Heard();
+    CompletableFuture<String> failure = new CompletableFuture<>();
+    SessionListener broken =
+        new SessionListener() {
+          @Override
+          public void changed(RowChange change) {
+            throw new IllegalStateException("broken");
+          }
+
+          @Override
+          public void rejected(Rejection rejection) {}
+
+          @Override
+          public void failed(RuntimeException cause) {
+            failure.complete(cause.getMessage());
+          }
+        };
+    try (SessionClient client = SessionClient.connect(SessionSettings.of(pipeline))) {
+      client.open(broken).join("ticket", TICKET).put(Map.of("id", 1, "ric", "FIXED"));
+      assertThat(failure).succeedsWithin(Duration.ofSeconds(60)).isEqualTo("broken");
+
+      SessionJoin staying = client.open(second).join("ticket", TICKET);
+      try (Session leaving = client.open(first)) {
+        leaving.join("ticket", TICKET).put(new TreeMap<>(Map.of("id", 1, "ric", "FIXED")));
+        assertThat(first.next()).isEqualTo("ticket {id=1} {id=1, ric=FIXED, bid=7.25}");
+      }
+      staying.put(new TreeMap<>(Map.of("id", 1, "ric", "NONE")));
+      assertThat(second.next()).isEqualTo("ticket {id=1} {id=1, ric=NONE, bid=null}");
     }
   }
 
