@@ -1,6 +1,5 @@
 package dev.tenon.jobs.session;
 
-
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
 import java.util.Map;

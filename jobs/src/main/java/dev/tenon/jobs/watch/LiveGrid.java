@@ -61,6 +61,10 @@ public final class LiveGrid {
     return rows.isEmpty();
   }
 
+  synchronized void clear() {
+    rows.clear();
+  }
+
   public synchronized void remove(byte[] key) {
     rows.remove(key);
   }

@@ -33,7 +33,12 @@ public final class TableGrid implements TopicFollower.Visitor {
   }
 
   @Override
-  public void visit(Change.Kind kind, BinaryRowData row) {
+  public void startOver() {
+    grid.clear();
+  }
+
+  @Override
+  public void visit(Change.Kind kind, BinaryRowData row, long timestamp) {
     if (table.key().isEmpty()) {
       grid.append(() -> text(row));
       return;

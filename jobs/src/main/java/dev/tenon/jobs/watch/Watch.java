@@ -6,7 +6,6 @@ import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.jobs.pipeline.SourceFilter;
-import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.Explanation;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.live.Change;
@@ -22,8 +21,10 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.VarCharType;
 
@@ -38,7 +39,9 @@ public final class Watch {
     this.pipeline = pipeline;
     this.name = name;
     this.terminal = terminal;
-    this.topic = topic();
+    this.topic =
+        topicOf(pipeline, name, () -> Explanation.of(pipeline, terminal))
+            .orElseThrow(this::inNoTopic);
   }
 
   /** Opens the topic. */
@@ -54,7 +57,7 @@ public final class Watch {
       KeyEncoder keys = KeyEncoder.of(table, table.keyPositions());
       Map<byte[], BinaryRowData> current = new TreeMap<>(Arrays::compareUnsigned);
       follower.readPresent(
-          (kind, row) -> {
+          (kind, row, timestamp) -> {
             if (table.key().isEmpty()) {
               out.add(row);
             } else {
@@ -95,7 +98,10 @@ public final class Watch {
         follower.pollFor(Screen.FRAME, rows);
         screen.draw(
             List.of(rows.grid()),
-            follower.faults().orElse("topic " + topic.topic() + "; Ctrl-C ends"));
+            follower
+                .trouble()
+                .or(follower::faults)
+                .orElse("topic " + topic.topic() + "; Ctrl-C ends"));
       }
     }
   }
@@ -107,7 +113,7 @@ public final class Watch {
     while (!stopped.getAsBoolean()) {
       follower.pollFor(
           Screen.FRAME,
-          (kind, row) -> {
+          (kind, row, timestamp) -> {
             if (kind == Change.Kind.DELETE) {
               out.delete(keys.bytes(row));
             } else {
@@ -118,19 +124,23 @@ public final class Watch {
     }
   }
 
-  private KafkaTable topic() {
-    TableDefinition definition = pipeline.table(name);
+  /** The topic that a table is written to, or else read from. Only an output needs the plan. */
+  public static Optional<KafkaTable> topicOf(
+      Pipeline pipeline, String name, Supplier<Explanation> plan) {
     for (Output output : pipeline.outputs()) {
       if (output instanceof Output.ToKafka written && written.table().equals(name)) {
-        return reading(written, Explanation.of(pipeline, terminal).schema(name));
+        return Optional.of(reading(written, plan.get().schema(name)));
       }
     }
-    if (definition.step() instanceof KafkaTable read) {
-      return read;
-    }
-    throw new UserException("cannot watch " + name + ": it is in no topic")
+    return pipeline.table(name).step() instanceof KafkaTable read
+        ? Optional.of(read)
+        : Optional.empty();
+  }
+
+  private UserException inNoTopic() {
+    return new UserException("cannot watch " + name + ": it is in no topic")
         .hint("add it to the outputs, as in outputs: {%s: {kafka: TOPIC}}".formatted(name))
-        .at(definition.place());
+        .at(pipeline.table(name).place());
   }
 
   /**
