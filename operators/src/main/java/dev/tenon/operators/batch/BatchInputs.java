@@ -43,7 +43,7 @@ public record BatchInputs(List<Input> inputs, DataStream<RowBlock> blocks, boole
           blocks.union(
               group
                   .blocks
-                  .map(b -> new RowBlock(first + b.input(), b.rowCount(), b.bytes()), RowBlock.TYPE)
+                  .map(b -> b.ofInput(first + b.input()), RowBlock.TYPE)
                   .name("number inputs"));
       inputs.addAll(group.inputs);
     }

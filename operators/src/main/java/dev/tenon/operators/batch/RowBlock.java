@@ -1,39 +1,222 @@
 package dev.tenon.operators.batch;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RecordSerializer;
 import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Many rows of one table, packed so that Flink handles them as one record.
+ * Many rows of one table, which Flink handles as one record. They are held as columns, which
+ * readers make and joins gather, or as packed rows, which sorts move. Either form can be had of any
+ * block.
  *
- * <p>Each row comes with its position: bytes whose unsigned order is the table's row order. No two
- * rows of a table share a position, and no position is a prefix of another, so a step may make its
- * own by putting its inputs' positions one after the other.
- *
- * @param input which of a source's inputs the rows are from; 0 where it has only one
- * @param bytes for each row: the lengths of its position and its binary row, then both
+ * <p>Each row has a position: bytes whose unsigned order is the table's row order. No two rows of a
+ * table share a position, and no position is a prefix of another, so a step may make its own by
+ * putting its inputs' positions one after the other. The rows of a block of columns are an unbroken
+ * stretch of their table, and their positions count up in the last eight bytes.
  */
-public record RowBlock(int input, int rowCount, byte[] bytes) {
+public final class RowBlock {
   public static final TypeInformation<RowBlock> TYPE = new Serializer().typeOf(RowBlock.class);
 
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int HEADER = 2 * Integer.BYTES;
 
+  private static final VarHandle COUNTERS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+  private static final byte[] NONE = {};
+
+  private final int input;
+  private final int rowCount;
+  private final byte[] start;
+  private final byte[] previous;
+  private final @Nullable ColumnBatch columns;
+  private byte @Nullable [] packed;
+
+  /**
+   * A block of packed rows.
+   *
+   * @param input which of a source's inputs the rows are from; 0 where it has only one
+   * @param bytes for each row: the lengths of its position and its binary row, then both
+   */
+  public RowBlock(int input, int rowCount, byte[] bytes) {
+    this(
+        input,
+        rowCount,
+        rowCount == 0 ? NONE : Arrays.copyOfRange(bytes, HEADER, HEADER + (int) INTS.get(bytes, 0)),
+        NONE,
+        null,
+        bytes);
+  }
+
+  private RowBlock(
+      int input,
+      int rowCount,
+      byte[] start,
+      byte[] previous,
+      @Nullable ColumnBatch columns,
+      byte @Nullable [] packed) {
+    this.input = input;
+    this.rowCount = rowCount;
+    this.start = start;
+    this.previous = previous;
+    this.columns = columns;
+    this.packed = packed;
+  }
+
+  /**
+   * A block of columns. Each row's position is the prefix and then its number, counted from {@code
+   * first}.
+   */
+  public static RowBlock of(int input, ColumnBatch columns, byte[] prefix, long first) {
+    byte[] start = Arrays.copyOf(prefix, prefix.length + Long.BYTES);
+    COUNTERS.set(start, prefix.length, first);
+    return new RowBlock(input, columns.rowCount(), start, NONE, columns, null);
+  }
+
+  public int input() {
+    return input;
+  }
+
+  public int rowCount() {
+    return rowCount;
+  }
+
+  /** The position of the first row. */
+  public byte[] start() {
+    return start;
+  }
+
+  public RowBlock ofInput(int other) {
+    return new RowBlock(other, rowCount, start, previous, columns, packed);
+  }
+
+  /** The same block, known to come next after the one that starts at this position. */
+  public RowBlock after(byte[] previousStart) {
+    return new RowBlock(input, rowCount, start, previousStart, columns, packed);
+  }
+
+  /**
+   * In a table that is in order, whether this block is known to come next after the one with that
+   * start.
+   */
+  public boolean follows(byte[] otherStart) {
+    return previous.length > 0 && Arrays.equals(previous, otherStart);
+  }
+
+  /** Whether {@link #columns} costs nothing. */
+  public boolean hasColumns() {
+    return columns != null;
+  }
+
+  public ColumnBatch columns(TableSchema table) {
+    if (columns != null) {
+      return columns;
+    }
+    byte[] bytes = bytes();
+    int[] starts = new int[rowCount];
+    for (int row = 0, at = 0; row < rowCount; row++) {
+      starts[row] = at + HEADER + (int) INTS.get(bytes, at);
+      at = starts[row] + (int) INTS.get(bytes, at + Integer.BYTES);
+    }
+    return new ColumnBatch(
+        rowCount,
+        IntStream.range(0, table.width())
+            .mapToObj(field -> Transposition.readColumn(table, field, bytes, starts, rowCount))
+            .toList());
+  }
+
+  /** The packed rows. */
+  public byte[] bytes() {
+    if (packed == null) {
+      packed = pack(requireNonNull(columns));
+    }
+    return packed;
+  }
+
+  private byte[] pack(ColumnBatch batch) {
+    int[] sizes = Transposition.rowSizes(batch);
+    int[] starts = new int[rowCount];
+    int end = 0;
+    for (int row = 0; row < rowCount; row++) {
+      starts[row] = end + HEADER + start.length;
+      end = Math.addExact(starts[row], sizes[row]);
+    }
+    byte[] bytes = new byte[end];
+    int prefix = start.length - Long.BYTES;
+    long first = (long) COUNTERS.get(start, prefix);
+    for (int row = 0; row < rowCount; row++) {
+      int position = starts[row] - start.length;
+      INTS.set(bytes, position - HEADER, start.length);
+      INTS.set(bytes, position - Integer.BYTES, sizes[row]);
+      if (prefix > 0) {
+        System.arraycopy(start, 0, bytes, position, prefix);
+      }
+      COUNTERS.set(bytes, position + prefix, first + row);
+    }
+    Transposition.writeRows(batch, bytes, starts);
+    return bytes;
+  }
+
   public Cursor cursor(int width) {
-    return new Cursor(input, bytes, width);
+    return new Cursor(input, bytes(), width);
+  }
+
+  /** The whole block, in the form that it came in. */
+  public byte[] encode() {
+    int body = columns != null ? columns.sizeInBytes() : bytes().length;
+    ByteBuffer target =
+        ByteBuffer.allocate(4 * Integer.BYTES + start.length + previous.length + body);
+    target
+        .putInt(input)
+        .putInt(columns != null ? -1 : rowCount)
+        .putInt(start.length)
+        .put(start)
+        .putInt(previous.length)
+        .put(previous);
+    if (columns != null) {
+      columns.write(target.array(), target.position());
+    } else {
+      target.put(bytes());
+    }
+    return target.array();
+  }
+
+  public static RowBlock decode(byte[] encoded) {
+    ByteBuffer source = ByteBuffer.wrap(encoded);
+    int input = source.getInt();
+    int rowCount = source.getInt();
+    byte[] start = new byte[source.getInt()];
+    byte[] previous = new byte[source.get(start).getInt()];
+    source.get(previous);
+    if (rowCount >= 0) {
+      return new RowBlock(
+          input,
+          rowCount,
+          start,
+          previous,
+          null,
+          Arrays.copyOfRange(encoded, source.position(), encoded.length));
+    }
+    ColumnBatch columns = ColumnBatch.read(encoded, source.position());
+    return new RowBlock(input, columns.rowCount(), start, previous, columns, null);
   }
 
   /** Walks a block's rows without copying them. */
@@ -140,14 +323,12 @@ public record RowBlock(int input, int rowCount, byte[] bytes) {
 
     @Override
     public void serialize(RowBlock block, DataOutputView target) throws IOException {
-      target.writeInt(block.input);
-      target.writeInt(block.rowCount);
-      writeBytes(block.bytes, target);
+      writeBytes(block.encode(), target);
     }
 
     @Override
     public RowBlock deserialize(DataInputView source) throws IOException {
-      return new RowBlock(source.readInt(), source.readInt(), readBytes(source));
+      return decode(readBytes(source));
     }
   }
 }

@@ -59,7 +59,10 @@ public final class Sorting {
     @Override
     public void endInput() throws IOException {
       try (Workspace used = requireNonNull(workspace)) {
-        BlockOutput rows = new BlockOutput(block -> output.collect(new StreamRecord<>(block)));
+        // Where the result is in order at all, each task has one stretch of it.
+        Succession order = new Succession();
+        BlockOutput rows =
+            new BlockOutput(block -> output.collect(new StreamRecord<>(order.next(block))));
         sweep.run(requireNonNull(sorter).sorted(), new Sweep.Task(rows, getRuntimeContext(), used));
         rows.flush();
       }

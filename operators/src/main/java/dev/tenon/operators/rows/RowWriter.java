@@ -16,8 +16,6 @@ import org.apache.flink.table.data.writer.BinaryRowWriter;
 import org.apache.flink.table.data.writer.BinaryWriter;
 import org.apache.flink.table.runtime.typeutils.InternalSerializers;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,22 +24,12 @@ import org.jspecify.annotations.Nullable;
  * fields are written from left to right.
  */
 public final class RowWriter {
-  /** Where a field's value is, given the eight bytes that each field has in the row's head. */
-  private enum Storage {
-    IN_SLOT,
-    /** In the slot if up to seven bytes; else the slot has its offset and length. */
-    BYTES,
-    /** The slot has the offset of 16 bytes, and how many of them are used. */
-    WIDE_DECIMAL,
-    /** The slot has the offset of the milliseconds, and the nanoseconds. */
-    WIDE_TIMESTAMP
-  }
 
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final LogicalType[] types;
-  private final Storage[] storage;
+  private final FieldStorage[] storage;
   private final @Nullable TypeSerializer<?>[] serializers;
   private final byte[] allNull;
   private final int slots;
@@ -55,7 +43,7 @@ public final class RowWriter {
   public RowWriter(TableSchema table) {
     int width = table.width();
     types = table.columns().stream().map(Column::storedType).toArray(LogicalType[]::new);
-    storage = Arrays.stream(types).map(RowWriter::storage).toArray(Storage[]::new);
+    storage = table.columns().stream().map(FieldStorage::of).toArray(FieldStorage[]::new);
     serializers = new TypeSerializer<?>[width];
     slots = BinaryRowData.calculateBitSetWidthInBytes(width);
     allNull = new byte[BinaryRowData.calculateFixPartSizeInBytes(width)];
@@ -65,15 +53,6 @@ public final class RowWriter {
     row = new BinaryRowData(width);
     bytes = new byte[allNull.length + 256];
     segments = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
-  }
-
-  private static Storage storage(LogicalType type) {
-    if (BinaryRowData.isInFixedLengthPart(type) || type.is(LogicalTypeRoot.NULL)) {
-      return Storage.IN_SLOT;
-    }
-    return type.is(LogicalTypeRoot.DECIMAL)
-        ? Storage.WIDE_DECIMAL
-        : type.is(LogicalTypeFamily.TIMESTAMP) ? Storage.WIDE_TIMESTAMP : Storage.BYTES;
   }
 
   /** Starts a row in which every field is null. */
@@ -111,9 +90,10 @@ public final class RowWriter {
       return;
     }
     long slot = (long) LONGS.get(source, sourceSlots + 8 * sourceField);
-    Storage kind = storage[field];
-    if (kind == Storage.BYTES ? slot >= 0 : kind != Storage.IN_SLOT) {
-      int length = kind == Storage.BYTES ? (int) slot : kind == Storage.WIDE_DECIMAL ? 16 : 8;
+    FieldStorage kind = storage[field];
+    if (kind == FieldStorage.BYTES ? slot >= 0 : kind != FieldStorage.IN_SLOT) {
+      int length =
+          kind == FieldStorage.BYTES ? (int) slot : kind == FieldStorage.WIDE_DECIMAL ? 16 : 8;
       int start = reserve(length);
       System.arraycopy(source, offset + (int) (slot >> 32), bytes, start, length);
       slot = ((long) start << 32) | (slot & 0xffffffffL);
@@ -121,18 +101,32 @@ public final class RowWriter {
     setSlot(field, slot);
   }
 
+  /** Copies a value of the same stored type from a column. */
+  public void copy(int field, ColumnVector source, int sourceRow) {
+    if (source.isNull(sourceRow)) {
+      return;
+    }
+    long slot = source.slots()[sourceRow];
+    if (storage[field] == FieldStorage.WIDE_TIMESTAMP) {
+      int offset = reserve(Long.BYTES);
+      LONGS.set(bytes, offset, slot);
+      slot = (long) offset << 32 | source.nanos()[sourceRow];
+    } else if (source.isOnHeap(slot)) {
+      boolean decimal = storage[field] == FieldStorage.WIDE_DECIMAL;
+      int start = reserve(decimal ? 16 : (int) slot);
+      if (decimal) {
+        LONGS.set(bytes, start, 0L);
+      }
+      System.arraycopy(source.heap(), (int) (slot >> 32), bytes, start, (int) slot);
+      slot = ((long) start << 32) | (int) slot;
+    }
+    setSlot(field, slot);
+  }
+
   /** Sets a string field from UTF-8, or a binary field. */
   public void setBytes(int field, byte[] source, int offset, int length) {
     if (length <= 7) {
-      long slot = (long) (0x80 | length) << 56;
-      if (offset + Long.BYTES <= source.length) {
-        slot |= (long) LONGS.get(source, offset) & ~(-1L << (8 * length));
-      } else {
-        for (int i = 0; i < length; i++) {
-          slot |= (source[offset + i] & 0xffL) << (8 * i);
-        }
-      }
-      setSlot(field, slot);
+      setSlot(field, FieldStorage.inline(source, offset, length));
     } else {
       int start = reserve(length);
       System.arraycopy(source, offset, bytes, start, length);
@@ -180,7 +174,7 @@ public final class RowWriter {
   }
 
   private void setTimestamp(int field, TimestampData time) {
-    if (storage[field] == Storage.IN_SLOT) {
+    if (storage[field] == FieldStorage.IN_SLOT) {
       setSlot(field, time.getMillisecond());
     } else {
       int offset = reserve(Long.BYTES);

@@ -10,6 +10,8 @@ import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
 import dev.tenon.schemas.values.ValueReader;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -76,6 +78,44 @@ class RowWriterTest {
       assertThat(encoder.encode(rows.row(), packed)).isEqualTo(encoder.encode(values, plain));
       assertThat(packed.toBytes()).isEqualTo(plain.toBytes());
     }
+  }
+
+  @Test
+  void rowsAreTheSameAsColumnsAndAfterAnyWayOfMovingThem() {
+    RowWriter writer = new RowWriter(TABLE);
+    RowBlock.Builder packed = new RowBlock.Builder();
+    List<byte[]> rows = new ArrayList<>();
+    for (int row = 0; row < 300; row++) {
+      GenericRowData values = randomRow();
+      writer.start();
+      IntStream.range(0, TABLE.width()).forEach(field -> writer.set(field, values.getField(field)));
+      packed.add(new byte[row % 5], 0, row % 5, writer.finish());
+      rows.add(writer.toBytes());
+    }
+    ColumnBatch columns = RowBlock.decode(packed.take(0).encode()).columns(TABLE);
+    List<ColumnVector> twice = new ArrayList<>();
+    for (ColumnVector vector : columns.vectors()) {
+      VectorBuilder builder = new VectorBuilder(vector.storage(), 1);
+      builder.add(vector, rows.size());
+      builder.add(vector, rows.size());
+      twice.add(builder.vector());
+    }
+    int[] picks = random.ints(500, -20, 2 * rows.size()).toArray();
+    ColumnBatch picked = new ColumnBatch(2 * rows.size(), twice).gather(picks, picks.length);
+
+    RowBlock.Cursor cursor =
+        RowBlock.decode(RowBlock.of(0, picked, new byte[] {7}, 5).encode()).cursor(TABLE.width());
+    for (int row = 0; row < picks.length; row++) {
+      writer.start();
+      byte[] expected = picks[row] < 0 ? writer.toBytes() : rows.get(picks[row] % rows.size());
+      picked.copyRow(row, writer);
+      assertThat(writer.toBytes()).isEqualTo(expected);
+      assertThat(cursor.next()).isTrue();
+      assertThat(Rows.bytes(cursor.row())).isEqualTo(expected);
+      assertThat(cursor.position())
+          .isEqualTo(ByteBuffer.allocate(9).put((byte) 7).putLong(5 + row).array());
+    }
+    assertThat(cursor.next()).isFalse();
   }
 
   @Test
