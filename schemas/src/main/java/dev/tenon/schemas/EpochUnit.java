@@ -15,6 +15,9 @@ public enum EpochUnit {
   private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
+  private static final int INFINITE_DAY = (int) LAST_DAY + 1;
+  private static final int NEGATIVE_INFINITE_DAY = (int) FIRST_DAY - 1;
+
   private final long perSecond;
   private final long nanos;
 
@@ -33,8 +36,33 @@ public enum EpochUnit {
     return day >= FIRST_DAY && day <= LAST_DAY;
   }
 
-  /** The time that a count stands for; one outside the years 1 to 9999 is refused. */
+  /**
+   * A stored day. The ends of its range are the infinities, as DuckDB and PostgreSQL write them.
+   */
+  public static int day(int stored) {
+    if (stored != Integer.MAX_VALUE && stored > -Integer.MAX_VALUE) {
+      return stored;
+    }
+    return stored > 0 ? INFINITE_DAY : NEGATIVE_INFINITE_DAY;
+  }
+
+  /** The reverse of {@link #day}. */
+  public static int storedDay(int day) {
+    return day == INFINITE_DAY
+        ? Integer.MAX_VALUE
+        : day == NEGATIVE_INFINITE_DAY ? -Integer.MAX_VALUE : day;
+  }
+
+  /**
+   * The time that a count stands for. The ends of its range are the infinities, and any other time
+   * outside the years 1 to 9999 is refused.
+   */
   public TimestampData time(long count) {
+    if (count == Long.MAX_VALUE
+        || count == -Long.MAX_VALUE
+        || (count == Long.MIN_VALUE && this != NANOS)) {
+      return count > 0 ? Times.INFINITY : Times.NEGATIVE_INFINITY;
+    }
     long second = Math.floorDiv(count, perSecond);
     if (!isDay(Math.floorDiv(second, 86_400))) {
       throw new UserException(
@@ -47,6 +75,9 @@ public enum EpochUnit {
 
   /** The count of a time; one that is finer than the unit, or needs over 64 bits, is refused. */
   public long count(TimestampData time) {
+    if (Times.isInfinite(time)) {
+      return time.getMillisecond() > 0 ? Long.MAX_VALUE : -Long.MAX_VALUE;
+    }
     long second = Math.floorDiv(time.getMillisecond(), 1000);
     long nano =
         Math.floorMod(time.getMillisecond(), 1000) * 1_000_000L + time.getNanoOfMillisecond();

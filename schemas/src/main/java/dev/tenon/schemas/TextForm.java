@@ -2,6 +2,7 @@ package dev.tenon.schemas;
 
 import java.io.Serializable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a column that is stored as text spells its values.
@@ -12,12 +13,40 @@ import java.util.Objects;
  *     times; otherwise empty
  * @param neutral whether the values are the same with either decimal mark, and with the day or the
  *     month first
+ * @param advice with {@code whyText}, what the user can do about it
+ * @param total the last row's value, if it alone is no number or time
  */
 public record TextForm(
-    Kind kind, boolean decimalComma, TimeFormat timeFormat, String whyText, boolean neutral)
+    Kind kind,
+    boolean decimalComma,
+    TimeFormat timeFormat,
+    String whyText,
+    boolean neutral,
+    String advice,
+    @Nullable Total total)
     implements Serializable {
+
+  /**
+   * A last value, such as "Total", below numbers or times.
+   *
+   * @param byValue in a column of text, the same column read as those, with this value as null
+   */
+  public record Total(String text, @Nullable Column byValue) implements Serializable {}
+
   public TextForm(Kind kind, boolean decimalComma, TimeFormat timeFormat, String whyText) {
-    this(kind, decimalComma, timeFormat, whyText, false);
+    this(kind, decimalComma, timeFormat, whyText, false, "", null);
+  }
+
+  public boolean isTotal(CharSequence text) {
+    return total != null && total.text.equals(text.toString());
+  }
+
+  public TextForm withTotal(Total newTotal) {
+    return new TextForm(kind, decimalComma, timeFormat, whyText, neutral, advice, newTotal);
+  }
+
+  public TextForm withAdvice(String newAdvice) {
+    return new TextForm(kind, decimalComma, timeFormat, whyText, neutral, newAdvice, total);
   }
 
   /** Whether text of this form has the same values when it is read as the other. */
@@ -39,6 +68,8 @@ public record TextForm(
     TEXT,
     /** A number, time or boolean type fits every value. Markers such as NA are null. */
     INFERRED,
+    /** Every value is {@code infinity} or {@code -infinity}, so a time with or without a zone. */
+    INFINITE,
     /** The user, or the file's own syntax, gave the type. */
     DECLARED,
     /** Each value is a JSON document: nested, or of mixed kinds. The type is STRING. */

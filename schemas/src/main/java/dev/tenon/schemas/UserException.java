@@ -2,6 +2,7 @@ package dev.tenon.schemas;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,5 +47,18 @@ public final class UserException extends RuntimeException {
   /** Quotes a user's value for a message, cut short where it is long. */
   public static String quote(String value) {
     return '"' + (value.length() > 80 ? value.substring(0, 80) + "..." : value) + '"';
+  }
+
+  /** With each line of advice rewritten. */
+  public UserException advising(UnaryOperator<String> rewrite) {
+    String[] parts = getMessage().split("\n", 2);
+    return parts.length == 1
+        ? this
+        : new UserException(parts[0] + "\n" + rewrite.apply(parts[1]), this, placed);
+  }
+
+  /** An argument as advice spells it, so that it can be pasted into a shell. */
+  public static String shellWord(String text) {
+    return text.matches("[\\w=.,/:-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 }

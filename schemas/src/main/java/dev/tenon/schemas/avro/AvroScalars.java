@@ -78,6 +78,9 @@ final class AvroScalars {
     if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
       return (output, value) -> primitive.to(output, unscaled(value, decimal, schema));
     }
+    if (AvroTypes.logical(schema).equals("date")) {
+      return (output, value) -> output.writeInt(EpochUnit.storedDay((Integer) value));
+    }
     if (AvroTypes.logical(schema).equals("time-micros")) {
       return (output, value) -> output.writeLong(micros(value.toString()));
     }
@@ -124,8 +127,9 @@ final class AvroScalars {
     };
   }
 
-  private static int day(int day) {
-    if (!EpochUnit.isDay(day)) {
+  private static int day(int stored) {
+    int day = EpochUnit.day(stored);
+    if (day == stored && !EpochUnit.isDay(day)) {
       throw new UserException(day + " days from 1970 is outside the years 1 to 9999");
     }
     return day;

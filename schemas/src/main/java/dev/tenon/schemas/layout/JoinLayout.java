@@ -102,7 +102,7 @@ public record JoinLayout(
           if (how.keepsUnmatchedRight()) {
             List<ColumnRef> both =
                 List.of(new ColumnRef(left, leftKey[i]), new ColumnRef(right, rightKey[i]));
-            columns.set(leftKey[i], CommonType.of(name, both, zone));
+            columns.set(leftKey[i], CommonType.ofKey(name, both, zone));
             origins.set(leftKey[i], new Origin(leftKey[i], rightKey[i]));
           }
         }

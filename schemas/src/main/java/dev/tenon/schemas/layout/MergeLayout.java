@@ -47,7 +47,7 @@ public record MergeLayout(
       for (int input = 0; input < inputs.size(); input++) {
         refs.add(new ColumnRef(inputs.get(input), keys.get(input).from().get(part)));
       }
-      columns.add(CommonType.of(refs.get(0).column().name(), refs, spec.zone()));
+      columns.add(CommonType.ofKey(refs.get(0).column().name(), refs, spec.zone()));
     }
 
     List<Placement> values = new ArrayList<>();

@@ -91,8 +91,9 @@ public final class NumberText {
   public static @Nullable Double nonFinite(CharSequence text) {
     return switch (text.toString().strip()) {
       case "NaN", "nan", "NAN" -> Double.NaN;
-      case "inf", "+inf", "Inf", "+Inf", "Infinity", "+Infinity" -> Double.POSITIVE_INFINITY;
-      case "-inf", "-Inf", "-Infinity" -> Double.NEGATIVE_INFINITY;
+      case "inf", "+inf", "Inf", "+Inf", "Infinity", "+Infinity", "infinity", "+infinity" ->
+          Double.POSITIVE_INFINITY;
+      case "-inf", "-Inf", "-Infinity", "-infinity" -> Double.NEGATIVE_INFINITY;
       default -> null;
     };
   }

@@ -21,4 +21,8 @@ record Sighting(String value, long at) implements Serializable {
   static @Nullable Sighting earlier(@Nullable Sighting a, @Nullable Sighting b) {
     return a == null || (b != null && b.at < a.at) ? b : a;
   }
+
+  static @Nullable Sighting before(@Nullable Sighting sighting, long at) {
+    return sighting != null && sighting.at < at ? sighting : null;
+  }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is known about a text file apart from one column's values.
  *
- * @param timeFormat the user's pattern, "day-first" or "month-first"
+ * @param timeFormat the user's pattern, "day-first", "month-first" or one of {@link Epochs}
  * @param zone where the user says that zoneless times are
  */
 public record TextHints(@Nullable String timeFormat, @Nullable ZoneId zone, Punctuation punctuation)
@@ -17,9 +17,16 @@ public record TextHints(@Nullable String timeFormat, @Nullable ZoneId zone, Punc
   public static final TextHints NONE = new TextHints(null, null, Punctuation.UNKNOWN);
 
   public TextHints {
-    if (timeFormat != null && !timeFormat.matches("(day|month)-first")) {
+    if (timeFormat != null
+        && !timeFormat.matches("(day|month)-first")
+        && !Epochs.isFormat(timeFormat)) {
       TimePattern.check(timeFormat);
     }
+  }
+
+  /** For a column that is not used as a time, whose numbers are numbers. */
+  public TextHints withoutEpochs() {
+    return Epochs.isFormat(timeFormat) ? new TextHints(null, zone, punctuation) : this;
   }
 
   /** The readings of a time that the user has left open. */

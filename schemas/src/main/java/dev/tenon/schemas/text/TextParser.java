@@ -1,6 +1,7 @@
 package dev.tenon.schemas.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.schemas.Numbers;
 import dev.tenon.schemas.TextForm;
@@ -8,6 +9,7 @@ import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import java.math.BigDecimal;
+import java.util.Locale;
 import java.util.Set;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
@@ -18,15 +20,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns text into Flink's internal value of a type, exactly or not at all. */
 public final class TextParser {
-  private static final Set<String> NULL_MARKERS = Set.of("", "NA", "N/A", "NULL", "null", "\\N");
+  private static final Set<String> NULL_MARKERS = Set.of("", "NA", "N/A", "#N/A", "NULL", "\\N");
 
   private TextParser() {}
 
   /** Whether the text stands for null in a column of numbers or times. */
   public static boolean isNullMarker(CharSequence text) {
     char first = text.length() == 0 ? ' ' : text.charAt(0);
-    return (first <= ' ' || first == 'N' || first == 'n' || first == '\\')
-        && NULL_MARKERS.contains(text.toString().strip());
+    return (first <= ' ' || first == 'N' || first == 'n' || first == '#' || first == '\\')
+        && NULL_MARKERS.contains(text.toString().strip().toUpperCase(Locale.ROOT));
   }
 
   static @Nullable Boolean truth(CharSequence text) {
@@ -44,7 +46,7 @@ public final class TextParser {
     if (type.is(LogicalTypeFamily.BINARY_STRING)) {
       return text.toString().getBytes(UTF_8);
     }
-    if (isNullMarker(text)) {
+    if (isNullMarker(text) || form.isTotal(text)) {
       return null;
     }
     Object value = null;
@@ -92,6 +94,10 @@ public final class TextParser {
 
   private static @Nullable Object time(CharSequence text, LogicalType type, TimeFormat format) {
     WrittenTime time = TimeText.parse(text, format);
+    boolean counted = Epochs.isFormat(format.pattern()) && NumberText.exact(text, false) != null;
+    if (time == null && counted) {
+      throw Epochs.misfit(UserException.quote(text.toString()), requireNonNull(format.pattern()));
+    }
     if (time == null
         || (time.shape() == WrittenTime.Shape.CLOCK)
             != type.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)) {
@@ -99,7 +105,8 @@ public final class TextParser {
     }
     TimestampData value = time.timestamp();
     boolean zoned = time.shape() == WrittenTime.Shape.ZONED;
-    if (zoned != Times.isZoned(type)) {
+    // Without a zone, a count from 1970 is on the clock of UTC.
+    if (zoned != Times.isZoned(type) && !time.isInfinite() && !(counted && format.zone() == null)) {
       if (format.zone() == null) {
         throw new UserException(
                 "%s has %s zone, and does not fit the type %s"
@@ -107,7 +114,10 @@ public final class TextParser {
                         UserException.quote(text.toString()),
                         zoned ? "a" : "no",
                         type.copy(true).asSummaryString()))
-            .hint("declare " + (zoned ? "TIMESTAMP_LTZ" : "TIMESTAMP") + ", or give a timezone");
+            .hint(
+                "declare "
+                    + (zoned ? "TIMESTAMP_LTZ" : "TIMESTAMP")
+                    + ", or name a zone with --timezone");
       }
       value = zoned ? Times.onClockOf(format.zone(), value) : Times.placeIn(format.zone(), value);
     }

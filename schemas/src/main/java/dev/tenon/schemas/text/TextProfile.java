@@ -1,11 +1,14 @@
 package dev.tenon.schemas.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.UserException;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.LongFunction;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -19,6 +22,12 @@ import org.jspecify.annotations.Nullable;
  * merged. Each value comes with a number that says where it is, earlier values having smaller ones.
  */
 public final class TextProfile {
+  /** Up to this many strays are few, if they are the lesser part. Past it, the scan may stop. */
+  private static final int FEW = 10;
+
+  /** More strays are still few if at least this many values were seen for each. */
+  private static final int VALUES_FOR_A_STRAY = 20;
+
   private final TextHints hints;
   private final NumberEvidence withPoint = new NumberEvidence(false);
   private final NumberEvidence withComma = new NumberEvidence(true);
@@ -28,6 +37,14 @@ public final class TextProfile {
   private @Nullable Sighting eitherMark;
   private @Nullable Sighting eitherOrder;
   private boolean booleans = true;
+  private final EpochEvidence epochs = new EpochEvidence();
+  private long values;
+
+  /** The values that made the column text, and those after them that are no number or time. */
+  private long strays;
+
+  private long lastAt = -1;
+  private String lastStray = "";
 
   public TextProfile(TextHints hints) {
     this.hints = hints;
@@ -37,6 +54,7 @@ public final class TextProfile {
   /** Adds a field that is not null. */
   public void add(CharSequence text, long at) {
     if (isText()) {
+      addToText(text, at, true);
       return;
     }
     long integer = NumberText.plainInteger(text);
@@ -44,6 +62,7 @@ public final class TextProfile {
       int digits = text.length() - (integer < 0 ? 1 : 0);
       withPoint.addInteger(integer, digits);
       withComma.addInteger(integer, digits);
+      epochs.add(integer, at);
       booleans = false;
     } else if (TextParser.isNullMarker(text)) {
       marker = marker != null ? marker : Sighting.of(text, at);
@@ -52,6 +71,9 @@ public final class TextProfile {
     } else {
       BigDecimal pointed = withPoint.add(text, at);
       BigDecimal commaed = withComma.add(text, at);
+      if (pointed != null && !epochs.isRuledOut()) {
+        epochs.add(pointed.longValue(), at);
+      }
       if (eitherMark == null
           && pointed != null
           && commaed != null
@@ -65,6 +87,15 @@ public final class TextProfile {
 
   /** Adds a value that the file's syntax makes a string, as JSON's quotes do. It may be a time. */
   public void addString(CharSequence text, long at) {
+    if (isText()) {
+      addToText(text, at, false);
+      return;
+    }
+    if (Epochs.isFormat(hints.timeFormat()) && NumberText.exact(text, false) != null) {
+      // Counts of nanoseconds are often quoted, since JavaScript's numbers do not hold them.
+      add(text, at);
+      return;
+    }
     if (withPoint.misfit == null || withComma.misfit == null) {
       withPoint.misfit = Sighting.of(text, at);
       withComma.misfit = withPoint.misfit;
@@ -95,10 +126,35 @@ public final class TextProfile {
         other = time;
       }
     }
+    values++;
+    lastAt = at;
+    if (isText()) {
+      strays++;
+      lastStray = text.toString();
+    }
   }
 
-  /** Whether the column is text whatever follows, so that reading can stop. */
-  public boolean isText() {
+  private void addToText(CharSequence text, long at, boolean mayBeNumber) {
+    if (!isSettled() && !TextParser.isNullMarker(text)) {
+      boolean number =
+          mayBeNumber
+              && !NumberText.hasLeadingZero(text)
+              && (NumberText.exact(text, false) != null || NumberText.exact(text, true) != null);
+      values++;
+      lastAt = at;
+      if (!number
+          && Arrays.stream(times).allMatch(time -> TimeText.parse(text, time.format) == null)) {
+        strays++;
+      }
+    }
+  }
+
+  /** Whether no later value can change what is said of the column, so that reading can stop. */
+  public boolean isSettled() {
+    return strays > FEW;
+  }
+
+  private boolean isText() {
     return !booleans
         && first != null
         && withPoint.misfit != null
@@ -119,6 +175,37 @@ public final class TextProfile {
     eitherMark = Sighting.earlier(eitherMark, other.eitherMark);
     eitherOrder = Sighting.earlier(eitherOrder, other.eitherOrder);
     booleans &= other.booleans;
+    epochs.merge(other.epochs);
+    values += other.values;
+    strays += other.strays;
+    lastStray = other.lastAt > lastAt ? other.lastStray : lastStray;
+    lastAt = Math.max(lastAt, other.lastAt);
+  }
+
+  /** Whether a few values keep the column from being numbers or times. */
+  public boolean hasFewStrays() {
+    boolean truths = first != null && first.value().matches("(?i).(true|false).");
+    return strays > 0 && !truths && values > strays * (isSettled() ? VALUES_FOR_A_STRAY : 2);
+  }
+
+  public EpochEvidence epochs() {
+    return epochs;
+  }
+
+  /** Whether the dates read well both with the day and with the month first, and differ. */
+  public boolean isOrderOpen() {
+    return eitherOrder != null && readsInEachOrder();
+  }
+
+  /** Whether the day comes first, if the values show it. */
+  public @Nullable Boolean dayFirst() {
+    boolean dayFirst = times[times.length - 1].misfit == null;
+    return dayFirst == (times[0].misfit == null) ? null : (Boolean) dayFirst;
+  }
+
+  /** Settles an open order by what is known from elsewhere. */
+  public void assumeDayFirst(boolean dayFirst) {
+    times[dayFirst ? 0 : 1].misfit = eitherOrder;
   }
 
   /**
@@ -136,7 +223,12 @@ public final class TextProfile {
       return new Column(name, new BooleanType(), TextForm.of(TextForm.Kind.INFERRED));
     }
     TimeEvidence time = settleOrder(name, placeOf);
-    if (time.misfit == null) {
+    if (time.misfit == null && time.isEndless()) {
+      // PostgreSQL and DuckDB spell a time so, and a number Infinity or inf.
+      if (first.value().contains("infinity")) {
+        return new Column(name, time.type(), TextForm.of(TextForm.Kind.INFINITE));
+      }
+    } else if (time.misfit == null) {
       if (time.zoned != null && time.zoneless != null && hints.zone() == null) {
         throw new UserException(
                 "column %s has times with a zone, such as %s, and without, such as %s"
@@ -153,9 +245,16 @@ public final class TextProfile {
               false,
               time.format,
               "",
-              times.length > 1 && readsInEachOrder()));
+              times.length > 1 && readsInEachOrder(),
+              "",
+              null));
     }
     NumberEvidence number = settleMark(name, placeOf);
+    if (number.fits() && time.misfit != null && Epochs.isFormat(time.format.pattern())) {
+      throw Column.unread(name)
+          .blame(Epochs.misfit(time.misfit.value(), requireNonNull(time.format.pattern())))
+          .at(placeOf.apply(time.misfit.at()));
+    }
     if (number.fits()) {
       return new Column(
           name,
@@ -165,15 +264,51 @@ public final class TextProfile {
               number.decimalComma,
               TimeFormat.YEAR_FIRST,
               "",
-              withPoint.fits() && withComma.fits() && eitherMark == null));
+              withPoint.fits() && withComma.fits() && eitherMark == null,
+              "",
+              null));
     }
     // The reading that held longest is the one that the user meant.
-    return text(
-        name,
-        number.misfit != null && number.misfit.at() > time.misfit.at()
+    Sighting why =
+        number.misfit != null && (time.misfit == null || number.misfit.at() > time.misfit.at())
             ? number.misfit
-            : time.misfit,
-        placeOf);
+            : requireNonNull(time.misfit);
+    Column text = text(name, why, placeOf);
+    Column byValue = strays == 1 && why.at() == lastAt ? butForLast(name) : null;
+    return byValue == null
+        ? text
+        : new Column(
+            name,
+            text.type(),
+            requireNonNull(text.text()).withTotal(new TextForm.Total(lastStray, byValue)));
+  }
+
+  /** The numbers or times above the last value, if they are such and read in one way. */
+  private @Nullable Column butForLast(String name) {
+    if (values == 1) {
+      return null;
+    }
+    TextProfile above = new TextProfile(hints);
+    above.merge(this);
+    above.strays = 0;
+    for (NumberEvidence number : List.of(above.withPoint, above.withComma)) {
+      number.misfit = Sighting.before(number.misfit, lastAt);
+    }
+    for (TimeEvidence time : above.times) {
+      time.misfit = Sighting.before(time.misfit, lastAt);
+    }
+    Column column;
+    try {
+      column = above.column(name, at -> "");
+    } catch (UserException ambiguous) {
+      return null;
+    }
+    return column.is(TextForm.Kind.INFERRED)
+        ? new Column(
+            name,
+            column.type(),
+            requireNonNull(column.text()).withTotal(new TextForm.Total(lastStray, null)))
+        : null;
   }
 
   /** Like {@link #column}, but times that could be read in two ways stay text. */
@@ -244,7 +379,11 @@ public final class TextProfile {
       throw new UserException(
               "the mark in %s in column %s could separate thousands or a fraction"
                   .formatted(eitherMark.value(), UserException.quote(name)))
-          .hint("say which with --type %s=BIGINT or --type %s=DOUBLE".formatted(name, name))
+          .hint(
+              "say which with --type %s or --type %s"
+                  .formatted(
+                      UserException.shellWord(name + "=BIGINT"),
+                      UserException.shellWord(name + "=DOUBLE")))
           .at(placeOf.apply(eitherMark.at()));
     }
     return withPoint.misfit != null
@@ -258,6 +397,7 @@ public final class TextProfile {
     return new Column(
         name,
         VarCharType.STRING_TYPE,
-        new TextForm(TextForm.Kind.TEXT, false, TimeFormat.YEAR_FIRST, reason));
+        new TextForm(TextForm.Kind.TEXT, false, TimeFormat.YEAR_FIRST, reason)
+            .withAdvice("correct the value, or describe it with --null or --time-format"));
   }
 }

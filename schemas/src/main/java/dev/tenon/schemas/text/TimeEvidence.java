@@ -16,6 +16,7 @@ final class TimeEvidence {
   @Nullable Sighting zoned;
   @Nullable Sighting zoneless;
   @Nullable Sighting clock;
+  @Nullable Sighting infinite;
   private boolean dates = true;
   private int precision = 3;
 
@@ -26,6 +27,11 @@ final class TimeEvidence {
   void add(@Nullable WrittenTime time, CharSequence text, long at) {
     if (time == null) {
       misfit = misfit != null ? misfit : Sighting.of(text, at);
+      return;
+    }
+    if (time.isInfinite()) {
+      infinite = infinite != null ? infinite : Sighting.of(text, at);
+      refuseClocksAmongDates();
       return;
     }
     switch (time.shape()) {
@@ -44,15 +50,21 @@ final class TimeEvidence {
     zoned = Sighting.earlier(zoned, other.zoned);
     zoneless = Sighting.earlier(zoneless, other.zoneless);
     clock = Sighting.earlier(clock, other.clock);
+    infinite = Sighting.earlier(infinite, other.infinite);
     dates &= other.dates;
     precision = Math.max(precision, other.precision);
     refuseClocksAmongDates();
   }
 
   private void refuseClocksAmongDates() {
-    if (clock != null && (zoned != null || zoneless != null)) {
+    if (clock != null && (zoned != null || zoneless != null || infinite != null)) {
       misfit = Sighting.earlier(misfit, clock);
     }
+  }
+
+  /** Whether no value was a finite time. */
+  boolean isEndless() {
+    return zoned == null && zoneless == null && clock == null;
   }
 
   /** STRING for times of day that are finer than the milliseconds which Flink's TIME holds. */

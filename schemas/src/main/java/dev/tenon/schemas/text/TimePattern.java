@@ -52,7 +52,9 @@ public final class TimePattern {
     } catch (IllegalArgumentException e) {
       throw new UserException(
               UserException.quote(pattern) + " is not a time format: " + e.getMessage(), e)
-          .hint("write day-first, month-first, or a pattern such as dd/MM/yyyy or %d/%m/%Y");
+          .hint(
+              "write day-first, month-first, epoch, epoch-s, epoch-ms, epoch-us, epoch-ns,"
+                  + " or a pattern such as dd/MM/yyyy or %d/%m/%Y");
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.tenon.schemas.text;
 
 import dev.tenon.schemas.TimeFormat;
+import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -13,11 +14,13 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads times: ISO 8601, {@code 2024/1/2}, {@code 02.01.2024}, {@code 2 Jan 2024}, {@code Jan 2,
- * 2024 9:30 AM}, FIX's {@code 20240102-09:30:00} and kdb's {@code 2024.01.02D09:30:00}.
+ * 2024 9:30 AM}, FIX's {@code 20240102-09:30:00}, kdb's {@code 2024.01.02D09:30:00} and {@code
+ * infinity}.
  */
 public final class TimeText {
   private static final int LONGEST = 100;
@@ -57,10 +60,14 @@ public final class TimeText {
     if (text.length() > LONGEST) {
       return null;
     }
-    WrittenTime time =
-        format.pattern() == null
-            ? null
-            : TimePattern.parse(text.toString().strip(), format.pattern());
+    String pattern = format.pattern();
+    WrittenTime time = null;
+    if (pattern != null) {
+      time =
+          Epochs.isFormat(pattern)
+              ? Epochs.parse(text, pattern)
+              : TimePattern.parse(text.toString().strip(), pattern);
+    }
     if (time == null) {
       time = IsoTime.parse(text);
     }
@@ -88,6 +95,11 @@ public final class TimeText {
   }
 
   private static @Nullable WrittenTime spelt(String text, TimeFormat format) {
+    Double endless = NumberText.nonFinite(text);
+    if (endless != null && endless.isInfinite()) {
+      TimestampData time = endless > 0 ? Times.INFINITY : Times.NEGATIVE_INFINITY;
+      return new WrittenTime(WrittenTime.Shape.DATE, time.getMillisecond() / 1000, 0);
+    }
     Matcher parts = CLOCK_ALONE.matcher(text);
     if (parts.matches()) {
       LocalTime clock = clock(parts);

@@ -1,5 +1,6 @@
 package dev.tenon.schemas.text;
 
+import dev.tenon.schemas.Times;
 import org.apache.flink.table.data.TimestampData;
 
 /**
@@ -19,5 +20,10 @@ public record WrittenTime(Shape shape, long second, int nano) {
 
   public TimestampData timestamp() {
     return TimestampData.fromEpochMillis(second * 1000 + nano / 1_000_000, nano % 1_000_000);
+  }
+
+  /** Whether it is one of the infinities, which are dates and fit any zone. */
+  public boolean isInfinite() {
+    return shape == Shape.DATE && Times.isInfinite(timestamp());
   }
 }

@@ -4,7 +4,9 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.Times;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.DoubleType;
@@ -32,15 +34,19 @@ public final class CommonType {
    * @param zone where zoneless times are, if some columns are zoned and some are not
    */
   public static Column of(String name, List<ColumnRef> columns, @Nullable ZoneId zone) {
-    Family family = Family.common(columns, "combine", zone);
+    Family family = Family.common(columns, "combine", (a, b) -> true, zone);
     List<Column> deciding = Family.deciding(columns).stream().map(ColumnRef::column).toList();
     Column first = deciding.get(0).named(name).nullable();
     if (family == Family.TEXT) {
       return text(first, deciding);
     }
     LogicalType type = first.type();
-    for (Column column : deciding) {
-      type = wider(family, type, column.type().copy(true));
+    for (ColumnRef ref : Family.deciding(columns)) {
+      LogicalType both = wider(family, type, ref.column().type().copy(true));
+      if (both == null) {
+        throw Family.mismatch("combine", Family.deciding(columns).get(0), ref);
+      }
+      type = both;
     }
     TextForm form =
         deciding.stream()
@@ -60,6 +66,13 @@ public final class CommonType {
     return new Column(name, type, alike ? form : null);
   }
 
+  /** Like {@link #of}, for a key that is compared. A total below its values makes it text. */
+  public static Column ofKey(String name, List<ColumnRef> columns, @Nullable ZoneId zone) {
+    return Comparison.byValue(columns).equals(columns)
+        ? of(name, columns, zone)
+        : new Column(name, VarCharType.STRING_TYPE, TextForm.of(TextForm.Kind.TEXT));
+  }
+
   private static Column text(Column first, List<Column> columns) {
     if (columns.stream().allMatch(column -> column.is(TextForm.Kind.JSON))) {
       return first;
@@ -77,7 +90,7 @@ public final class CommonType {
         first.name(), VarCharType.STRING_TYPE, untyped ? TextForm.of(TextForm.Kind.TEXT) : null);
   }
 
-  private static LogicalType wider(Family family, LogicalType a, LogicalType b) {
+  private static @Nullable LogicalType wider(Family family, LogicalType a, LogicalType b) {
     if (a.equals(b)) {
       return a;
     }
@@ -94,7 +107,9 @@ public final class CommonType {
               ? new TimeType(3)
               : VarCharType.STRING_TYPE;
       case BYTES -> new VarBinaryType(VarBinaryType.MAX_LENGTH);
-      case BOOLEAN, TEXT, OTHER -> nullable(a);
+      case TEXT -> VarCharType.STRING_TYPE;
+      case BOOLEAN -> a;
+      case OTHER -> widerNested(a, b);
     };
   }
 
@@ -118,20 +133,38 @@ public final class CommonType {
     return type.is(LogicalTypeRoot.DATE) ? 3 : LogicalTypeChecks.getPrecision(type);
   }
 
-  /** The type with null allowed at every depth. */
-  private static LogicalType nullable(LogicalType type) {
-    if (type instanceof ArrayType array) {
-      return new ArrayType(nullable(array.getElementType()));
+  /** Lists, maps and structs widen as their parts do, and structs line their fields up by name. */
+  private static @Nullable LogicalType widerNested(LogicalType a, LogicalType b) {
+    if (a instanceof ArrayType one && b instanceof ArrayType other) {
+      LogicalType element = widerPart(one.getElementType(), other.getElementType());
+      return element == null ? null : new ArrayType(element);
     }
-    if (type instanceof MapType map) {
-      return new MapType(map.getKeyType(), nullable(map.getValueType()));
+    if (a instanceof MapType one && b instanceof MapType other) {
+      LogicalType key = widerPart(one.getKeyType(), other.getKeyType());
+      LogicalType value = widerPart(one.getValueType(), other.getValueType());
+      return key == null || value == null ? null : new MapType(key, value);
     }
-    if (type instanceof RowType row) {
-      return new RowType(
-          row.getFields().stream()
-              .map(field -> new RowType.RowField(field.getName(), nullable(field.getType())))
-              .toList());
+    if (a instanceof RowType one && b instanceof RowType other) {
+      Map<String, LogicalType> fields = new LinkedHashMap<>();
+      one.getFields().forEach(field -> fields.put(field.getName(), field.getType().copy(true)));
+      for (RowType.RowField field : other.getFields()) {
+        LogicalType both =
+            widerPart(fields.getOrDefault(field.getName(), field.getType()), field.getType());
+        if (both == null) {
+          return null;
+        }
+        fields.put(field.getName(), both);
+      }
+      return RowType.of(
+          fields.values().toArray(LogicalType[]::new), fields.keySet().toArray(String[]::new));
     }
-    return type.copy(true);
+    return Family.sameShape(a, b) ? a : null;
+  }
+
+  private static @Nullable LogicalType widerPart(LogicalType a, LogicalType b) {
+    Family family = Family.of(Column.of("", a));
+    return family == Family.of(Column.of("", b)) && Times.isZoned(a) == Times.isZoned(b)
+        ? wider(family, a.copy(true), b.copy(true))
+        : null;
   }
 }

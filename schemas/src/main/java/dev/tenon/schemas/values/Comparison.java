@@ -14,6 +14,7 @@ import dev.tenon.schemas.text.WrittenTime;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
@@ -57,11 +58,12 @@ public final class Comparison {
    *
    * @param zone where zoneless times are, if some columns are zoned and some are not
    */
-  public Comparison(List<ColumnRef> columns, @Nullable ZoneId zone) {
+  public Comparison(List<ColumnRef> given, @Nullable ZoneId zone) {
+    List<ColumnRef> columns = byValue(given);
     List<Column> deciding = Family.deciding(columns).stream().map(ColumnRef::column).toList();
     this.columns = columns;
     this.domain =
-        switch (Family.common(columns, "compare", zone)) {
+        switch (Family.common(columns, "compare", Family::sameShape, zone)) {
           case NUMBER -> numbers(deciding);
           case TIME, CLOCK -> Domain.TIME;
           case BOOLEAN -> Domain.BOOLEAN;
@@ -75,6 +77,30 @@ public final class Comparison {
             .map(column -> column.type().getTypeRoot())
             .max(Comparator.naturalOrder())
             .orElse(null);
+  }
+
+  /**
+   * The columns as they are compared. One that is text only for its last row, such as a total, is
+   * read as numbers or times if the others are wholly such.
+   */
+  public static List<ColumnRef> byValue(List<ColumnRef> columns) {
+    List<ColumnRef> read = columns.stream().map(Comparison::withoutTotal).toList();
+    List<ColumnRef> deciding = Family.deciding(read);
+    return deciding.stream().anyMatch(columns::contains)
+            && deciding.stream().map(ref -> Family.of(ref.column())).distinct().count() == 1
+        ? read
+        : columns;
+  }
+
+  private static ColumnRef withoutTotal(ColumnRef ref) {
+    TextForm form = ref.column().text();
+    Column byValue = form == null || form.total() == null ? null : form.total().byValue();
+    if (byValue == null) {
+      return ref;
+    }
+    List<Column> columns = new ArrayList<>(ref.table().columns());
+    columns.set(ref.position(), byValue.named(ref.column().name()));
+    return new ColumnRef(ref.table().withColumns(columns), ref.position());
   }
 
   private static Domain numbers(List<Column> columns) {
@@ -154,6 +180,13 @@ public final class Comparison {
       return values.text(row);
     }
 
+    /** Whether the row is a total below the values, which is read as null but equals no null. */
+    boolean isTotal(RowData row) {
+      return inferred != null
+          && !row.isNullAt(position)
+          && inferred.isTotal(new Utf8View(row, position));
+    }
+
     /** The value, or null. A zoneless time that its zone shows twice or never is refused. */
     public @Nullable Object read(RowData row) {
       if (inferred != null) {
@@ -213,7 +246,7 @@ public final class Comparison {
     }
 
     private @Nullable Object parse(Utf8View text, TextForm form, RowData row) {
-      if (TextParser.isNullMarker(text)) {
+      if (TextParser.isNullMarker(text) || form.isTotal(text)) {
         return null;
       }
       return switch (domain) {

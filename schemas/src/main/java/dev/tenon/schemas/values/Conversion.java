@@ -9,12 +9,22 @@ import dev.tenon.schemas.text.NumberText;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Brings one column's values into the column that {@link CommonType} found for it and others. */
@@ -42,7 +52,7 @@ public final class Conversion implements Serializable {
     LogicalType wanted = target.storedType().copy(true);
     boolean asIs =
         stored.equals(wanted)
-            || (stored.getTypeRoot() == wanted.getTypeRoot() && !stored.getChildren().isEmpty())
+            || (!stored.getChildren().isEmpty() && Family.sameShape(stored, wanted))
             || (stored.is(LogicalTypeFamily.CHARACTER_STRING)
                 && wanted.is(LogicalTypeFamily.CHARACTER_STRING))
             || (stored.is(LogicalTypeFamily.BINARY_STRING)
@@ -58,7 +68,7 @@ public final class Conversion implements Serializable {
     if (value == null) {
       return null;
     }
-    Object converted = convert(value);
+    Object converted = convert(value, from, to);
     if (converted == null) {
       throw new UserException(
               "cannot widen %s to %s: the value %s would change"
@@ -68,7 +78,17 @@ public final class Conversion implements Serializable {
     return converted;
   }
 
-  private @Nullable Object convert(Object value) {
+  /** Null if the value would change. */
+  private @Nullable Object convert(Object value, LogicalType from, LogicalType to) {
+    if (from instanceof ArrayType list && to instanceof ArrayType wider) {
+      return elements((ArrayData) value, list.getElementType(), wider.getElementType());
+    }
+    if (from instanceof MapType map && to instanceof MapType wider) {
+      return entries((MapData) value, map, wider);
+    }
+    if (from instanceof RowType struct && to instanceof RowType wider) {
+      return fields((RowData) value, struct, wider);
+    }
     if (to.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
       if (from.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
         return to.is(LogicalTypeRoot.FLOAT) ? value : (Object) ((Number) value).doubleValue();
@@ -86,5 +106,46 @@ public final class Conversion implements Serializable {
     return to.is(LogicalTypeFamily.CHARACTER_STRING)
         ? StringData.fromString(ValuePrinter.print(value, from))
         : value;
+  }
+
+  private @Nullable GenericArrayData elements(ArrayData array, LogicalType from, LogicalType to) {
+    ArrayData.ElementGetter getter = ArrayData.createElementGetter(from.copy(true));
+    @Nullable Object[] converted = new Object[array.size()];
+    for (int i = 0; i < converted.length; i++) {
+      Object element = getter.getElementOrNull(array, i);
+      if (element != null && (converted[i] = convert(element, from, to)) == null) {
+        return null;
+      }
+    }
+    return new GenericArrayData(converted);
+  }
+
+  private @Nullable MapData entries(MapData map, MapType from, MapType to) {
+    GenericArrayData keys = elements(map.keyArray(), from.getKeyType(), to.getKeyType());
+    GenericArrayData items = elements(map.valueArray(), from.getValueType(), to.getValueType());
+    if (keys == null || items == null) {
+      return null;
+    }
+    Map<Object, Object> entries = new LinkedHashMap<>();
+    for (int i = 0; i < keys.size(); i++) {
+      entries.put(keys.toObjectArray()[i], items.toObjectArray()[i]);
+    }
+    return new GenericMapData(entries);
+  }
+
+  private @Nullable RowData fields(RowData struct, RowType from, RowType to) {
+    GenericRowData converted = new GenericRowData(to.getFieldCount());
+    for (int i = 0; i < from.getFieldCount(); i++) {
+      Object field =
+          RowData.createFieldGetter(from.getTypeAt(i).copy(true), i).getFieldOrNull(struct);
+      int position = to.getFieldIndex(from.getFields().get(i).getName());
+      if (field != null) {
+        converted.setField(position, convert(field, from.getTypeAt(i), to.getTypeAt(position)));
+        if (converted.isNullAt(position)) {
+          return null;
+        }
+      }
+    }
+    return converted;
   }
 }

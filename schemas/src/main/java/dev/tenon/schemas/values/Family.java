@@ -5,7 +5,9 @@ import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import java.time.ZoneId;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -58,9 +60,7 @@ public enum Family {
       throw new UserException("cannot %s %s: it does not hold %s".formatted(action, ref, wanted))
           .hint(
               form != null && !form.whyText().isEmpty()
-                  ? "it is text, since "
-                      + form.whyText()
-                      + "\n  correct the value, or describe it with --null or --time-format"
+                  ? "it is text, since " + form.whyText() + "\n  " + form.advice()
                   : "name another column, or give this one a type with --type or a CAST in select");
     }
   }
@@ -76,8 +76,13 @@ public enum Family {
    * never gives way.
    *
    * @param action "compare" or "combine", for the refusal
+   * @param meet whether two nested or other types go together
    */
-  static Family common(List<ColumnRef> columns, String action, @Nullable ZoneId zone) {
+  static Family common(
+      List<ColumnRef> columns,
+      String action,
+      BiPredicate<LogicalType, LogicalType> meet,
+      @Nullable ZoneId zone) {
     List<ColumnRef> deciding = deciding(columns);
     ColumnRef lead =
         deciding.stream()
@@ -88,24 +93,22 @@ public enum Family {
     for (ColumnRef other : deciding) {
       boolean same =
           of(other.column()) == family
-              && (family != OTHER || sameShape(lead.column().type(), other.column().type()));
+              && (family != OTHER || meet.test(lead.column().type(), other.column().type()));
       if (!same && !isDeclared(lead.column())) {
         return TEXT;
       }
       if (!same && (family != TEXT || isDeclared(other.column()))) {
-        TextForm form = other.column().text();
-        throw new UserException("cannot %s %s with %s".formatted(action, lead, other))
-            .hint(
-                form != null && !form.whyText().isEmpty()
-                    ? "the second is text, since " + form.whyText()
-                    : "give them one type, with --type or a CAST in select");
+        throw mismatch(action, lead, other);
       }
     }
     if (family == TIME && zone == null) {
-      for (ColumnRef other : deciding) {
-        if (Times.isZoned(other.column().type()) != Times.isZoned(lead.column().type())) {
+      List<ColumnRef> finite =
+          deciding.stream().filter(ref -> !ref.column().is(TextForm.Kind.INFINITE)).toList();
+      for (ColumnRef other : finite) {
+        if (Times.isZoned(other.column().type()) != Times.isZoned(finite.get(0).column().type())) {
           throw new UserException(
-                  "cannot %s %s with %s: only one has a time zone".formatted(action, lead, other))
+                  "cannot %s %s with %s: only one has a time zone"
+                      .formatted(action, finite.get(0), other))
               .hint(
                   "say where the zoneless times are with --timezone, as in --timezone Europe/London");
         }
@@ -114,11 +117,25 @@ public enum Family {
     return family;
   }
 
+  /** The refusal of two columns whose values do not meet. */
+  public static UserException mismatch(String action, ColumnRef one, ColumnRef other) {
+    UserException refusal = new UserException("cannot %s %s with %s".formatted(action, one, other));
+    TextForm form = other.column().text();
+    if (form != null && !form.whyText().isEmpty()) {
+      return refusal.hint("the second is text, since " + form.whyText()).hint(form.advice());
+    }
+    refusal = refusal.hint("give them one type, with --type or a CAST in select");
+    return EnumSet.of(of(one.column()), of(other.column())).equals(EnumSet.of(NUMBER, TIME))
+        ? refusal.hint(
+            "numbers that count from 1970 are times with --time-format epoch, in a column that is used or declared as a time")
+        : refusal;
+  }
+
   private static boolean isDeclared(Column column) {
     return column.text() == null || column.is(TextForm.Kind.DECLARED);
   }
 
-  private static boolean sameShape(LogicalType a, LogicalType b) {
+  static boolean sameShape(LogicalType a, LogicalType b) {
     return a.asSummaryString()
         .replace(" NOT NULL", "")
         .equals(b.asSummaryString().replace(" NOT NULL", ""));

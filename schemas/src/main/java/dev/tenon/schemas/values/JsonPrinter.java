@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.io.SerializedString;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.text.Epochs;
 import dev.tenon.schemas.text.NumberText;
 import dev.tenon.schemas.text.TextParser;
 import java.io.ByteArrayOutputStream;
@@ -92,6 +93,10 @@ public final class JsonPrinter implements Serializable {
       json.writeNull();
     } else if (form.kind() == TextForm.Kind.JSON) {
       json.writeRawValue(text);
+    } else if (form.kind() == TextForm.Kind.INFERRED
+        && Epochs.isFormat(form.timeFormat().pattern())
+        && JSON_NUMBER.matcher(text).matches()) {
+      json.writeNumber(text);
     } else if (string
         || (type.is(LogicalTypeFamily.DATETIME) && form.kind() != TextForm.Kind.DECLARED)) {
       json.writeString(text);

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyEncoder implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int PRESENT = 1;
+  private static final int TOTAL = 0xfe;
   private static final int NULL = 0xff;
 
   private final Comparison.Reader[] columns;
@@ -65,7 +66,7 @@ public final class KeyEncoder implements Serializable {
       }
       Object value = column.read(row);
       if (value == null) {
-        key.putByte(NULL);
+        key.putByte(column.isTotal(row) ? TOTAL : NULL);
         complete = false;
       } else {
         put(column.domain(), value, key);

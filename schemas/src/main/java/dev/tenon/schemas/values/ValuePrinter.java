@@ -1,10 +1,10 @@
 package dev.tenon.schemas.values;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.tenon.schemas.Times;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Period;
@@ -12,6 +12,7 @@ import java.util.HexFormat;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Prints Flink's internal values, the same way in files, records and messages. */
 public final class ValuePrinter {
@@ -23,10 +24,10 @@ public final class ValuePrinter {
       case FLOAT -> plain(NumberOutput.toString((Float) value, true));
       case DOUBLE -> plain(NumberOutput.toString((Double) value, true));
       case DECIMAL -> ((DecimalData) value).toBigDecimal().toPlainString();
-      case DATE -> LocalDate.ofEpochDay((Integer) value).toString();
+      case DATE, TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          dated(Times.timestamp(value, type), type);
       case TIME_WITHOUT_TIME_ZONE -> clock(LocalTime.ofNanoOfDay((Integer) value * 1_000_000L));
-      case TIMESTAMP_WITHOUT_TIME_ZONE -> timestamp((TimestampData) value);
-      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> timestamp((TimestampData) value) + "Z";
+
       case INTERVAL_DAY_TIME -> Duration.ofMillis((Long) value).toString();
       case INTERVAL_YEAR_MONTH -> Period.ofMonths((Integer) value).normalized().toString();
       case BINARY, VARBINARY -> escaped((byte[]) value);
@@ -49,9 +50,14 @@ public final class ValuePrinter {
     return digits.setScale(Math.max(1, digits.scale()), RoundingMode.UNNECESSARY).toPlainString();
   }
 
-  private static String timestamp(TimestampData value) {
+  private static String dated(TimestampData value, LogicalType type) {
+    if (Times.isInfinite(value)) {
+      return value.getMillisecond() > 0 ? "infinity" : "-infinity";
+    }
     LocalDateTime time = value.toLocalDateTime();
-    return time.toLocalDate() + "T" + clock(time.toLocalTime());
+    return type.is(LogicalTypeRoot.DATE)
+        ? time.toLocalDate().toString()
+        : time.toLocalDate() + "T" + clock(time.toLocalTime()) + (Times.isZoned(type) ? "Z" : "");
   }
 
   private static String clock(LocalTime time) {

@@ -54,7 +54,7 @@ public final class TypeScan {
     return form != null
         && switch (form.kind()) {
           case UNREAD, TEXT, EMPTY -> true;
-          case INFERRED, DECLARED, JSON -> false;
+          case INFERRED, INFINITE, DECLARED, JSON -> false;
         };
   }
 
@@ -145,7 +145,7 @@ public final class TypeScan {
 
     void dropText() {
       for (Watched column : open) {
-        if (column.profile.isText()) {
+        if (column.profile.isSettled()) {
           textFrom.accumulateAndGet(column.index, piece, Math::min);
         }
       }

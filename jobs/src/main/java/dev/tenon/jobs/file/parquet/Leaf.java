@@ -90,7 +90,7 @@ record Leaf(LogicalType type, TextForm.@Nullable Kind form, UnaryOperator<Object
       return clock(EpochUnit.valueOf(time.getUnit().name()));
     }
     if (meaning instanceof DateLogicalTypeAnnotation) {
-      return new Leaf(new DateType(), day -> day);
+      return new Leaf(new DateType(), day -> EpochUnit.day((Integer) day));
     }
     if (meaning instanceof StringLogicalTypeAnnotation
         || meaning instanceof EnumLogicalTypeAnnotation) {

@@ -82,7 +82,12 @@ record WrittenField(Type type, BiConsumer<RecordConsumer, Object> values) {
       case TINYINT -> int32(name, LogicalTypeAnnotation.intType(Byte.SIZE, true));
       case SMALLINT -> int32(name, LogicalTypeAnnotation.intType(Short.SIZE, true));
       case INTEGER -> int32(name, null);
-      case DATE -> int32(name, LogicalTypeAnnotation.dateType());
+      case DATE ->
+          leaf(
+              name,
+              PrimitiveTypeName.INT32,
+              LogicalTypeAnnotation.dateType(),
+              (out, day) -> out.addInteger(EpochUnit.storedDay((Integer) day)));
       case TIME_WITHOUT_TIME_ZONE ->
           int32(name, LogicalTypeAnnotation.timeType(false, unitOf(EpochUnit.MILLIS)));
       case BIGINT ->
