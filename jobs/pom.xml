@@ -91,11 +91,14 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <!-- Avro's xz codec. -->
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
       <version>1.10</version>
-      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.6-10</version>
     </dependency>
     <dependency>
       <groupId>commons-io</groupId>

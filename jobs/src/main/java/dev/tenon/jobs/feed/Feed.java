@@ -130,14 +130,7 @@ public final class Feed {
     return FileTable.of(
         source.path(),
         source.base(),
-        new ReadOptions(
-            given.format(),
-            given.delimiter(),
-            given.encoding(),
-            given.nulls(),
-            types,
-            given.timeFormat(),
-            given.zone() != null ? given.zone() : zone));
+        given.withTypes(types, given.zone() != null ? given.zone() : zone));
   }
 
   /** -1 if the file lacks a column that may be null. */

@@ -3,6 +3,7 @@ package dev.tenon.jobs.file;
 import dev.tenon.jobs.file.discover.InputPart;
 import dev.tenon.jobs.file.format.Scratch;
 import dev.tenon.jobs.file.infer.ColumnTypes;
+import dev.tenon.jobs.file.infer.OtherInputs;
 import dev.tenon.jobs.file.infer.PartLayout;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.ReadOptions;
@@ -12,8 +13,8 @@ import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.Typing;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -46,12 +47,17 @@ public final class FileInput implements AutoCloseable {
   }
 
   FileInput(
-      FileTable table, String name, String label, List<InputPart> parts, @Nullable Scratch spool) {
+      FileTable table,
+      String name,
+      String label,
+      PartLayout layout,
+      ColumnTypes types,
+      @Nullable Scratch spool) {
     this.table = table;
     this.name = name;
     this.label = label;
-    this.layout = new PartLayout(parts);
-    this.types = new ColumnTypes(label, layout, table.options());
+    this.layout = layout;
+    this.types = types;
     this.spool = spool;
   }
 
@@ -60,7 +66,13 @@ public final class FileInput implements AutoCloseable {
    * file.
    */
   public static List<FileInput> open(FileTable table, Grouping grouping, Terminal terminal) {
-    return new InputOpener(table, terminal, PIECE_BYTES).open(grouping);
+    return open(table, grouping, terminal, OtherInputs.NONE);
+  }
+
+  /** Opens one of several tables. */
+  public static List<FileInput> open(
+      FileTable table, Grouping grouping, Terminal terminal, OtherInputs others) {
+    return new InputOpener(table, terminal, others, PIECE_BYTES).open(grouping);
   }
 
   /** The file's name without extensions. */
@@ -85,13 +97,22 @@ public final class FileInput implements AutoCloseable {
     try {
       return roles.withColumns(
           types.columns(
-              column ->
-                  withRole.contains(names.get(column))
-                      ? Typing.ALWAYS
-                      : typing.apply(names.get(column))));
-    } catch (IOException e) {
-      throw layout.parts().get(0).file().location().labelled(label).unreadable(e);
+              column -> {
+                String own = names.get(column);
+                Typing ofRole =
+                    own.equals(roles.time())
+                        ? Typing.AS_TIME
+                        : withRole.contains(own) ? Typing.ALWAYS : Typing.NEVER;
+                return ofRole.orMore(typing.apply(own));
+              }));
+    } catch (UserException e) {
+      throw table.options().advise(e);
     }
+  }
+
+  /** Whether the input had a column that the user renamed. */
+  public boolean hasRenamed(String oldName) {
+    return layout.parts().stream().anyMatch(part -> part.renamed().contains(oldName));
   }
 
   private TableSchema withRoles(TableSchema plain) {
@@ -101,7 +122,7 @@ public final class FileInput implements AutoCloseable {
   }
 
   private Index index(TableSchema plain) {
-    Index stored = layout.parts().get(0).content().schema().index();
+    Index stored = layout.parts().get(0).schema().index();
     if (table.index().isEmpty()) {
       return stored;
     }

@@ -8,10 +8,11 @@ import dev.tenon.jobs.file.discover.Streams;
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.Scratch;
-import dev.tenon.jobs.file.text.Gzipped;
+import dev.tenon.jobs.file.text.Compressed;
 import dev.tenon.jobs.file.write.Assembly;
 import dev.tenon.jobs.file.write.Destination;
 import dev.tenon.jobs.file.write.StagingSink;
+import dev.tenon.jobs.pipeline.Compression;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileName;
 import dev.tenon.jobs.pipeline.Output;
@@ -41,7 +42,7 @@ public final class FileOutput implements AutoCloseable {
   private final Terminal terminal;
   private final Destination destination;
   private final FileFormat format;
-  private final boolean gzipped;
+  private final Compression compression;
   private final Scratch scratch;
   private @Nullable Assembly assembly;
   private @Nullable Location finished;
@@ -52,13 +53,20 @@ public final class FileOutput implements AutoCloseable {
     this.destination = Destination.of(output);
     FileName name = FileName.of(Location.resolve(output.base(), output.path()).name());
     this.format = output.format() != null ? output.format() : formatOf(name);
-    this.gzipped = name.gzipped();
-    if (!Formats.isText(format) && (gzipped || isOnTerminal())) {
+    this.compression = name.compression();
+    boolean packed = compression != Compression.NONE;
+    if (packed && !Compressed.supports(compression)) {
+      throw new UserException(
+              "cannot write %s: %s files are only read"
+                  .formatted(output.path(), compression.suffix()))
+          .hint("end the name in .gz or .zst");
+    }
+    if (!Formats.isText(format) && (packed || isOnTerminal())) {
       throw new UserException(
               "cannot write %s %s"
                   .formatted(
                       Choices.spell(format),
-                      gzipped ? "gzipped: it has its own compression" : "to a terminal"))
+                      packed ? "compressed: it has its own compression" : "to a terminal"))
           .hint("name a file such as out." + Choices.spell(format));
     }
     this.scratch = destination.scratch(terminal);
@@ -127,7 +135,8 @@ public final class FileOutput implements AutoCloseable {
     }
     Encoding encoding = Formats.of(format).encoding(table);
     if (encoding instanceof Encoding.Sequential text) {
-      Encoding.Sequential packed = gzipped ? new Gzipped(text) : text;
+      Encoding.Sequential packed =
+          compression == Compression.NONE ? text : new Compressed(text, compression);
       return isParts()
           ? parts(packed)
           : new Assembly.Copied(directory, table.width(), packed, needsOrder());
@@ -137,7 +146,7 @@ public final class FileOutput implements AutoCloseable {
 
   private Assembly.Parts parts(Encoding encoding) {
     return new Assembly.Parts(
-        scratch.directory(), encoding, "." + Choices.spell(format) + (gzipped ? ".gz" : ""));
+        scratch.directory(), encoding, "." + Choices.spell(format) + compression.suffix());
   }
 
   /**

@@ -1,19 +1,21 @@
 package dev.tenon.jobs.file;
 
-import dev.tenon.jobs.file.discover.Formats;
 import dev.tenon.jobs.file.discover.InputPart;
 import dev.tenon.jobs.file.discover.Listing;
+import dev.tenon.jobs.file.discover.PartOpener;
 import dev.tenon.jobs.file.discover.Streams;
-import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.Scratch;
 import dev.tenon.jobs.file.format.StoredFile;
-import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.file.infer.ColumnTypes;
+import dev.tenon.jobs.file.infer.OtherInputs;
+import dev.tenon.jobs.file.infer.PartLayout;
 import dev.tenon.jobs.pipeline.FileName;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.Limits;
+import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -21,12 +23,14 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a table's path into opened inputs. */
 final class InputOpener {
@@ -34,13 +38,32 @@ final class InputOpener {
 
   private final FileTable table;
   private final Terminal terminal;
-  private final long pieceBytes;
+  private final OtherInputs others;
+  private final PartOpener parts;
   private final Collection<String> warnings = new ConcurrentSkipListSet<>();
 
-  InputOpener(FileTable table, Terminal terminal, long pieceBytes) {
+  InputOpener(FileTable table, Terminal terminal, OtherInputs others, long pieceBytes) {
     this.table = table;
     this.terminal = terminal;
-    this.pieceBytes = pieceBytes;
+    this.others = others;
+    this.parts =
+        new PartOpener(
+            table.options(),
+            pieceBytes,
+            this::isAsked,
+            warning -> warnings.add(table.options().advise(warning)));
+  }
+
+  private boolean isAsked(String column) {
+    return Stream.of(
+                table.key(),
+                table.index(),
+                Arrays.asList(table.time(), table.series()),
+                table.options().types().keySet(),
+                table.options().renames().keySet())
+            .flatMap(Collection::stream)
+            .anyMatch(name -> name != null && TableSchema.alike(name, column))
+        || others.meet(column);
   }
 
   List<FileInput> open(FileInput.Grouping grouping) {
@@ -59,6 +82,8 @@ final class InputOpener {
       return inputs;
     } catch (IOException e) {
       throw location.unreadable(e);
+    } catch (UserException e) {
+      throw table.options().advise(e);
     }
   }
 
@@ -95,12 +120,7 @@ final class InputOpener {
           in.transferTo(out);
         }
         StoredFile copy = spool.directory().child("input").labelled(label).stat();
-        return new FileInput(
-            table,
-            FileName.of(name).stem(),
-            label,
-            List.of(part(copy, FileName.of(name), Map.of())),
-            spool);
+        return input(name, label, parts.open(copy, FileName.of(name), Map.of()), spool);
       } catch (IOException | RuntimeException e) {
         spool.close();
         throw e;
@@ -112,62 +132,16 @@ final class InputOpener {
   }
 
   private FileInput input(List<Listing.Found> matches, Location whole) throws IOException {
-    List<Listing.Found> files = new ArrayList<>();
-    for (Listing.Found match : matches) {
-      for (Listing.Found file : Listing.files(match)) {
-        if (!file.equals(match)) {
-          checkIsData(file.location());
-        }
-        files.add(file);
-      }
-    }
-    List<InputPart> parts =
-        InParallel.map(files.size(), i -> part(files.get(i), files.size() > 1)).stream()
-            .flatMap(Optional::stream)
-            .toList();
-    if (parts.isEmpty()) {
-      throw new UserException("every file of " + whole.label() + " is empty");
-    }
-    return new FileInput(table, FileName.of(whole.name()).stem(), whole.label(), parts, null);
+    return input(whole.name(), whole.label(), parts.open(matches), null);
   }
 
-  /** A file in a directory may be anything, so its format is not guessed. */
-  private void checkIsData(Location file) {
-    FileName name = FileName.of(file.name());
-    if (table.options().format() == null
-        && name.format().isEmpty()
-        && !name.extension().equals("txt")) {
-      throw new UserException("cannot tell the format of " + file.label())
-          .hint(
-              "give it with --input-format, or choose the directory's files with a glob such as '*.csv'");
+  private FileInput input(
+      String name, String label, List<InputPart> opened, @Nullable Scratch spool) {
+    if (opened.isEmpty()) {
+      throw new UserException("every file of " + label + " is empty");
     }
-  }
-
-  private Optional<InputPart> part(Listing.Found found, boolean oneOfSeveral) {
-    StoredFile file;
-    try {
-      file = found.location().stat();
-    } catch (IOException e) {
-      throw found.location().unreadable(e);
-    }
-    if (file.size() == 0 && oneOfSeveral) {
-      warnings.add(file.label() + " is empty, and is left out");
-      return Optional.empty();
-    }
-    return Optional.of(part(file, FileName.of(found.location().name()), found.folders()));
-  }
-
-  private InputPart part(StoredFile file, FileName name, Map<String, String> folders) {
-    FileFormat format = table.options().format();
-    if (format == null && name.isUnreadable()) {
-      throw new UserException(
-              "cannot read %s: .%s files are not supported"
-                  .formatted(file.label(), name.extension()))
-          .hint("unpack it, or save it as " + Formats.NAMES);
-    }
-    Format.Opening opening =
-        new Format.Opening(table.options(), name.gzipped(), pieceBytes, warnings::add);
-    return InputPart.open(
-        file, folders, format != null ? format : name.format().orElse(FileFormat.CSV), opening);
+    PartLayout layout = new PartLayout(opened);
+    ColumnTypes types = new ColumnTypes(label, layout, table.options(), others, terminal::warn);
+    return new FileInput(table, FileName.of(name).stem(), label, layout, types, spool);
   }
 }

@@ -11,16 +11,17 @@ import java.util.regex.Pattern;
  * What a file's name says about it.
  *
  * @param stem the name without its extensions
- * @param extension in lower case, without a last {@code .gz}; empty if there is none
+ * @param extension in lower case, without that of the compression; empty if there is none
  */
-public record FileName(String stem, String extension, boolean gzipped) {
+public record FileName(String stem, String extension, Compression compression) {
   private static final Set<String> UNREADABLE =
-      Set.of(
-          "xls", "xlsx", "ods", "zip", "bz2", "xz", "zst", "7z", "tar", "tgz", "orc", "feather",
-          "arrow");
+      Set.of("xls", "xlsb", "ods", "7z", "rar", "tar", "tgz", "lz4", "orc");
+
+  private static final String PACKED = "(?:gz|zst|bz2|xz|zip)";
   private static final Pattern PARTS =
       Pattern.compile(
-          "(.+?)(?:\\.(?:snappy|zstd|gz|lz4)(?=\\.parquet$))?(?:\\.(?!gz$)([a-z][a-z0-9]*|7z))?(\\.gz)?",
+          "(.+?)(?:\\.(?:snappy|zstd|gz|lz4)(?=\\.parquet$))?"
+              + "(?:\\.(?!%1$s$)([a-z][a-z0-9]*|7z))?(\\.%1$s|)".formatted(PACKED),
           Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
   public static FileName of(String name) {
@@ -29,8 +30,8 @@ public record FileName(String stem, String extension, boolean gzipped) {
         ? new FileName(
             parts.group(1),
             Objects.toString(parts.group(2), "").toLowerCase(Locale.ROOT),
-            parts.group(3) != null)
-        : new FileName(name, "", false);
+            Compression.of(parts.group(3)))
+        : new FileName(name, "", Compression.NONE);
   }
 
   public Optional<FileFormat> format() {

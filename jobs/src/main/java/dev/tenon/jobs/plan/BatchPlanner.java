@@ -168,6 +168,7 @@ public final class BatchPlanner implements AutoCloseable {
     } else {
       Step step = (Step) definition.step();
       BatchForm form = step.batch(new StepContext(definition, step));
+      files.checkEpochs(step);
       notes.addAll(form.description());
       table = form.table();
     }

@@ -5,8 +5,11 @@ import dev.tenon.jobs.file.FileInput;
 import dev.tenon.jobs.file.FileScan;
 import dev.tenon.jobs.file.FileSource;
 import dev.tenon.jobs.file.format.InParallel;
+import dev.tenon.jobs.file.infer.EpochScan;
+import dev.tenon.jobs.file.infer.OtherInputs;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.sql.ExpressionCompiler;
@@ -14,6 +17,8 @@ import dev.tenon.jobs.sql.RowTransform;
 import dev.tenon.jobs.sql.ScanHints;
 import dev.tenon.jobs.sql.TransformBlocks;
 import dev.tenon.operators.batch.BatchInputs;
+import dev.tenon.operators.plan.ColumnNeeds;
+import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
@@ -23,16 +28,18 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /** Opens a pipeline's file tables, and plans the reading of any number of them as one source. */
 final class FileTables implements AutoCloseable {
@@ -43,6 +50,8 @@ final class FileTables implements AutoCloseable {
   private final ExpressionCompiler compiler;
   private final Map<Opened, List<FileInput>> opened = new LinkedHashMap<>();
   private final List<PlannedInput> planned;
+  private final DateOrders dates = new DateOrders(opened.values());
+  private @Nullable TypeDemand named;
 
   FileTables(
       Pipeline pipeline,
@@ -71,7 +80,56 @@ final class FileTables implements AutoCloseable {
         new Opened(
             name, file.path().matches(".*[*?\\[{].*") ? grouping : FileInput.Grouping.ONE_TABLE);
     return opened.computeIfAbsent(
-        key, absent -> table.blamed(() -> FileInput.open(file, key.grouping, terminal)));
+        key,
+        absent -> table.blamed(() -> FileInput.open(file, key.grouping, terminal, others(name))));
+  }
+
+  private OtherInputs others(String table) {
+    return new OtherInputs() {
+      @Override
+      public boolean meet(String column) {
+        return named().needs(table).names(column);
+      }
+
+      @Override
+      public @Nullable Boolean dayFirst(String column) {
+        return dates.dayFirst(column);
+      }
+    };
+  }
+
+  private synchronized TypeDemand named() {
+    if (named == null) {
+      named =
+          TypeDemand.of(
+              pipeline,
+              pipeline.tables().keySet().stream()
+                  .collect(Collectors.toMap(name -> name, name -> ColumnNeeds.NONE)));
+    }
+    return named;
+  }
+
+  /** Refuses a step whose times, read from files as plain numbers, count in different units. */
+  void checkEpochs(Step step) {
+    Map<String, ColumnNeeds> needs = new HashMap<>();
+    Iterator<ColumnNeeds> each = step.needs(ColumnNeeds.NONE, () -> ColumnNeeds.NONE).iterator();
+    step.inputs().forEach(input -> needs.merge(input, each.next(), ColumnNeeds::and));
+    if (needs.values().stream().noneMatch(ColumnNeeds::hasTimes)) {
+      return;
+    }
+    TypeDemand demand = TypeDemand.of(pipeline, needs);
+    List<EpochScan.Finding> findings = new ArrayList<>();
+    opened.forEach(
+        (key, inputs) -> {
+          for (FileInput input : inputs) {
+            List<String> names = input.layout().names();
+            IntStream.range(0, names.size())
+                .filter(
+                    column -> demand.needs(key.table).typing(names.get(column)) == Typing.AS_TIME)
+                .forEach(column -> findings.addAll(input.types().epochs(column)));
+          }
+        });
+    EpochScan.refuseMixed(findings);
   }
 
   /**
@@ -142,29 +200,40 @@ final class FileTables implements AutoCloseable {
   }
 
   /**
-   * Refuses a declared type for a column that none of the files which share the declaration has.
+   * Refuses a type or a new name for a column that none of the files has for which it is given. A
+   * command gives them for several.
    */
   void checkDeclaredColumns() {
-    IdentityHashMap<Map<String, LogicalType>, List<Opened>> sharing =
-        opened.keySet().stream()
-            .collect(
-                Collectors.groupingBy(
-                    key -> ((FileTable) pipeline.table(key.table).step()).options().types(),
-                    IdentityHashMap::new,
-                    Collectors.toList()));
+    checkGiven(
+        "declare the type of",
+        ReadOptions::types,
+        (input, column) -> input.schema(name -> Typing.NEVER).find(column).isPresent());
+    checkGiven("rename", ReadOptions::renames, FileInput::hasRenamed);
+  }
+
+  private void checkGiven(
+      String action,
+      Function<ReadOptions, Map<String, ?>> given,
+      BiPredicate<FileInput, String> has) {
+    record Given(String place, String column) {}
+    Map<Given, List<FileInput>> sharing = new LinkedHashMap<>();
+    opened.forEach(
+        (key, inputs) -> {
+          for (String column : given.apply(inputs.get(0).options()).keySet()) {
+            sharing
+                .computeIfAbsent(
+                    new Given(pipeline.table(key.table).place(), column), none -> new ArrayList<>())
+                .addAll(inputs);
+          }
+        });
     sharing.forEach(
-        (types, tables) -> {
-          for (String column : types.keySet()) {
-            List<TableSchema> schemas =
-                tables.stream()
-                    .flatMap(key -> open(key.table, key.grouping).stream())
-                    .map(input -> input.schema(name -> Typing.NEVER))
-                    .toList();
-            if (schemas.stream().noneMatch(schema -> schema.find(column).isPresent())) {
-              pipeline
-                  .table(tables.get(0).table)
-                  .blamed(() -> schemas.get(0).position(column, "declare the type of"));
+        (what, inputs) -> {
+          try {
+            if (inputs.stream().noneMatch(input -> has.test(input, what.column))) {
+              inputs.get(0).schema(name -> Typing.NEVER).position(what.column, action);
             }
+          } catch (UserException e) {
+            throw e.at(what.place);
           }
         });
   }

@@ -18,6 +18,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Follows {@link ColumnNeeds} from a pipeline's outputs back to its sources. */
 final class TypeDemand {
@@ -34,10 +35,29 @@ final class TypeDemand {
       List<TableDefinition> tables,
       Map<String, Typing> outputs,
       Function<String, List<TableSchema>> untypedFiles) {
+    this(
+        pipeline,
+        untypedFiles,
+        tables,
+        outputs.keySet().stream()
+            .collect(
+                Collectors.toMap(
+                    table -> table, table -> ColumnNeeds.all(requireNonNull(outputs.get(table))))));
+  }
+
+  /** Follows the needs of some tables alone, without looking at any file. */
+  static TypeDemand of(Pipeline pipeline, Map<String, ColumnNeeds> needs) {
+    return new TypeDemand(pipeline, table -> List.of(), pipeline.withInputs(needs.keySet()), needs);
+  }
+
+  private TypeDemand(
+      Pipeline pipeline,
+      Function<String, List<TableSchema>> untypedFiles,
+      List<TableDefinition> tables,
+      Map<String, ColumnNeeds> wanted) {
     this.pipeline = pipeline;
     this.untypedFiles = untypedFiles;
-    Map<String, ColumnNeeds> results = new HashMap<>();
-    outputs.forEach((table, typing) -> results.put(table, ColumnNeeds.all(typing)));
+    Map<String, ColumnNeeds> results = new HashMap<>(wanted);
     for (int i = tables.size() - 1; i >= 0; i--) {
       TableDefinition table = tables.get(i);
       ColumnNeeds needs =
@@ -55,7 +75,11 @@ final class TypeDemand {
 
   /** What each column of a file table needs, before its {@code select}. */
   Function<String, Typing> of(String table) {
-    return requireNonNull(beforeExpressions.get(table))::typing;
+    return needs(table)::typing;
+  }
+
+  ColumnNeeds needs(String table) {
+    return beforeExpressions.getOrDefault(table, ColumnNeeds.NONE);
   }
 
   private static ColumnNeeds throughExpressions(TableDefinition table, ColumnNeeds wanted) {

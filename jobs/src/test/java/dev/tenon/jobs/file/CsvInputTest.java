@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.jobs.pipeline.FileFormat;
-import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.TableSchema;
@@ -20,12 +19,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPOutputStream;
-import org.apache.flink.table.types.logical.IntType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -154,17 +150,17 @@ class CsvInputTest {
   void readsAnotherEncodingOnlyWhenItIsNamed() throws IOException {
     String text = "id,name\n1,a\n2,Zoë\n";
     folder.write("western.csv", text.getBytes(Charset.forName("windows-1252")));
-    folder.write("wide.csv", text.getBytes(StandardCharsets.UTF_16));
+    folder.write("wide.csv", text.getBytes(StandardCharsets.UTF_16LE));
     assertThatThrownBy(() -> folder.read("western.csv"))
         .hasMessageContainingAll("western.csv:3", "--encoding");
     assertThatThrownBy(() -> folder.read("wide.csv"))
         .hasMessageContainingAll("wide.csv:1", "--encoding");
 
-    folder.options = new ReadOptions(null, null, "cp1252", List.of(), Map.of(), null, null);
+    folder.flags("--encoding cp1252");
     assertThat(folder.read("western.csv")).isEqualTo(text);
-    folder.options = new ReadOptions(null, null, "UTF-16", List.of(), Map.of(), null, null);
+    folder.flags("--encoding UTF-16LE");
     assertThat(folder.read("wide.csv")).isEqualTo(text);
-    folder.options = new ReadOptions(null, null, "US-ASCII", List.of(), Map.of(), null, null);
+    folder.flags("--encoding US-ASCII");
     assertThatThrownBy(() -> folder.read("western.csv"))
         .hasMessageContaining("western.csv:3: this is not US-ASCII");
   }
@@ -234,15 +230,7 @@ class CsvInputTest {
 
   @Test
   void appliesTheUsersNullsAndTypes() throws IOException {
-    folder.options =
-        new ReadOptions(
-            null,
-            null,
-            "UTF-8",
-            List.of("-"),
-            Map.of("ID", new IntType(), "code", VarCharType.STRING_TYPE),
-            null,
-            null);
+    folder.flags("--null - --type ID=INT --type code=STRING");
     folder.write("t.csv", "id,code\n007,1\n-,-\n");
     assertThat(folder.read(folder.table("t.csv"), FileFormat.JSONL))
         .isEqualTo("{\"id\":7,\"code\":\"1\"}\n{\"id\":null,\"code\":null}\n");

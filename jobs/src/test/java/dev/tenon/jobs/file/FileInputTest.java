@@ -8,15 +8,12 @@ import dev.tenon.jobs.file.read.PieceSplit;
 import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileTable;
-import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.schemas.text.Typing;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.ZoneId;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,8 +93,7 @@ class FileInputTest {
     assertThatThrownBy(() -> filtered("t.csv", zoneless))
         .hasMessageContainingAll("\"2024-01-02\"", "\"ts\"", "only one has a time zone");
 
-    folder.options =
-        new ReadOptions(null, null, "UTF-8", List.of(), Map.of(), null, ZoneId.of("Europe/London"));
+    folder.flags("--timezone Europe/London");
     assertThat(filtered("t.csv", zoneless))
         .isEqualTo("ts,n\n2024-01-02T01:00:00+01:00,1\n2024-01-03T00:00:00Z,3\n");
   }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.jobs.SharedCluster;
 import dev.tenon.jobs.file.discover.Formats;
 import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.file.infer.OtherInputs;
 import dev.tenon.jobs.file.read.PieceReader;
 import dev.tenon.jobs.file.read.PieceSplit;
 import dev.tenon.jobs.file.read.ScanPiece;
@@ -13,6 +14,7 @@ import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.pipeline.syntax.FileCommand;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.RowBlock;
@@ -25,6 +27,8 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -83,12 +87,32 @@ final class Folder {
     }
   }
 
+  /** Reads later tables as the flags of a command say. */
+  void flags(String line) {
+    Map<String, List<String>> given = new HashMap<>();
+    for (String flag : line.substring(2).split(" --", -1)) {
+      String[] words = flag.split(" ", 2);
+      given
+          .computeIfAbsent(words[0], name -> new ArrayList<>())
+          .add(words.length == 1 ? "true" : words[1]);
+    }
+    options =
+        ((FileTable)
+                FileCommand.named("concat")
+                    .pipeline(List.of("t"), given, "-", path)
+                    .table("t")
+                    .step())
+            .options();
+  }
+
   FileTable table(String name) {
     return FileTable.of(name, path.toString(), options);
   }
 
   FileInput open(FileTable table) {
-    return new InputOpener(table, terminal, pieceBytes).open(FileInput.Grouping.ONE_TABLE).get(0);
+    return new InputOpener(table, terminal, OtherInputs.NONE, pieceBytes)
+        .open(FileInput.Grouping.ONE_TABLE)
+        .get(0);
   }
 
   TableSchema schema(String name) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.Output;
-import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Index;
@@ -25,7 +24,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -218,8 +216,7 @@ class ParquetTest {
   @Test
   void castsToADeclaredType() throws Exception {
     query("COPY (SELECT unnest(['7', 'x']) id) TO '~/t.parquet'");
-    folder.options =
-        new ReadOptions(null, null, "UTF-8", List.of(), Map.of("id", new BigIntType()), null, null);
+    folder.flags("--type id=BIGINT");
     assertThat(folder.schema("t.parquet").column(0)).isEqualTo(Column.of("id", new BigIntType()));
     assertThatThrownBy(() -> folder.read("t.parquet"))
         .hasMessage("t.parquet, row 2: in column \"id\", \"x\" does not fit the type BIGINT");

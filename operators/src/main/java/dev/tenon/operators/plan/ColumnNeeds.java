@@ -48,6 +48,10 @@ public final class ColumnNeeds {
     return byName.containsKey(TableSchema.folded(column));
   }
 
+  public boolean hasTimes() {
+    return byName.containsValue(Typing.AS_TIME);
+  }
+
   public Typing typing(String column) {
     return requireNonNullElse(ofAll, Typing.NEVER)
         .orMore(byName.getOrDefault(TableSchema.folded(column), Typing.NEVER));

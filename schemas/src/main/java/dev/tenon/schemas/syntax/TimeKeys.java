@@ -31,20 +31,19 @@ public final class TimeKeys {
   }
 
   public static @Nullable ZoneId zone(Section keys) {
-    return keys.optional(
-            "timezone",
-            text -> {
-              try {
-                return ZoneId.of(
-                    ZoneId.getAvailableZoneIds().stream()
-                        .filter(text::equalsIgnoreCase)
-                        .findFirst()
-                        .orElse(text));
-              } catch (DateTimeException e) {
-                throw new UserException("there is no time zone " + UserException.quote(text), e)
-                    .hint("give a name such as Europe/London or UTC, or an offset such as +01:00");
-              }
-            })
-        .orElse(null);
+    return keys.optional("timezone", TimeKeys::zoneNamed).orElse(null);
+  }
+
+  public static ZoneId zoneNamed(String text) {
+    try {
+      return ZoneId.of(
+          ZoneId.getAvailableZoneIds().stream()
+              .filter(text::equalsIgnoreCase)
+              .findFirst()
+              .orElse(text));
+    } catch (DateTimeException e) {
+      throw new UserException("there is no time zone " + UserException.quote(text), e)
+          .hint("give a name such as Europe/London or UTC, or an offset such as +01:00");
+    }
   }
 }

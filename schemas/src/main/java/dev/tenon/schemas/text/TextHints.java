@@ -30,7 +30,7 @@ public record TextHints(@Nullable String timeFormat, @Nullable ZoneId zone, Punc
   }
 
   /** The readings of a time that the user has left open. */
-  List<TimeFormat> timeFormats() {
+  public List<TimeFormat> timeFormats() {
     TimeFormat monthFirst = new TimeFormat(null, false, zone);
     TimeFormat dayFirst = new TimeFormat(null, true, zone);
     if (timeFormat == null) {

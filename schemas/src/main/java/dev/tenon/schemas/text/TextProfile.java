@@ -203,9 +203,12 @@ public final class TextProfile {
     return dayFirst == (times[0].misfit == null) ? null : (Boolean) dayFirst;
   }
 
-  /** Settles an open order by what is known from elsewhere. */
-  public void assumeDayFirst(boolean dayFirst) {
-    times[dayFirst ? 0 : 1].misfit = eitherOrder;
+  /** With an open order settled by what is known from elsewhere. */
+  public TextProfile assumingDayFirst(boolean dayFirst) {
+    TextProfile settled = new TextProfile(hints);
+    settled.merge(this);
+    settled.times[dayFirst ? 0 : 1].misfit = eitherOrder;
+    return settled;
   }
 
   /**

@@ -92,14 +92,20 @@ public final class Comparison {
         : columns;
   }
 
-  private static ColumnRef withoutTotal(ColumnRef ref) {
-    TextForm form = ref.column().text();
+  /** The column as numbers or times, if only its last row makes it text; otherwise as it is. */
+  public static Column withoutTotal(Column column) {
+    TextForm form = column.text();
     Column byValue = form == null || form.total() == null ? null : form.total().byValue();
-    if (byValue == null) {
+    return byValue == null ? column : byValue.named(column.name());
+  }
+
+  private static ColumnRef withoutTotal(ColumnRef ref) {
+    Column byValue = withoutTotal(ref.column());
+    if (byValue.equals(ref.column())) {
       return ref;
     }
     List<Column> columns = new ArrayList<>(ref.table().columns());
-    columns.set(ref.position(), byValue.named(ref.column().name()));
+    columns.set(ref.position(), byValue);
     return new ColumnRef(ref.table().withColumns(columns), ref.position());
   }
 

@@ -22,7 +22,7 @@ import org.apache.flink.core.fs.FSDataInputStream;
 public final class AvroFormat implements Format {
   @Override
   public Part open(StoredFile file, Opening opening) throws IOException {
-    try (FSDataInputStream in = file.location().open();
+    try (FSDataInputStream in = file.open();
         DataFileReader<Object> header = header(file, in)) {
       TableSchema schema = TableSchema.of(file.label(), AvroSchemas.columns(header.getSchema()));
       if (schema.width() == 0) {

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.discover;
 
-import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.Piece;
+import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
@@ -14,7 +14,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  *
  * @param schema that of its own file
  */
-public record FilePiece(Location file, TableSchema schema, Piece piece) implements Serializable {
+public record FilePiece(StoredFile file, TableSchema schema, Piece piece) implements Serializable {
   /** Is shown rows until it returns false. */
   public interface Visitor {
     boolean row(BinaryRowData row, long mark);
@@ -24,7 +24,7 @@ public record FilePiece(Location file, TableSchema schema, Piece piece) implemen
     try {
       return piece.read(wanted);
     } catch (IOException e) {
-      throw file.unreadable(e);
+      throw file.location().unreadable(e);
     }
   }
 
@@ -39,8 +39,9 @@ public record FilePiece(Location file, TableSchema schema, Piece piece) implemen
       } catch (UserException e) {
         throw e.at(piece.place(cursor.mark()));
       }
+      file.checkUnchanged();
     } catch (IOException e) {
-      throw file.unreadable(e);
+      throw file.location().unreadable(e);
     }
   }
 

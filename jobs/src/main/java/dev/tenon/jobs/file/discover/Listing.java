@@ -33,17 +33,25 @@ public final class Listing {
    */
   public record Found(Location location, Map<String, String> folders) {
     private Found below(Location child) throws IOException {
-      int equals = child.name().indexOf('=');
-      if (equals <= 0 || !child.isDirectory()) {
-        return new Found(child, folders);
-      }
-      Map<String, String> more = new LinkedHashMap<>(folders);
-      String value = child.name().substring(equals + 1);
-      more.put(
-          unescaped(child.name().substring(0, equals)),
-          value.equals(NULL_FOLDER) ? "" : unescaped(value));
-      return new Found(child, more);
+      return new Found(
+          child,
+          child.name().contains("=") && child.isDirectory()
+              ? withFolder(folders, child.name())
+              : folders);
     }
+  }
+
+  /** Adds the value that a folder gives a column, if its name is {@code name=value}. */
+  static Map<String, String> withFolder(Map<String, String> folders, String name) {
+    int equals = name.indexOf('=');
+    if (equals <= 0) {
+      return folders;
+    }
+    Map<String, String> more = new LinkedHashMap<>(folders);
+    String value = name.substring(equals + 1);
+    more.put(
+        unescaped(name.substring(0, equals)), value.equals(NULL_FOLDER) ? "" : unescaped(value));
+    return more;
   }
 
   private Listing() {}
@@ -85,6 +93,7 @@ public final class Listing {
       return;
     }
     checkDepth(at, depth);
+    LakeTables.refuseWithin(at.location);
     String segment = segments.get(0);
     List<String> rest = segments.subList(1, segments.size());
     if (at.location.child(segment).exists()) {
@@ -113,7 +122,7 @@ public final class Listing {
   }
 
   /** The file itself, or the parts below a directory. */
-  public static List<Found> files(Found match) throws IOException {
+  static List<Found> files(Found match) throws IOException {
     List<Found> files = new ArrayList<>();
     collect(match, 0, files);
     if (files.isEmpty()) {
@@ -129,6 +138,11 @@ public final class Listing {
       return;
     }
     checkDepth(at, depth);
+    if (depth == 0) {
+      LakeTables.refuseWithin(at.location);
+    } else {
+      LakeTables.refuse(at.location);
+    }
     for (Location child : at.location.list()) {
       if (!isHidden(child.name())) {
         collect(at.below(child), depth + 1, files);
@@ -146,9 +160,14 @@ public final class Listing {
     }
   }
 
-  /** A folder such as {@code _day=mon} is data, although it starts like {@code _SUCCESS}. */
-  private static boolean isHidden(String name) {
-    return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+  /**
+   * A folder such as {@code _day=mon} is data, although it starts like {@code _SUCCESS}. Excel
+   * marks an open workbook with {@code ~$}.
+   */
+  static boolean isHidden(String name) {
+    return name.startsWith(".")
+        || name.startsWith("~$")
+        || (name.startsWith("_") && !name.contains("="));
   }
 
   private static String unescaped(String text) {

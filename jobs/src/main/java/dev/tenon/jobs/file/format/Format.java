@@ -4,6 +4,7 @@ import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** One file format, in and out. */
 public interface Format {
@@ -21,9 +22,13 @@ public interface Format {
   /**
    * How a file is to be opened.
    *
-   * @param gzipped whether its name ends in {@code .gz}
+   * @param asked whether the command asks for a column of some name
    * @param pieceBytes about how much of the file one piece should cover
    */
   record Opening(
-      ReadOptions options, boolean gzipped, long pieceBytes, Consumer<String> warnings) {}
+      ReadOptions options,
+      Packing packing,
+      long pieceBytes,
+      Predicate<String> asked,
+      Consumer<String> warnings) {}
 }

@@ -117,7 +117,7 @@ public record Location(String label, URI uri) implements Serializable {
   /** The file as it is now. */
   public StoredFile stat() throws IOException {
     FileStatus status = system().getFileStatus(path());
-    return new StoredFile(this, status.getLen(), status.getModificationTime());
+    return StoredFile.of(this, status.getLen(), status.getModificationTime());
   }
 
   /** A directory's entries, by name. */

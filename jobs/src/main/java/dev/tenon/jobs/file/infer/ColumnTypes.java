@@ -4,28 +4,40 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.schemas.Column;
+import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.TimeFormat;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.EpochEvidence;
+import dev.tenon.schemas.text.Epochs;
 import dev.tenon.schemas.text.Punctuation;
 import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TextProfile;
 import dev.tenon.schemas.text.Typing;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.CommonType;
-import java.io.IOException;
+import dev.tenon.schemas.values.Comparison;
+import dev.tenon.schemas.values.Family;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
 
@@ -34,14 +46,31 @@ import org.jspecify.annotations.Nullable;
  * text.
  */
 public final class ColumnTypes {
+  private static final int MOST_WARNINGS = 3;
+
   private final PartLayout layout;
   private final ReadOptions options;
   private final TextHints hints;
+  private final TableSchema names;
+  private final OtherInputs others;
+  private final Consumer<String> warnings;
+  private final ColumnProfiles profiles;
+  private final Set<Integer> usedAsTimes = new HashSet<>();
+  private final Map<Integer, List<EpochScan.Finding>> epochs = new HashMap<>();
   private final Map<Integer, LogicalType> declared = new HashMap<>();
   private final Map<Integer, Column> settledText = new HashMap<>();
+  private int warned;
 
-  public ColumnTypes(String label, PartLayout layout, ReadOptions options) {
+  public ColumnTypes(
+      String label,
+      PartLayout layout,
+      ReadOptions options,
+      OtherInputs others,
+      Consumer<String> warnings) {
     this.layout = layout;
+    this.others = others;
+    this.warnings = warnings;
+    this.profiles = new ColumnProfiles(layout);
     this.options = options;
     this.hints =
         new TextHints(
@@ -50,7 +79,7 @@ public final class ColumnTypes {
             layout.parts().stream()
                 .map(part -> part.content().punctuation())
                 .reduce(Punctuation.UNKNOWN, Punctuation::and));
-    TableSchema names = TableSchema.of(label, layout.names().stream().map(Column::unread).toList());
+    this.names = TableSchema.of(label, layout.names().stream().map(Column::unread).toList());
     // A command's types are for all its inputs, so a name may be missing from this one.
     options
         .types()
@@ -60,8 +89,18 @@ public final class ColumnTypes {
   }
 
   /** The columns. Text is scanned for those that need a type, unless that has been done. */
-  public synchronized List<Column> columns(IntFunction<Typing> asked) throws IOException {
+  public synchronized List<Column> columns(IntFunction<Typing> asked) {
     int width = layout.names().size();
+    for (int column = 0; column < width; column++) {
+      LogicalType type = declared.get(column);
+      boolean time =
+          type == null
+              ? asked.apply(column) == Typing.AS_TIME
+              : type.is(LogicalTypeFamily.DATETIME);
+      if (time && usedAsTimes.add(column)) {
+        settledText.remove(column);
+      }
+    }
     IntFunction<Typing> typing =
         column ->
             isDeclared(column) || !typedSources(column).isEmpty()
@@ -74,11 +113,50 @@ public final class ColumnTypes {
                 column -> !settledText.containsKey(column) && hasText(column) && typed.test(column))
             .toArray(),
         typing);
+    usedAsTimes.forEach(column -> EpochScan.refuseMixed(epochs(column)));
     return IntStream.range(0, width)
         .mapToObj(
             column ->
-                typed.test(column) ? typed(column) : Column.unread(layout.names().get(column)))
+                typed.test(column)
+                    ? placed(column, typed(column))
+                    : Column.unread(layout.names().get(column)))
         .toList();
+  }
+
+  /** The units of a column that is used as a time, if its plain numbers look like epochs. */
+  public synchronized List<EpochScan.Finding> epochs(int column) {
+    if (isDeclared(column)
+        || !usedAsTimes.contains(column)
+        || Epochs.isFormat(options.timeFormat())) {
+      return List.of();
+    }
+    return epochs.computeIfAbsent(
+        column,
+        unknown -> {
+          List<EpochScan.Finding> findings = new ArrayList<>(EpochScan.ofStored(layout, column));
+          Column text = settledText.get(column);
+          if (text != null && Family.of(Comparison.withoutTotal(text)) == Family.NUMBER) {
+            ColumnProfiles.Scanned scanned = profile(column, hints);
+            for (EpochEvidence.Example example : scanned.profile().epochs().examples()) {
+              findings.add(
+                  new EpochScan.Finding(
+                      text.name(), example, () -> scanned.place().apply(example.at())));
+            }
+          }
+          return findings;
+        });
+  }
+
+  /** Whether the dates in a column have the day first, if it has text that shows it. */
+  public @Nullable Boolean dayFirst(String name) {
+    OptionalInt column = names.find(name);
+    return column.isEmpty()
+        ? null
+        : profile(column.getAsInt(), hints.withoutEpochs()).profile().dayFirst();
+  }
+
+  private ColumnProfiles.Scanned profile(int column, TextHints reading) {
+    return profiles.of(new int[] {column}, any -> reading).get(0);
   }
 
   /** How the text of a column was typed, if it has been. */
@@ -104,7 +182,7 @@ public final class ColumnTypes {
         || typedSources(column).isEmpty();
   }
 
-  private void settle(int[] columns, IntFunction<Typing> typing) throws IOException {
+  private void settle(int[] columns, IntFunction<Typing> typing) {
     IntPredicate plainText =
         column ->
             isDeclared(column)
@@ -120,22 +198,75 @@ public final class ColumnTypes {
                   TextForm.Kind.DECLARED, false, new TimeFormat(null, false, options.zone()), "")));
     }
     int[] scanned = Arrays.stream(columns).filter(plainText.negate()).toArray();
-    if (scanned.length == 0) {
-      return;
-    }
-    TypeScan scan = new TypeScan(layout, hints, scanned);
+    List<ColumnProfiles.Scanned> found =
+        profiles.of(
+            scanned, column -> usedAsTimes.contains(column) ? hints : hints.withoutEpochs());
     for (int i = 0; i < scanned.length; i++) {
-      String name = layout.names().get(scanned[i]);
-      LogicalType type = declared.get(scanned[i]);
-      TextProfile profile = scan.profile(i);
-      if (type != null) {
-        settledText.put(scanned[i], profile.declared(name, type, scan::place));
-      } else if (typing.apply(scanned[i]) != Typing.WHERE_CLEAR) {
-        settledText.put(scanned[i], profile.column(name, scan::place));
-      } else {
-        settledText.put(scanned[i], profile.columnWhereClear(name, scan::place));
-      }
+      settledText.put(scanned[i], settle(scanned[i], found.get(i), typing.apply(scanned[i])));
     }
+  }
+
+  private Column settle(int column, ColumnProfiles.Scanned scanned, Typing typing) {
+    String name = layout.names().get(column);
+    TextProfile profile = scanned.profile();
+    Boolean dayFirst = profile.isOrderOpen() ? others.dayFirst(name) : null;
+    if (dayFirst != null) {
+      profile = profile.assumingDayFirst(dayFirst);
+    }
+    LogicalType type = declared.get(column);
+    if (type != null) {
+      return profile.declared(name, type, scanned.place());
+    }
+    Column typed =
+        typing == Typing.WHERE_CLEAR
+            ? profile.columnWhereClear(name, scanned.place())
+            : profile.column(name, scanned.place());
+    TextForm form = requireNonNull(typed.text());
+    form = form.withAdvice(options.advise(form.advice()));
+    if (form.kind() == TextForm.Kind.TEXT && form.total() != null) {
+      warnings.accept(
+          "column %s is text only for its last row: %s\n  against a key or time that is all numbers or times it compares by value, and that row matches nothing"
+              .formatted(UserException.quote(name), form.whyText()));
+    } else if (form.kind() == TextForm.Kind.TEXT
+        && profile.hasFewStrays()
+        && warned++ < MOST_WARNINGS) {
+      warnings.accept(
+          "column %s is text, although it mostly holds numbers or times: %s\n  %s"
+              .formatted(UserException.quote(name), form.whyText(), form.advice()));
+    }
+    return new Column(name, typed.type(), form);
+  }
+
+  /**
+   * A side with a zone of its own has instants where it is compared, so that both sides may have
+   * one.
+   */
+  private Column placed(int position, Column column) {
+    boolean zoneless =
+        column.type() instanceof TimestampType
+            || (column.type() instanceof DateType && usedAsTimes.contains(position));
+    if (!zoneless
+        || options.side() == null
+        || !options.side().hasOwnZone()
+        || !others.meet(column.name())) {
+      return column;
+    }
+    int precision = column.type() instanceof TimestampType time ? time.getPrecision() : 3;
+    return new Column(column.name(), new LocalZonedTimestampType(precision), column.text());
+  }
+
+  /** A file's own numbers as the instants that they count. */
+  private static ColumnRef counted(ColumnRef source, String format) {
+    EpochUnit unit = Epochs.unitOf(format);
+    boolean whole = source.column().type().is(LogicalTypeFamily.INTEGER_NUMERIC);
+    LogicalType type =
+        new LocalZonedTimestampType(unit == null || !whole ? 9 : Math.max(3, 3 * unit.ordinal()));
+    return Family.of(source.column()) == Family.NUMBER
+        ? new ColumnRef(
+            TableSchema.of(
+                source.table().label(), List.of(Column.of(source.column().name(), type))),
+            0)
+        : source;
   }
 
   private Column typed(int column) {
@@ -148,6 +279,10 @@ public final class ColumnTypes {
     LogicalType type = declared.get(column);
     if (type != null) {
       return Column.of(name, type);
+    }
+    String format = options.timeFormat();
+    if (format != null && Epochs.isFormat(format) && usedAsTimes.contains(column)) {
+      sources.replaceAll(source -> counted(source, format));
     }
     if (text != null) {
       sources.add(new ColumnRef(TableSchema.of("the text parts", List.of(text)), 0));
@@ -164,8 +299,7 @@ public final class ColumnTypes {
       Column own = layout.own(part, column);
       if (own != null && !TypeScan.isUntyped(own)) {
         sources.putIfAbsent(
-            own,
-            new ColumnRef(layout.parts().get(part).content().schema(), layout.field(part, column)));
+            own, new ColumnRef(layout.parts().get(part).schema(), layout.field(part, column)));
       }
     }
     return sources.values();

@@ -25,7 +25,7 @@ public final class PartLayout {
     this.parts = parts;
     Map<List<String>, Map<Integer, Integer>> known = new HashMap<>();
     for (InputPart part : parts) {
-      fields.add(known.computeIfAbsent(part.content().schema().names(), this::place));
+      fields.add(known.computeIfAbsent(part.schema().names(), this::place));
     }
     for (int i = 0; i < parts.size(); i++) {
       List<String> values = List.copyOf(parts.get(i).folders().values());

@@ -9,11 +9,13 @@ import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TextProfile;
 import dev.tenon.schemas.text.Utf8View;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.IntFunction;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Reads every value of some text columns, in all pieces at once, to find the types that fit. */
@@ -22,7 +24,7 @@ public final class TypeScan {
   private static final int ROWS_BETWEEN_LOOKS = 1 << 10;
 
   private final PartLayout layout;
-  private final TextHints hints;
+  private final IntFunction<TextHints> hints;
   private final int[] columns;
   private final List<FilePiece> pieces = new ArrayList<>();
   private final List<Integer> partOfPiece = new ArrayList<>();
@@ -33,7 +35,7 @@ public final class TypeScan {
   private final TextProfile[] profiles;
 
   /** Scans the columns at these positions. */
-  TypeScan(PartLayout layout, TextHints hints, int[] columns) throws IOException {
+  TypeScan(PartLayout layout, IntFunction<TextHints> hints, int[] columns) {
     this.layout = layout;
     this.hints = hints;
     this.columns = columns;
@@ -45,7 +47,11 @@ public final class TypeScan {
       pieces.addAll(own);
       partOfPiece.addAll(Collections.nCopies(own.size(), part));
     }
-    InParallel.map(pieces.size(), piece -> merge(scan(piece)));
+    try {
+      InParallel.map(pieces.size(), piece -> merge(scan(piece)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Whether a file leaves the column's type open. */
@@ -72,7 +78,7 @@ public final class TypeScan {
 
   private TextProfile[] fresh() {
     return Arrays.stream(columns)
-        .mapToObj(column -> new TextProfile(hints))
+        .mapToObj(column -> new TextProfile(hints.apply(column)))
         .toArray(TextProfile[]::new);
   }
 

@@ -47,7 +47,7 @@ final class ParquetFiles {
 
     @Override
     public SeekableInputStream newStream() throws IOException {
-      FSDataInputStream in = file.location().open();
+      FSDataInputStream in = file.open();
       return new DelegatingSeekableInputStream(in) {
         @Override
         public long getPos() throws IOException {

@@ -30,9 +30,7 @@ record ParquetPiece(StoredFile file, int firstGroup, long rowsBefore, long rowCo
 
   @Override
   public Piece.Cursor read(boolean[] wanted) throws IOException {
-    if (!file.location().stat().equals(file)) {
-      throw new IOException("it changed while it was being read");
-    }
+
     return new Rows(this, ParquetFiles.open(file), wanted);
   }
 

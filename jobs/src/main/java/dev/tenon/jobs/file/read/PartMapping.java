@@ -16,10 +16,14 @@ import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.json.JsonDocuments;
+import dev.tenon.schemas.text.Punctuation;
+import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TextParser;
+import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.Utf8View;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Conversion;
+import dev.tenon.schemas.values.Family;
 import dev.tenon.schemas.values.ValuePrinter;
 import dev.tenon.schemas.values.ValueReader;
 import java.io.Serializable;
@@ -46,6 +50,7 @@ public final class PartMapping implements Serializable {
   private final List<Fill> fills = new ArrayList<>();
   private final List<Check> checks = new ArrayList<>();
   private final boolean asIs;
+  private final ReadOptions options;
 
   /** Sets one field of the input's row from the file's row. */
   private interface Fill extends Serializable {
@@ -60,6 +65,7 @@ public final class PartMapping implements Serializable {
     ColumnTypes types = scan.input().types();
     InputPart file = layout.parts().get(part);
     table = scan.schema();
+    options = scan.input().options();
     wanted = new boolean[file.columns().size()];
     boolean same = wanted.length == table.width();
     for (int position = 0; position < table.width(); position++) {
@@ -80,8 +86,7 @@ public final class PartMapping implements Serializable {
             new ColumnRef(
                 TableSchema.of(file.file().label(), List.of(TypeScan.isUntyped(own) ? text : own)),
                 0);
-        Fill change =
-            change(position, field, source, types.isDeclared(position), scan.input().options());
+        Fill change = change(position, field, source, types.isDeclared(position));
         fills.add(change != null ? change : copy(position, field));
         same &= change == null;
       }
@@ -112,8 +117,7 @@ public final class PartMapping implements Serializable {
   }
 
   /** Null if the file's field can be copied. */
-  private @Nullable Fill change(
-      int position, int field, ColumnRef source, boolean declared, ReadOptions options) {
+  private @Nullable Fill change(int position, int field, ColumnRef source, boolean declared) {
     Column target = table.column(position);
     Column from = source.column();
     if (from.nullable().named(target.name()).equals(target)
@@ -121,25 +125,34 @@ public final class PartMapping implements Serializable {
       return null;
     }
     int[] only = {field};
-    if (declared) {
+    boolean counted = Family.of(from) == Family.NUMBER && Family.of(target) == Family.TIME;
+    if (declared || counted) {
       ValueReader values = new ValueReader(source.table(), 0);
+      List<TimeFormat> formats =
+          new TextHints(options.timeFormat(), options.zone(), Punctuation.UNKNOWN).timeFormats();
       TextForm form =
           from.text() != null
               ? from.text()
-              : new TextForm(
-                  TextForm.Kind.DECLARED, false, new TimeFormat(null, false, options.zone()), "");
+              : new TextForm(TextForm.Kind.DECLARED, false, formats.get(0), "");
+      boolean eitherOrder =
+          from.text() == null && formats.size() > 1 && Family.of(target) == Family.TIME;
       return (own, row) -> {
         Object value = values.read(ProjectedRowData.from(only).replaceRow(own));
-        row.set(
-            position,
-            value == null
-                ? null
-                : parse(
-                    value instanceof byte[] bytes
-                        ? utf8(bytes, target)
-                        : ValuePrinter.print(value, from.type()),
-                    target,
-                    form));
+        if (value != null) {
+          String text =
+              value instanceof byte[] bytes
+                  ? utf8(bytes, target)
+                  : ValuePrinter.print(value, from.type());
+          if (eitherOrder
+              && !Objects.equals(
+                  TimeText.parse(text, TimeFormat.DAY_FIRST),
+                  TimeText.parse(text, TimeFormat.YEAR_FIRST))) {
+            throw target.blame(
+                new UserException(UserException.quote(text) + " does not start with its year")
+                    .hint("give the order with --time-format day-first or month-first"));
+          }
+          row.set(position, parse(text, target, form));
+        }
       };
     }
     Conversion conversion = Conversion.between(source, target, options.zone());
@@ -167,6 +180,10 @@ public final class PartMapping implements Serializable {
     } catch (UserException e) {
       throw column.blame(e);
     }
+  }
+
+  ReadOptions options() {
+    return options;
   }
 
   TableSchema table() {

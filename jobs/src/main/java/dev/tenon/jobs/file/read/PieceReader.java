@@ -44,9 +44,9 @@ public final class PieceReader implements Closeable {
       fill();
       return block.take(scan.input());
     } catch (UserException e) {
-      throw e.at(scan.piece().piece().place(cursor.mark()));
+      throw scan.mapping().options().advise(e).at(scan.piece().piece().place(cursor.mark()));
     } catch (IOException e) {
-      throw scan.piece().file().unreadable(e);
+      throw scan.piece().file().location().unreadable(e);
     }
   }
 
@@ -56,6 +56,7 @@ public final class PieceReader implements Closeable {
     for (int count = 0; count < 1 << 16 && !block.isFull(); count++) {
       own.start();
       if (rowsRead >= scan.endRow() || !cursor.next(own)) {
+        scan.piece().file().checkUnchanged();
         finished = true;
         return;
       }

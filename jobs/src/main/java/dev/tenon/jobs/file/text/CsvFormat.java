@@ -45,7 +45,7 @@ public record CsvFormat(char delimiter) implements Format {
       this.head = head;
       this.opening = opening;
       this.schema =
-          TableSchema.of(text.label(), head.names().stream().map(Column::unread).toList());
+          TableSchema.of(text.label(), head.table().names().stream().map(Column::unread).toList());
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.tenon.jobs.file.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.file.format.Piece;
+import dev.tenon.jobs.file.format.TableHead;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -37,9 +38,12 @@ record CsvPiece(TextFile text, CsvHead head, List<String> nulls, long start, lon
       this.fields = records.fields();
       this.wanted = IntStream.range(0, wanted.length).filter(i -> wanted[i]).toArray();
       this.nulls = piece.nulls.stream().map(text -> text.getBytes(UTF_8)).toArray(byte[][]::new);
-      this.width = piece.head.names().size();
-      this.headerFields = piece.head.fields();
-      this.skipped = piece.start == piece.head.dataStart() ? piece.head.linesAbove() : 0;
+      this.width = piece.head.table().names().size();
+      this.headerFields = piece.head.table().fields();
+      this.skipped =
+          piece.start == piece.head.dataStart() && piece.start > 0
+              ? piece.head.table().linesAbove()
+              : 0;
     }
 
     @Override
@@ -72,10 +76,14 @@ record CsvPiece(TextFile text, CsvHead head, List<String> nulls, long start, lon
       }
       for (int field = width; field < count; field++) {
         if (!fields.isEmpty(field) && !fields.text(field).isBlank()) {
-          throw new UserException(
-              "field %d holds %s, and the header has no name for it"
-                  .formatted(field + 1, UserException.quote(fields.text(field))));
+          throw TableHead.nameless(field, fields.text(field));
         }
+      }
+      if (count < width && !records.hasLineBreak()) {
+        throw new UserException(
+                "the file ends after %d of this row's %d fields, as if cut short"
+                    .formatted(count, width))
+            .hint("if the row is whole, end it with a line break");
       }
       padded += count < width ? 1 : 0;
     }

@@ -61,6 +61,10 @@ final class CsvRecords implements Closeable {
     return true;
   }
 
+  boolean hasLineBreak() {
+    return lines.hasLineBreak();
+  }
+
   CsvFields fields() {
     return fields;
   }

@@ -120,7 +120,9 @@ final class Lines implements Closeable {
 
   static UserException notIn(String encoding) {
     return new UserException("this is not " + encoding + " text")
-        .hint("name the file's encoding with --encoding, as in --encoding windows-1252 or UTF-16");
+        .hint(
+            "name the file's encoding, as in --encoding windows-1252 or UTF-16LE,"
+                + " or its format with --input-format");
   }
 
   /** The buffer, in which a whole word can be read at any byte of the line. */
@@ -135,6 +137,11 @@ final class Lines implements Closeable {
   /** Where the line's text ends. */
   int end() {
     return end;
+  }
+
+  /** False for a last line that the text ends in. */
+  boolean hasLineBreak() {
+    return next > end;
   }
 
   String lineBreak() {

@@ -1,8 +1,10 @@
 package dev.tenon.jobs.file.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.jobs.file.format.Format;
+import dev.tenon.jobs.file.format.Packing;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
@@ -16,20 +18,35 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /** A file's text, unpacked and in UTF-8. Offsets count the bytes of that text. */
-record TextFile(StoredFile file, boolean gzipped, String encoding) implements Serializable {
+record TextFile(StoredFile file, Packing packing, String encoding) implements Serializable {
   /** As an end: wherever the text ends. */
   static final long END = Long.MAX_VALUE;
 
   private static final int BUFFER_BYTES = 64 << 10;
-  private static final int USUAL_GZIP_RATIO = 4;
 
-  static TextFile of(StoredFile file, Format.Opening opening) {
-    return new TextFile(
-        file, opening.gzipped(), Charset.forName(opening.options().encoding()).name());
+  /** A byte-order mark names the encoding, whatever the options say. */
+  static TextFile of(StoredFile file, Format.Opening opening) throws IOException {
+    try (BOMInputStream in = marked(opening.packing().unpack(file))) {
+      String encoding = requireNonNullElse(in.getBOMCharsetName(), opening.options().encoding());
+      return new TextFile(file, opening.packing(), Charset.forName(encoding).name());
+    }
+  }
+
+  private static BOMInputStream marked(InputStream in) throws IOException {
+    return BOMInputStream.builder()
+        .setInputStream(in)
+        .setByteOrderMarks(
+            ByteOrderMark.UTF_8,
+            ByteOrderMark.UTF_16LE,
+            ByteOrderMark.UTF_16BE,
+            ByteOrderMark.UTF_32LE,
+            ByteOrderMark.UTF_32BE)
+        .get();
   }
 
   String label() {
@@ -38,11 +55,11 @@ record TextFile(StoredFile file, boolean gzipped, String encoding) implements Se
 
   /** Whether the text is the file's own bytes, so that reading can start anywhere. */
   private boolean isSeekable() {
-    return !gzipped && encoding.equals(UTF_8.name());
+    return packing.isPlain() && encoding.equals(UTF_8.name());
   }
 
   long estimatedBytes() {
-    return gzipped ? USUAL_GZIP_RATIO * file.size() : file.size();
+    return packing.estimatedBytes(file);
   }
 
   Lines lines(long start, long end) throws IOException {
@@ -50,10 +67,9 @@ record TextFile(StoredFile file, boolean gzipped, String encoding) implements Se
     if (isSeekable()) {
       return new Lines(file.read(start, Math.min(end, file.size())), encoding, start, buffer);
     }
-    InputStream in = new BufferedInputStream(file.read(0, file.size()), buffer);
+    InputStream in = packing.unpack(file);
     try {
-      // The JDK's gzip stream takes a damaged later member for the end of the file.
-      InputStream text = transcoded(gzipped ? new GzipCompressorInputStream(in, true) : in);
+      InputStream text = transcoded(in);
       text.skipNBytes(start);
       return new Lines(text, encoding, start, buffer);
     } catch (IOException e) {

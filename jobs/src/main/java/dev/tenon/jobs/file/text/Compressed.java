@@ -1,6 +1,8 @@
 package dev.tenon.jobs.file.text;
 
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.pipeline.Compression;
 import dev.tenon.operators.batch.RowBlock;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -8,10 +10,11 @@ import java.io.OutputStream;
 import java.util.zip.GZIPOutputStream;
 
 /**
- * Packs each block as a gzip member of its own, so that tasks compress side by side. Members in a
- * row are one gzip file.
+ * Packs each block as a gzip member or Zstandard frame of its own, so that tasks compress side by
+ * side. Several in a row are one file.
  */
-public record Gzipped(Encoding.Sequential text) implements Encoding.Sequential {
+public record Compressed(Encoding.Sequential text, Compression compression)
+    implements Encoding.Sequential {
   @Override
   public byte[] header() throws IOException {
     return member(text.header());
@@ -36,10 +39,17 @@ public record Gzipped(Encoding.Sequential text) implements Encoding.Sequential {
     };
   }
 
-  private static byte[] member(byte[] plain) throws IOException {
+  public static boolean supports(Compression compression) {
+    return compression == Compression.GZIP || compression == Compression.ZSTANDARD;
+  }
+
+  private byte[] member(byte[] plain) throws IOException {
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
-    try (OutputStream gzip = new GZIPOutputStream(packed, 8192)) {
-      gzip.write(plain);
+    try (OutputStream out =
+        compression == Compression.GZIP
+            ? new GZIPOutputStream(packed, 8192)
+            : new ZstdOutputStreamNoFinalizer(packed).setChecksum(true)) {
+      out.write(plain);
     }
     return packed.toByteArray();
   }

@@ -1,0 +1,144 @@
+package dev.tenon.jobs.pipeline.syntax;
+
+import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.Section;
+import dev.tenon.schemas.syntax.TimeKeys;
+import dev.tenon.schemas.syntax.Value;
+import dev.tenon.schemas.text.Punctuation;
+import dev.tenon.schemas.text.TextHints;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the keys that say how to read a file, and their forms for one side of a command. */
+final class ReadingSyntax {
+  private static final List<String> SIDES = List.of("left-", "right-");
+  private static final List<String> OF_HEADER =
+      List.of("header", "no-header", "header-rows", "names");
+  private static final int MOST_HEADER_ROWS = 20;
+
+  private ReadingSyntax() {}
+
+  /** Such as {@code left-encoding}. */
+  static List<Key> forSides() {
+    return SIDES.stream()
+        .flatMap(
+            side ->
+                Keys.READING.stream()
+                    .map(
+                        key ->
+                            new Key(
+                                side + key.name(),
+                                key.shape(),
+                                key.value(),
+                                key.help(),
+                                key.children())))
+        .toList();
+  }
+
+  /** For a command's first or second input. Its own flags win, and add to those that repeat. */
+  static ReadOptions ofSide(Section keys, int index) {
+    String side = SIDES.get(index);
+    return read(
+        keys, "input-format", List.of(), new ReadOptions.Side(side, keys.has(side + "timezone")));
+  }
+
+  static ReadOptions read(
+      Section keys, String formatKey, List<Value.Entry> columns, ReadOptions.@Nullable Side side) {
+    String prefix = side == null ? "" : side.prefix();
+    UnaryOperator<String> own = key -> keys.has(prefix + key) ? prefix + key : key;
+    Map<String, LogicalType> types = TypeSyntax.columns(columns);
+    Map<String, String> renames = new LinkedHashMap<>();
+    List<String> nulls = new ArrayList<>();
+    for (String each : side == null ? List.of("") : List.of("", prefix)) {
+      types.putAll(TypeSyntax.columns(keys.entries(each + "type")));
+      keys.entries(each + "rename")
+          .forEach(
+              entry -> renames.put(entry.key(), entry.value().scalar().as(ReadingSyntax::name)));
+      keys.items(each + "null").forEach(item -> nulls.add(Objects.toString(item.text(), "null")));
+    }
+    return new ReadOptions(
+        keys.has(own.apply(formatKey)) ? keys.choice(own.apply(formatKey), FileFormat.CSV) : null,
+        keys.optional(own.apply("delimiter"), ReadingSyntax::delimiter).orElse(null),
+        keys.optional(own.apply("encoding"), ReadingSyntax::encoding).orElse("UTF-8"),
+        List.copyOf(nulls),
+        types,
+        keys.optional(
+                own.apply("time-format"), text -> new TextHints(text, null, Punctuation.UNKNOWN))
+            .map(TextHints::timeFormat)
+            .orElse(null),
+        keys.optional(own.apply("timezone"), TimeKeys::zoneNamed).orElse(null),
+        header(keys, OF_HEADER.stream().anyMatch(key -> keys.has(prefix + key)) ? prefix : ""),
+        keys.textOrNull(own.apply("sheet")),
+        renames,
+        side);
+  }
+
+  private static ReadOptions.Header header(Section keys, String prefix) {
+    List<String> names = keys.names(prefix + "names");
+    Integer rows =
+        keys.optional(prefix + "header-rows", ReadingSyntax::headerRows)
+            .orElse(keys.isOn(prefix + "header") ? 1 : null);
+    boolean none =
+        keys.isOn(prefix + "no-header")
+            || (keys.has(prefix + "header") && !keys.isOn(prefix + "header"));
+    if (none && rows != null) {
+      throw keys.refusal(
+          "give %s or %s, not both"
+              .formatted(
+                  keys.spell(
+                      prefix + (keys.has(prefix + "header-rows") ? "header-rows" : "header")),
+                  keys.spell(prefix + "no-header")));
+    }
+    return new ReadOptions.Header(
+        rows == null && (none || !names.isEmpty()) ? (Integer) 0 : rows, names);
+  }
+
+  private static int headerRows(String text) {
+    int rows = text.matches("\\d\\d?") ? Integer.parseInt(text) : 0;
+    if (rows < 1 || rows > MOST_HEADER_ROWS) {
+      throw new UserException(
+          "a header has 1 to %d rows, not %s"
+              .formatted(MOST_HEADER_ROWS, UserException.quote(text)));
+    }
+    return rows;
+  }
+
+  private static String name(String text) {
+    if (text.isBlank()) {
+      throw new UserException("a column's new name is empty");
+    }
+    return text;
+  }
+
+  private static char delimiter(String text) {
+    if (text.equals("\\t") || text.equalsIgnoreCase("tab")) {
+      return '\t';
+    }
+    if (text.length() != 1 || "\"\r\n".contains(text)) {
+      throw new UserException(
+          "a delimiter is one character, or tab, not " + UserException.quote(text));
+    }
+    return text.charAt(0);
+  }
+
+  private static String encoding(String name) {
+    try {
+      return Charset.forName(
+              name.replaceFirst("(?i)^latin-1$", "latin1").replaceFirst("(?i)-sig$", ""))
+          .name();
+    } catch (IllegalArgumentException e) {
+      throw new UserException("there is no encoding " + UserException.quote(name), e)
+          .hint("common ones are UTF-8, UTF-16, windows-1252 and ISO-8859-1");
+    }
+  }
+}
