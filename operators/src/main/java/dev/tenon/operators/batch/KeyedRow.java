@@ -144,6 +144,19 @@ public final class KeyedRow {
         Math.min(keyLength, other.keyLength) - start);
   }
 
+  public boolean hasKey(byte[] key, int offset, int length) {
+    return keyLength == length && KeyBytes.compare(bytes, keyOffset, key, offset, length) == 0;
+  }
+
+  /** Where the binary row starts. It ends with the packed row. */
+  public int rowOffset() {
+    return keyOffset + keyLength + positionLength;
+  }
+
+  public int rowLength() {
+    return rowLength;
+  }
+
   public boolean hasKeyOf(KeyedRow other) {
     return keyLength == other.keyLength && sharesKeyPrefix(other, keyLength);
   }

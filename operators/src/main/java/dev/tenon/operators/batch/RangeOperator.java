@@ -11,7 +11,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * Addresses each row to the task of its range. Every task sees all samples, and so finds the same
  * bounds in whatever order they come.
  */
-final class RangeOperator extends TwoPhaseOperator<RangeSample, KeyedBlock> {
+final class RangeOperator extends KeyedTwoPhaseOperator<RangeSample, KeyedBlock> {
   private static final long serialVersionUID = 1L;
 
   private final int ignoredBytes;

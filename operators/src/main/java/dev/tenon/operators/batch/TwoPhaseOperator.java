@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * come early wait on disk. Refusing to read them would be cheaper, but could deadlock: the task
  * that sends them, or the shuffle's shared buffers, may also serve the first input.
  */
-public abstract class TwoPhaseOperator<F, O> extends AbstractStreamOperator<O>
-    implements TwoInputStreamOperator<F, KeyedBlock, O>, BoundedMultiInput {
+public abstract class TwoPhaseOperator<F, S, O> extends AbstractStreamOperator<O>
+    implements TwoInputStreamOperator<F, S, O>, BoundedMultiInput {
   private static final long serialVersionUID = 1L;
 
   private transient @Nullable Workspace workspace;
@@ -24,7 +24,12 @@ public abstract class TwoPhaseOperator<F, O> extends AbstractStreamOperator<O>
 
   protected abstract void endFirst() throws IOException;
 
-  protected abstract void processSecond(KeyedBlock block) throws IOException;
+  protected abstract void processSecond(S block) throws IOException;
+
+  /** The bytes as which a block of the second input waits. */
+  protected abstract byte[] store(S block);
+
+  protected abstract S restore(byte[] stored);
 
   protected abstract void endSecond() throws IOException;
 
@@ -40,11 +45,11 @@ public abstract class TwoPhaseOperator<F, O> extends AbstractStreamOperator<O>
   }
 
   @Override
-  public final void processElement2(StreamRecord<KeyedBlock> record) throws IOException {
+  public void processElement2(StreamRecord<S> record) throws IOException {
     if (early == null) {
       processSecond(record.getValue());
     } else {
-      early.add(record.getValue());
+      early.add(new KeyedBlock(0, store(record.getValue())));
     }
   }
 
@@ -55,7 +60,7 @@ public abstract class TwoPhaseOperator<F, O> extends AbstractStreamOperator<O>
       Spool waiting = requireNonNull(early);
       early = null;
       for (int i = 0; i < waiting.blockCount(); i++) {
-        processSecond(waiting.block(i));
+        processSecond(restore(waiting.block(i).bytes()));
       }
     } else {
       secondEnded = true;

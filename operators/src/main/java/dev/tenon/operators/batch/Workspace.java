@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.core.memory.ManagedMemoryUseCase;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
@@ -26,13 +27,14 @@ public final class Workspace implements Closeable {
 
   private static final int BLOCK_BYTES = 64 << 10;
 
-  private final long budget;
+  private long budget;
   private final int pageBytes;
   private final Runnable release;
   private final List<MemorySegment> allocated = new ArrayList<>();
   private final Deque<MemorySegment> unused = new ArrayDeque<>();
   private final BlockStore memoryFirst;
   private final BlockStore diskOnly;
+  private final Path spillFile;
   private final SpillFile file;
 
   /** A workspace of a given size, for use outside a job. */
@@ -44,6 +46,7 @@ public final class Workspace implements Closeable {
     this.budget = budget;
     this.pageBytes = (int) Long.highestOneBit(Math.max(1 << 10, Math.min(budget / 64, 4 << 20)));
     this.release = release;
+    this.spillFile = spillFile;
     this.file = new SpillFile(spillFile);
     this.memoryFirst = new BlockStore(new Pages(this, pageBytes), file);
     this.diskOnly = new BlockStore(null, file);
@@ -76,6 +79,29 @@ public final class Workspace implements Closeable {
         budget,
         task.getIOManager().createChannel().getPathFile().toPath(),
         () -> memory.releaseAllMemory(operator));
+  }
+
+  /**
+   * A workspace for several tasks of one process, which must take turns at it. Its memory is what
+   * they {@linkplain #lendTo lend} it, and it may outlive the task that made it.
+   */
+  public Workspace shared() {
+    Workspace shared =
+        new Workspace(budget, spillFile.resolveSibling(spillFile.getFileName() + ".shared"));
+    shared.budget = 0;
+    return shared;
+  }
+
+  /** Lets a shared workspace use this one's memory. The lender uses none while the other does. */
+  public void lendTo(Workspace shared) {
+    shared.budget += budget;
+  }
+
+  /** Frees the memory of pages that have been given back. */
+  public void trim() {
+    allocated.removeAll(Set.copyOf(unused));
+    unused.forEach(MemorySegment::free);
+    unused.clear();
   }
 
   /** An empty spool that stays in memory while there is some. */

@@ -6,14 +6,14 @@ import java.util.BitSet;
 
 /** Matches blocks of the streamed side against the rows that are in the table now. */
 final class BlockMatcher {
-  private final JoinTable table;
+  private final JoinTable.Probe table;
   private final Side held;
   private final JoinRows results;
   private final KeyedRow row = new KeyedRow();
   private final int[] hashes = new int[JoinTable.BATCH];
 
   BlockMatcher(JoinTable table, Side held, JoinRows results) {
-    this.table = table;
+    this.table = table.probe();
     this.held = held;
     this.results = results;
   }
@@ -48,7 +48,7 @@ final class BlockMatcher {
   }
 
   private boolean matchRow(int hash) {
-    KeyedRow partner = table.find(row, hash);
+    KeyedRow partner = table.find(row.bytes(), row.keyOffset(), row.keyLength(), hash);
     boolean found = partner != null;
     for (; partner != null; partner = table.nextOfKey()) {
       boolean fresh = table.markMatched();

@@ -4,11 +4,14 @@ import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.Pages;
 import dev.tenon.operators.batch.Workspace;
 import java.io.IOException;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A hash table of rows in managed memory. Rows are added, then {@linkplain #index indexed} once,
- * then looked up.
+ * then looked up, by any number of threads with a {@link Probe} each.
  *
  * <p>An entry is a link, a word with its size and hash, and the packed row. The entries of one key
  * form a ring in the order in which they were added, and the key's slot points at the last. The
@@ -34,11 +37,9 @@ final class JoinTable {
   private final Pages slots;
   private final KeyedRow row = new KeyedRow();
   private final KeyedRow other = new KeyedRow();
-  private final long[] wanted = new long[3 * BATCH];
+
   private long end = FIRST;
   private long count;
-  private long current;
-  private long lastOfKey;
 
   /** Takes the rows of a table. */
   interface Visitor {
@@ -68,25 +69,49 @@ final class JoinTable {
     return true;
   }
 
+  /** Where the next row will be. */
+  long end() {
+    return end;
+  }
+
+  /** The rows that were added between two values of {@link #end}. */
+  record Stretch(long start, long end) {}
+
   void index() {
+    index(List.of(new Stretch(FIRST, end)));
+  }
+
+  /**
+   * Takes all rows, in the order in which those of one key are to be found. None finds an empty
+   * key.
+   */
+  void index(Collection<Stretch> stretches) {
     for (long slot = 0; slot < count * SLOT_BYTES_PER_ROW; slot += Long.BYTES) {
       slots.putLong(slot, 0);
     }
     int[] hashes = new int[BATCH];
     long[] addresses = new long[BATCH];
-    for (long address = FIRST; address < end; ) {
-      int size = 0;
-      for (; size < BATCH && address < end; size++) {
-        long word = entries.getLong(address + Long.BYTES);
-        addresses[size] = address;
-        hashes[size] = (int) (word >>> 32);
-        address += entrySize((int) word);
-      }
-      prefetchSlots(hashes, size);
-      for (int i = 0; i < size; i++) {
-        link(addresses[i], hashes[i]);
+    long[] wanted = new long[BATCH];
+    for (Stretch stretch : stretches) {
+      for (long address = stretch.start; address < stretch.end; ) {
+        int size = 0;
+        while (size < BATCH && address < stretch.end) {
+          long word = entries.getLong(address + Long.BYTES);
+          addresses[size] = address;
+          hashes[size] = (int) (word >>> 32);
+          size += keyLength(address) > 0 ? 1 : 0;
+          address += entrySize((int) word);
+        }
+        prefetchSlots(hashes, size, wanted);
+        for (int i = 0; i < size; i++) {
+          link(addresses[i], hashes[i]);
+        }
       }
     }
+  }
+
+  private int keyLength(long address) {
+    return (int) entries.getLong(address + ENTRY_HEADER);
   }
 
   private void link(long address, int hash) {
@@ -103,73 +128,101 @@ final class JoinTable {
     slots.putLong(slot, ((long) hash << ADDRESS_BITS) | address);
   }
 
-  /** Brings into the cache what searches for these hashes will read. */
-  void prefetch(int[] hashes, int size) {
-    if (count == 0) {
-      return;
-    }
-    prefetchSlots(hashes, size);
-    // An entry of the usual size lies in up to three cache lines.
-    long reach = Math.min(((end - FIRST) / count - 1) & ~7L, 2 * CACHE_LINE);
-    for (int i = 0; i < size; i++) {
-      long slot = firstSlot(hashes[i]);
-      long word = slots.getLong(slot);
-      while (word != 0 && !hasTag(word, hashes[i])) {
-        slot = nextSlot(slot);
-        word = slots.getLong(slot);
-      }
-      long last = Math.min((word & ADDRESS) + reach, end - Long.BYTES);
-      wanted[3 * i] = word & ADDRESS;
-      wanted[3 * i + 1] = Math.min((word & ADDRESS) + CACHE_LINE, last);
-      wanted[3 * i + 2] = last;
-    }
-    entries.prefetch(wanted, 3 * size);
-  }
-
-  private void prefetchSlots(int[] hashes, int size) {
+  private void prefetchSlots(int[] hashes, int size, long[] wanted) {
     for (int i = 0; i < size; i++) {
       wanted[i] = firstSlot(hashes[i]);
     }
     slots.prefetch(wanted, size);
   }
 
-  /** The first row with the same key, valid until the next call. */
-  @Nullable KeyedRow find(KeyedRow sought, int hash) {
-    if (count == 0) {
-      return null;
+  Probe probe() {
+    return new Probe();
+  }
+
+  /** One thread's searches. */
+  final class Probe {
+    private final KeyedRow found = new KeyedRow();
+    private final long[] wanted = new long[3 * BATCH];
+    private long current;
+    private long lastOfKey;
+
+    /** Brings into the cache what searches for these hashes will read. */
+    void prefetch(int[] hashes, int size) {
+      if (count == 0) {
+        return;
+      }
+      prefetchSlots(hashes, size, wanted);
+      // An entry of the usual size lies in up to three cache lines.
+      long reach = Math.min(((end - FIRST) / count - 1) & ~7L, 2 * CACHE_LINE);
+      for (int i = 0; i < size; i++) {
+        long slot = firstSlot(hashes[i]);
+        long word = slots.getLong(slot);
+        while (word != 0 && !hasTag(word, hashes[i])) {
+          slot = nextSlot(slot);
+          word = slots.getLong(slot);
+        }
+        long last = Math.min((word & ADDRESS) + reach, end - Long.BYTES);
+        wanted[3 * i] = word & ADDRESS;
+        wanted[3 * i + 1] = Math.min((word & ADDRESS) + CACHE_LINE, last);
+        wanted[3 * i + 2] = last;
+      }
+      entries.prefetch(wanted, 3 * size);
     }
-    for (long slot = firstSlot(hash); ; slot = nextSlot(slot)) {
-      long word = slots.getLong(slot);
-      if (word == 0) {
+
+    /** The first row with a key, valid until the next call. */
+    @Nullable KeyedRow find(byte[] key, int offset, int length, int hash) {
+      if (count == 0) {
         return null;
       }
-      if (hasTag(word, hash)) {
-        lastOfKey = word & ADDRESS;
-        current = entries.getLong(lastOfKey) & ~MATCHED;
-        if (load(current, row).hasKeyOf(sought)) {
-          return row;
+      for (long slot = firstSlot(hash); ; slot = nextSlot(slot)) {
+        long word = slots.getLong(slot);
+        if (word == 0) {
+          return null;
+        }
+        if (hasTag(word, hash)) {
+          lastOfKey = word & ADDRESS;
+          current = entries.getLong(lastOfKey) & ~MATCHED;
+          if (load(current, found).hasKey(key, offset, length)) {
+            return found;
+          }
         }
       }
     }
+
+    /** The next row with the key that was found. */
+    @Nullable KeyedRow nextOfKey() {
+      if (current == lastOfKey) {
+        return null;
+      }
+      current = entries.getLong(current) & ~MATCHED;
+      return load(current, found);
+    }
+
+    /**
+     * Marks the row that was returned last, and returns whether the mark is new. Threads that race
+     * here write the same word.
+     */
+    boolean markMatched() {
+      long link = entries.getLong(current);
+      if ((link & MATCHED) != 0) {
+        return false;
+      }
+      entries.putLong(current, link | MATCHED);
+      return true;
+    }
   }
 
-  /** The next row with the key that was found. */
-  @Nullable KeyedRow nextOfKey() {
-    if (current == lastOfKey) {
-      return null;
+  /** By their number in a stretch, the rows that have not been marked. */
+  BitSet unmatched(Stretch stretch) {
+    BitSet rows = new BitSet();
+    int number = 0;
+    for (long address = stretch.start; address < stretch.end; number++) {
+      if ((entries.getLong(address) & MATCHED) == 0) {
+        rows.set(number);
+      }
+      address += entrySize((int) entries.getLong(address + Long.BYTES));
     }
-    current = entries.getLong(current) & ~MATCHED;
-    return load(current, row);
-  }
-
-  /** Marks the row that was returned last, and returns whether the mark is new. */
-  boolean markMatched() {
-    long link = entries.getLong(current);
-    if ((link & MATCHED) != 0) {
-      return false;
-    }
-    entries.putLong(current, link | MATCHED);
-    return true;
+    return rows;
   }
 
   /** Hands over every row, and leaves the table empty. */

@@ -25,15 +25,20 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
 
   /** Some of the rows. A negative one gives nulls. */
   public ColumnBatch gather(int[] rows, int count) {
+    int same = 0;
+    while (same < count && rows[same] == same) {
+      same++;
+    }
+    if (same == count) {
+      return new ColumnBatch(count, vectors);
+    }
     return new ColumnBatch(
         count, vectors.stream().map(vector -> vector.gather(rows, count)).toList());
   }
 
   /** The rows from one up to another. */
   public ColumnBatch slice(int from, int to) {
-    return from == 0
-        ? new ColumnBatch(to, vectors)
-        : gather(IntStream.range(from, to).toArray(), to - from);
+    return gather(IntStream.range(from, to).toArray(), to - from);
   }
 
   /** Writes a row into one that has been started. */

@@ -97,7 +97,7 @@ class EquiJoinsTest {
 
     assertThat(EquiJoins.join("j", trades, names, EquiJoin.on("k")).inOrder()).isTrue();
     assertThat(EquiJoins.describe(trades, names, EquiJoin.on("k")).get(0))
-        .startsWith("names is small")
+        .startsWith("names is held in one hash table")
         .endsWith("without a shuffle");
   }
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.operators.batch.BatchJob;
 import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.TwoPhaseOperator;
 import dev.tenon.schemas.TableSchema;
-import dev.tenon.schemas.layout.JoinLayout;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -64,25 +64,38 @@ class HashJoinOperatorTest {
       throws Exception {
     EquiJoin spec = EquiJoin.on("k").how(how);
     List<String> expected = NaiveJoin.of(left, right, spec).rows();
-    assertThat(join(left, right, spec, new Strategy(Side.LEFT, false, false, false)))
+    BoundJoin join =
+        BoundJoin.of(
+            "j", BatchJob.schema("l", "k,a", left), BatchJob.schema("r", "k,b", right), spec);
+    List<KeyedBlock> keyedLeft = keyed(join.layout().left(), left);
+    List<KeyedBlock> keyedRight = keyed(join.layout().right(), right);
+    TableSchema schema = join.layout().schema();
+    assertThat(
+            BatchJob.lines(
+                schema, run(new HashJoinOperator(join, Side.LEFT), keyedLeft, keyedRight), false))
         .isEqualTo(expected);
-    assertThat(join(left, right, spec, new Strategy(Side.RIGHT, false, false, false)))
+    assertThat(
+            BatchJob.lines(
+                schema, run(new HashJoinOperator(join, Side.RIGHT), keyedRight, keyedLeft), false))
         .isEqualTo(expected);
-    // Here the right rows that stand alone leave as votes.
-    assertThat(join(left, right, spec, new Strategy(Side.RIGHT, true, true, true)))
+    // Here the right rows that stand alone are left to a later step.
+    List<RowBlock> leftBlocks = BatchJob.blocks(join.layout().left(), left, 100);
+    Collections.shuffle(leftBlocks, new Random(1));
+    assertThat(
+            BatchJob.lines(
+                schema,
+                run(
+                    new BroadcastJoinOperator(join, new Strategy(Side.RIGHT, true, true)),
+                    keyedRight,
+                    leftBlocks),
+                true))
         .isEqualTo(expected.stream().filter(row -> !row.contains(",,")).toList());
   }
 
-  private static List<String> join(
-      List<String> left, List<String> right, EquiJoin spec, Strategy strategy) throws Exception {
-    JoinLayout layout =
-        JoinLayout.of(
-            "j", BatchJob.schema("l", "k,a", left), BatchJob.schema("r", "k,b", right), spec);
-    Side held = strategy.held();
-    List<KeyedBlock> streamed = keyed(held.of(layout.right(), layout.left()), held.of(right, left));
-    var harness =
-        new TwoInputStreamOperatorTestHarness<>(
-            new HashJoinOperator("j", layout, spec.how(), strategy));
+  private static <S> List<RowBlock> run(
+      TwoPhaseOperator<KeyedBlock, S, RowBlock> join, List<KeyedBlock> held, List<S> streamed)
+      throws Exception {
+    var harness = new TwoInputStreamOperatorTestHarness<>(join);
     try (harness) {
       harness
           .getStreamConfig()
@@ -90,17 +103,17 @@ class HashJoinOperatorTest {
               ManagedMemoryUseCase.OPERATOR, SHARE_OF_MEMORY);
       harness.setup(new RowBlock.Serializer());
       harness.open();
-      harness.processElement2(new StreamRecord<>(streamed.remove(0)));
-      for (KeyedBlock block : keyed(held.of(layout.left(), layout.right()), held.of(left, right))) {
+      harness.processElement2(new StreamRecord<>(streamed.get(0)));
+      for (KeyedBlock block : held) {
         harness.processElement1(new StreamRecord<>(block));
       }
       harness.endInput1();
-      for (KeyedBlock block : streamed) {
+      for (S block : streamed.subList(1, streamed.size())) {
         harness.processElement2(new StreamRecord<>(block));
       }
       harness.endInput2();
       assertThat(harness.getEnvironment().getMemoryManager().verifyEmpty()).isTrue();
-      return BatchJob.lines(layout.schema(), harness.extractOutputValues(), strategy.keepsOrder());
+      return harness.extractOutputValues();
     }
   }
 
@@ -109,13 +122,14 @@ class HashJoinOperatorTest {
     List<KeyedBlock> blocks = new ArrayList<>();
     for (RowBlock block : BatchJob.blocks(schema, rows, 100)) {
       KeyedBlock.Builder builder = new KeyedBlock.Builder();
+      int number = 0;
       for (RowBlock.Cursor cursor = block.cursor(2); cursor.next(); ) {
         KeyBuffer key = new KeyBuffer();
         KeyBuffer position = new KeyBuffer();
         if (!encoder.encode(cursor.row(), key)) {
           key.clear();
         }
-        cursor.appendPosition(position);
+        UnmatchedFlags.position(block, number++, position);
         builder.add(key, position, cursor.row());
       }
       blocks.add(builder.take(0));
