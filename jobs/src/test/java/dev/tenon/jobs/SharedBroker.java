@@ -38,9 +38,18 @@ public final class SharedBroker {
   }
 
   /** Stops the broker, and starts it again on the same port with the same records. */
-  public static synchronized void restart() throws IOException {
+  public static void restart() throws IOException {
+    restart(() -> {});
+  }
+
+  /** Likewise, and does something while it is down. */
+  public static synchronized void restart(Runnable meanwhile) throws IOException {
     broker.close();
-    broker = start(PORT);
+    try {
+      meanwhile.run();
+    } finally {
+      broker = start(PORT);
+    }
   }
 
   private static Path directory() {

@@ -108,7 +108,7 @@ public final class Demo {
             state.toString(),
             live.checkpointEvery(),
             live.delivery(),
-            live.idleAfter(),
+            live.silence(),
             live.maxAhead()),
         pipeline.flink());
   }

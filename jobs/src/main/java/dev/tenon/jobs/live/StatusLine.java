@@ -1,5 +1,6 @@
 package dev.tenon.jobs.live;
 
+import dev.tenon.jobs.kafka.source.TopicInput;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -62,15 +63,31 @@ final class StatusLine {
     String line =
         String.format(
             Locale.ROOT,
-            "%s %s: read %,d (%,.0f/s), wrote %,d, rejected %,d",
+            "%s %s: %sread %,d (%,.0f/s), wrote %,d, rejected %,d",
             Choices.spell(status),
             elapsed(),
+            stalled(counts),
             read,
             rate,
             total(Tally.What.WRITTEN, counts),
             total(Tally.What.REJECTED, counts));
     // The cursor stays at the start, so that a warning writes over the line.
     terminal.err().print(CLEAR_LINE + line.substring(0, Math.min(line.length(), WIDTH)) + "\r");
+  }
+
+  /** Names the first stalled partition, ahead of what a narrow line may cut off. */
+  static String stalled(Map<String, Object> counts) {
+    List<String> names =
+        counts.keySet().stream()
+            .filter(
+                name ->
+                    name.startsWith(TopicInput.STALLED)
+                        && counts.get(name) instanceof Integer set
+                        && set > 0)
+            .sorted()
+            .toList();
+    String more = names.size() > 1 ? " and %d more".formatted(names.size() - 1) : "";
+    return names.isEmpty() ? "" : Terminal.printable(names.get(0)) + more + "; ";
   }
 
   /** Prints the closing summary of a job that stopped cleanly. */

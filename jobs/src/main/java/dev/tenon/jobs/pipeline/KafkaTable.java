@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param avroSchema the text of its {@code .avsc} file, if it names one
  * @param columns its declared columns; empty if the Avro schema gives them
  * @param lateness how far out of order one partition may be
+ * @param silence its own {@code idle-after}; null for the pipeline's rules
  * @param start "earliest", "latest" or the text of a time; null if the pipeline does not say
  * @param zone where zoneless times are, when they meet zoned ones
  */
@@ -26,6 +27,7 @@ public record KafkaTable(
     List<String> key,
     @Nullable String time,
     Duration lateness,
+    @Nullable Silence silence,
     @Nullable String start,
     SourceFilter filter,
     @Nullable ZoneId zone)

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kafka client properties, secrets included
  * @param state the absolute directory or URI that holds checkpoints
- * @param idleAfter null for never
  */
 public record LiveSettings(
     Map<String, String> kafka,
@@ -19,7 +18,7 @@ public record LiveSettings(
     String state,
     Duration checkpointEvery,
     Delivery delivery,
-    @Nullable Duration idleAfter,
+    Silence silence,
     Duration maxAhead)
     implements Serializable {
 
@@ -46,7 +45,7 @@ public record LiveSettings(
         state,
         Duration.ofSeconds(1),
         Delivery.EXACTLY_ONCE,
-        Duration.ofSeconds(5),
+        Silence.DEFAULT,
         Duration.ofDays(1));
   }
 

@@ -7,6 +7,7 @@ import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.kafka.source.Timing;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Silence;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.operators.plan.PlanNode;
 import dev.tenon.operators.plan.Step;
@@ -44,7 +45,8 @@ final class LiveSources {
   @Nullable Timing timing(String name, KafkaTable table) {
     List<Map<String, ZoneId>> own =
         watermarkGroups.stream().filter(group -> group.containsKey(name)).distinct().toList();
-    return own.isEmpty() ? null : new Timing(table.lateness(), pipeline.live().idleAfter(), own);
+    Silence silence = requireNonNullElse(table.silence(), pipeline.live().silence());
+    return own.isEmpty() ? null : new Timing(table.lateness(), silence, own);
   }
 
   /** Refuses to give old rows of a log today's values unless the user has said which are wanted. */

@@ -169,6 +169,7 @@ public final class Watch {
         null,
         Duration.ZERO,
         null,
+        null,
         SourceFilter.NONE,
         null);
   }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -31,6 +32,8 @@ final class PartitionCursor implements SourceClock.Partition {
   private @Nullable Consumer<byte[], byte[]> consumer;
   private long loadEnd;
   private long records;
+  private boolean moved;
+  private final ActivityMeter meter;
 
   PartitionCursor(TopicInput input, TopicSplit split) {
     this.input = input;
@@ -38,6 +41,7 @@ final class PartitionCursor implements SourceClock.Partition {
     this.partition = new TopicPartition(input.topic(), split.partition());
     this.passes = new ArrayList<>(split.passes());
     this.loadEnd = split.loadEnd();
+    this.meter = new ActivityMeter(split.activity(), split.loadEnd());
   }
 
   void open(Consumer<byte[], byte[]> assigned) {
@@ -52,14 +56,14 @@ final class PartitionCursor implements SourceClock.Partition {
     }
   }
 
-  /** Takes this partition's share of a poll, and says whether the cursor moved. */
-  boolean read(
-      List<ConsumerRecord<byte[], byte[]>> polled, List<Change> changes, List<Reject> rejects)
+  /** Takes this partition's share of a poll. */
+  void read(List<ConsumerRecord<byte[], byte[]>> polled, List<Change> changes, List<Reject> rejects)
       throws InterruptedException {
     Pass pass = passes.get(0);
     long end = isReplaying() ? passes.get(passes.size() - 1).offset() : Long.MAX_VALUE;
     TimestampData newest = pass.newest();
     long next = pass.offset();
+    long now = System.currentTimeMillis();
     for (ConsumerRecord<byte[], byte[]> record : polled) {
       next = record.offset() + 1;
       if (record.offset() >= end) {
@@ -73,15 +77,19 @@ final class PartitionCursor implements SourceClock.Partition {
           rejects.add(reject(record, bad));
         }
       }
+      if (pass.history() == 0) {
+        meter.count(record, newest, now);
+      }
     }
     next = Math.max(next, position());
     if (next >= end) {
       passes.remove(0);
       consumer().seek(partition, offset());
-      return true;
+    } else {
+      passes.set(0, new Pass(pass.history(), next, newest));
     }
-    passes.set(0, new Pass(pass.history(), next, newest));
-    return next != pass.offset();
+    moved |= next >= end || next != pass.offset();
+    meter.polled(hasBacklog(), now);
   }
 
   /** Waits for a schema registry that is down, which is no fault of the record. */
@@ -121,14 +129,21 @@ final class PartitionCursor implements SourceClock.Partition {
         record.value());
   }
 
-  TopicSplit split() {
-    return new TopicSplit(
-        partition.partition(),
-        restored.first(),
-        loadEnd,
-        restored.generation(),
-        input.intake().hasTextKeys(),
-        List.copyOf(passes));
+  /** What a checkpoint must keep, if that has changed since the last call. */
+  Optional<TopicSplit> splitIfMoved() {
+    if (!moved) {
+      return Optional.empty();
+    }
+    moved = false;
+    return Optional.of(
+        new TopicSplit(
+            partition.partition(),
+            restored.first(),
+            loadEnd,
+            restored.generation(),
+            input.intake().hasTextKeys(),
+            List.copyOf(passes),
+            activity()));
   }
 
   boolean isLoaded() {
@@ -171,6 +186,22 @@ final class PartitionCursor implements SourceClock.Partition {
   @Override
   public boolean hasBacklog() {
     return isReplaying() || consumer().currentLag(partition).orElse(1) > 0;
+  }
+
+  /** As the broker last said. */
+  long behind() {
+    return consumer().currentLag(partition).orElse(0);
+  }
+
+  @Override
+  public Activity activity() {
+    return meter.activity();
+  }
+
+  @Override
+  public void forgetActivity() {
+    meter.forget();
+    moved = true;
   }
 
   @Override

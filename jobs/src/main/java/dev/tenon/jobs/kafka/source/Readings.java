@@ -15,9 +15,15 @@ import org.apache.flink.core.memory.DataOutputView;
  * What a subtask got from one look at its partitions.
  *
  * @param watermark holds once the changes have been sent
+ * @param strictWatermark what that would be if no partition were ever idle
  * @param idle whether every input of a step that goes by this table's time is idle
  */
-record Readings(List<Change> changes, List<Reject> rejects, long watermark, boolean idle) {
+record Readings(
+    List<Change> changes,
+    List<Reject> rejects,
+    long watermark,
+    long strictWatermark,
+    boolean idle) {
   static final TypeInformation<Readings> TYPE = new Serializer().typeOf(Readings.class);
 
   /** Only used where operator chaining is turned off. */
@@ -33,6 +39,7 @@ record Readings(List<Change> changes, List<Reject> rejects, long watermark, bool
       CHANGES.serialize(readings.changes, target);
       REJECTS.serialize(readings.rejects, target);
       target.writeLong(readings.watermark);
+      target.writeLong(readings.strictWatermark);
       target.writeBoolean(readings.idle);
     }
 
@@ -41,6 +48,7 @@ record Readings(List<Change> changes, List<Reject> rejects, long watermark, bool
       return new Readings(
           CHANGES.deserialize(source),
           REJECTS.deserialize(source),
+          source.readLong(),
           source.readLong(),
           source.readBoolean());
     }

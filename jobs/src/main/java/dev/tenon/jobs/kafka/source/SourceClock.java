@@ -1,39 +1,43 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.kafka.source.TimeBoard.Times;
-import java.io.IOException;
-import java.time.Duration;
+import dev.tenon.jobs.status.Flow;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The event time of one source subtask.
+ * The event time of one source subtask, and the one judge of whether its partitions are idle.
  *
  * <p>A partition's watermark trails its newest time by the lateness: with newest 10.000 and 2s it
  * is 7.999. An idle partition follows the time of the other inputs of the steps that read it, but
- * only as far as they had come when the broker last confirmed that it is read to its end. So it
- * holds nobody back, and a burst that wakes all partitions at once is not late in any of them.
- * Flink is told of idleness only when all inputs of a step are idle and have reached their newest
- * time.
+ * only as far as they had come when the broker was last asked and confirmed that it is read to its
+ * end. So it holds nobody back, and a burst that wakes all partitions at once is not late in any of
+ * them. Flink is told of idleness only when all inputs of a step are idle and have reached their
+ * newest time.
+ *
+ * <p>Silence counts from the last record or the end of the last outage, whichever is later. A busy
+ * partition is stalled, not idle, if another has gone on for longer than the lateness, both by the
+ * wall clock and in event time. Its watermark then stands.
  *
  * <p>A partition that is too many rows ahead of one with a backlog is paused. Counting rows, not
  * time, bounds what a join must buffer however dense or sparse the topics are.
  */
-final class SourceClock {
+final class SourceClock implements AutoCloseable {
   static final long BEAT_MILLIS = 50;
   static final long ROWS_AHEAD = 100_000;
   private static final long CONFIRM_EVERY_MILLIS = 500;
 
-  /** After a sleep, time stands until the other subtasks have had word and told Flink. */
-  private static final long WAKING_MILLIS = 500;
+  /** After a sleep, the watermark is held until the other subtasks have heard and told Flink. */
+  private static final long WAKING_MILLIS = 2 * TimeBoard.RESTING_MILLIS + 4 * BEAT_MILLIS;
 
   /** A partition that has just caught up is soon idle, and is waited for this long. */
   private static final long CATCHING_UP_MILLIS = 6000;
+
+  /** How long past its lateness a busy partition waits to see whether another goes on. */
+  private static final long STALL_MARGIN_MILLIS = 2000;
 
   /** A partition that is being read. */
   interface Partition {
@@ -50,34 +54,54 @@ final class SourceClock {
 
     boolean hasBacklog();
 
+    Activity activity();
+
+    /** It has been silent for too long to count as busy, also after a restart. */
+    void forgetActivity();
+
     void setPaused(boolean paused);
   }
 
-  private final Timing timing;
-  private final TimeBoard board;
-  private final long silence;
+  private final TimeBoard.Seat board;
+  private final EndOffsets ends;
+  private final long lateness;
+  private final long idleAfter;
+  private final long stallAfter;
   private final List<Progress> partitions = new ArrayList<>();
   private long watermark = Long.MIN_VALUE;
+  private long strictWatermark = Long.MIN_VALUE;
   private long followed = Long.MIN_VALUE;
-  private long slowest = Long.MIN_VALUE;
-  private boolean allQuiet;
+  private PartitionTimes all = PartitionTimes.UNKNOWN;
+  private long anyHeardAt;
+  private long quietGroups;
   private boolean asleep;
   private long nextBeat = Long.MIN_VALUE;
-  private long nextConfirmation = Long.MIN_VALUE;
   private long awakeAt = Long.MIN_VALUE;
 
-  SourceClock(Timing timing, TimeBoard board) {
-    this.timing = timing;
+  SourceClock(Timing timing, TimeBoard.Seat board, EndOffsets ends) {
     this.board = board;
-    Duration idleAfter = timing.idleAfter();
-    this.silence =
-        idleAfter == null
-            ? Long.MAX_VALUE
-            : Math.max(idleAfter.toMillis(), timing.lateness().toMillis());
+    this.ends = ends;
+    this.lateness = timing.lateness().plusNanos(999_999).toMillis();
+    this.idleAfter = Math.max(timing.silence().idleAfter().toMillis(), lateness);
+    this.stallAfter = timing.silence().stallAfter().toMillis();
   }
 
   long watermark() {
     return watermark;
+  }
+
+  /** What the watermark would be if no partition ever followed others. */
+  long strictWatermark() {
+    return strictWatermark;
+  }
+
+  /** The watermark of a partition, by its place in the list that {@link #advance} takes. */
+  long watermark(int partition) {
+    return partitions.get(partition).watermark;
+  }
+
+  Flow flow(int partition) {
+    return partitions.get(partition).flow;
   }
 
   /** Keeps the watermark where it is for a while. */
@@ -93,29 +117,28 @@ final class SourceClock {
    * Takes note of what has been read.
    *
    * @param read the subtask's partitions; new ones come last
-   * @param ends asks the broker where partitions end, open transactions included
-   * @param now in milliseconds, on a clock that never jumps
+   * @param now on the clock of the end offsets
    */
-  void advance(
-      List<? extends Partition> read,
-      Function<List<TopicPartition>, Map<TopicPartition, Long>> ends,
-      long now)
-      throws IOException {
-    read.subList(partitions.size(), read.size())
-        .forEach(added -> partitions.add(new Progress(added, now)));
+  void advance(List<? extends Partition> read, long now) {
+    for (Partition added : read.subList(partitions.size(), read.size())) {
+      partitions.add(new Progress(added, now));
+      ends.watch(added.partition());
+    }
     partitions.forEach(partition -> partition.update(now));
     boolean beat = now >= nextBeat;
     if (beat) {
       nextBeat = now + BEAT_MILLIS;
       listen(now);
-      confirmIdle(ends, now);
+      judgeSilence(now);
+      strictWatermark =
+          partitions.stream().mapToLong(Progress::strictWatermark).min().orElse(Long.MAX_VALUE);
     }
     long least = partitions.isEmpty() ? followed : Long.MAX_VALUE;
-    boolean quiet = allQuiet;
+    boolean quiet = quietGroups > 0;
     for (Progress partition : partitions) {
       partition.pauseIfAhead();
       least = Math.min(least, partition.watermark);
-      quiet &= partition.idle;
+      quiet &= partition.flow == Flow.IDLE;
     }
     if (asleep && !quiet) {
       standUntil(now + WAKING_MILLIS);
@@ -127,45 +150,51 @@ final class SourceClock {
     asleep = quiet && watermark >= followed;
   }
 
-  private void listen(long now) throws IOException {
-    Times own =
+  private void listen(long now) {
+    board.post(
         partitions.stream()
             .map(partition -> partition.times(now))
-            .reduce(Times.OF_NO_PARTITION, Times::and);
-    List<Times> circles = board.exchange(own, timing.circles());
-    allQuiet = circles.stream().anyMatch(Times::allIdle);
+            .reduce(PartitionTimes.OF_NO_PARTITION, PartitionTimes::and));
+    List<PartitionTimes> groups = board.read();
+    long lastRecord = all.lastRecord();
+    all = groups.stream().reduce(PartitionTimes::and).orElseThrow();
+    anyHeardAt = all.lastRecord() == lastRecord ? anyHeardAt : now;
+    long quietBefore = quietGroups;
+    quietGroups = groups.stream().filter(PartitionTimes::allIdle).count();
+    if (quietGroups < quietBefore) {
+      partitions.forEach(partition -> partition.expectBack(now));
+    }
+    boolean anyQuiet = quietGroups > 0;
     followed =
-        circles.stream()
-            .filter(circle -> circle.allIdle() == allQuiet)
-            .mapToLong(circle -> allQuiet ? circle.newest() : circle.low())
+        groups.stream()
+            .filter(group -> group.allIdle() == anyQuiet)
+            .mapToLong(group -> anyQuiet ? group.newest() : group.low())
             .max()
             .orElseThrow();
-    slowest = circles.stream().mapToLong(Times::behind).min().orElseThrow();
   }
 
-  private void confirmIdle(
-      Function<List<TopicPartition>, Map<TopicPartition, Long>> ends, long now) {
-    List<Progress> silent =
-        partitions.stream().filter(partition -> now - partition.heardAt >= silence).toList();
-    boolean holdsBack =
-        silent.stream().anyMatch(partition -> partition.idle && partition.watermark < followed);
-    if (silent.isEmpty() || (now < nextConfirmation && !holdsBack)) {
-      return;
-    }
-    nextConfirmation = now + CONFIRM_EVERY_MILLIS;
-    Map<TopicPartition, Long> confirmed =
-        ends.apply(silent.stream().map(partition -> partition.source.partition()).toList());
-    for (Progress partition : silent) {
-      Long end = confirmed.get(partition.source.partition());
-      partition.idle = end != null && end == partition.source.offset();
-      if (partition.idle) {
-        partition.watermark = Math.max(partition.watermark, followed);
+  private void judgeSilence(long now) {
+    List<TopicPartition> unconfirmed = new ArrayList<>();
+    for (Progress partition : partitions) {
+      partition.judge(now);
+      if (partition.question != null) {
+        unconfirmed.add(partition.source.partition());
       }
     }
+    ends.ask(unconfirmed);
+  }
+
+  @Override
+  public void close() {
+    partitions.forEach(partition -> ends.unwatch(partition.source.partition()));
+    board.close();
   }
 
   /** A partition's watermark when it had delivered this many records. */
   private record Mark(long watermark, long records) {}
+
+  /** How far a partition may follow the others, if a broker asked from now on confirms its end. */
+  private record Question(long askedAt, long followed) {}
 
   private final class Progress {
     private final Partition source;
@@ -174,40 +203,98 @@ final class SourceClock {
     private long records;
     private long recordsPassed;
     private long heardAt;
+    private long expectedAt;
     private long behindAt;
-    private boolean idle;
+    private long wokenBy;
+    private long nextQuestion = Long.MIN_VALUE;
+    private @Nullable Question question;
+    private Flow flow = Flow.ACTIVE;
     private boolean paused;
 
     Progress(Partition source, long now) {
       this.source = source;
       this.heardAt = now;
+      this.expectedAt = now;
       this.behindAt = now;
     }
 
+    long strictWatermark() {
+      return source.newest() == Long.MIN_VALUE ? Long.MIN_VALUE : source.newest() - lateness - 1;
+    }
+
     void update(long now) {
-      if (source.newest() != Long.MIN_VALUE) {
-        long lateness = timing.lateness().plusNanos(999_999).toMillis();
-        watermark = Math.max(watermark, source.newest() - lateness - 1);
-      }
+      watermark = Math.max(watermark, strictWatermark());
       if (source.records() > records) {
         records = source.records();
         ahead.add(new Mark(watermark, records));
         heardAt = now;
-        idle = false;
+        flow = Flow.ACTIVE;
+        question = null;
       }
-      if (!idle && source.hasBacklog()) {
+      if (flow != Flow.IDLE && source.hasBacklog()) {
         behindAt = now;
       }
     }
 
-    Times times(long now) {
+    /** Feeds that paused together may come back one after the other. */
+    void expectBack(long now) {
+      if (flow == Flow.IDLE && isBusy()) {
+        expectedAt = now;
+        wokenBy = all.lastRecord();
+      }
+    }
+
+    void judge(long now) {
+      EndOffsets.Answer answer = ends.latest(source.partition());
+      heardAt = Math.max(heardAt, answer == null ? now : answer.heardSince());
+      long heardFor = answer == null ? 0 : answer.answeredAt() - heardAt;
+      boolean othersLater =
+          all.lastRecord() - Math.max(source.activity().last(), wokenBy) > lateness;
+      boolean othersWentOn = othersLater && all.newest() > source.newest() + lateness;
+      if (isBusy() && (heardFor >= stallAfter || (flow == Flow.IDLE && othersWentOn))) {
+        source.forgetActivity();
+      }
+      long patience = isBusy() ? Math.max(idleAfter, lateness + STALL_MARGIN_MILLIS) : idleAfter;
+      boolean silent = now - Math.max(heardAt, expectedAt) >= patience;
+      if (answer == null || !silent || answer.end() > source.offset()) {
+        flow = flow == Flow.IDLE ? Flow.ACTIVE : flow;
+        question = null;
+        return;
+      }
+      if (question != null && answer.askedAt() >= question.askedAt) {
+        // Another may yet go on past this one, if it lags in event time or has a backlog.
+        boolean othersMayGoOn =
+            (othersLater && now - anyHeardAt < patience) || all.behind() < watermark;
+        if (isBusy() && othersWentOn) {
+          flow = Flow.STALLED;
+        } else if (flow == Flow.IDLE || !isBusy() || !othersMayGoOn) {
+          flow = Flow.IDLE;
+          watermark = Math.max(watermark, question.followed);
+        }
+        question = null;
+        nextQuestion = now + CONFIRM_EVERY_MILLIS;
+      }
+      if (question == null && (flow == Flow.IDLE ? watermark < followed : now >= nextQuestion)) {
+        question = new Question(now, followed);
+      }
+    }
+
+    private boolean isBusy() {
+      return stallAfter > 0 && source.activity().isBusy();
+    }
+
+    PartitionTimes times(long now) {
+      boolean idle = flow == Flow.IDLE;
       boolean behind = !idle && now - behindAt < CATCHING_UP_MILLIS;
-      return new Times(
-          idle ? Times.NONE : watermark, behind ? watermark : Times.NONE, source.newest());
+      return new PartitionTimes(
+          idle ? PartitionTimes.NONE : watermark,
+          behind ? watermark : PartitionTimes.NONE,
+          source.newest(),
+          source.activity().last());
     }
 
     void pauseIfAhead() {
-      while (!ahead.isEmpty() && ahead.getFirst().watermark <= slowest) {
+      while (!ahead.isEmpty() && ahead.getFirst().watermark <= all.behind()) {
         recordsPassed = ahead.removeFirst().records;
       }
       boolean tooFar = records - recordsPassed > ROWS_AHEAD / partitions.size();

@@ -11,11 +11,11 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 abstract class StateFormat<T> implements SimpleVersionedSerializer<T> {
   abstract void write(T value, DataOutput out) throws IOException;
 
-  abstract T read(DataInput in) throws IOException;
+  abstract T read(int layout, DataInput in) throws IOException;
 
   @Override
   public int getVersion() {
-    return 1;
+    return 2;
   }
 
   @Override
@@ -27,11 +27,11 @@ abstract class StateFormat<T> implements SimpleVersionedSerializer<T> {
 
   @Override
   public final T deserialize(int version, byte[] bytes) throws IOException {
-    if (version != getVersion()) {
+    if (version < 1 || version > getVersion()) {
       throw new IOException(
-          "cannot restore a topic's offsets: the state has layout %d, and this release reads layout %d"
+          "cannot restore a topic's offsets: the state has layout %d, and this release reads layouts up to %d"
               .formatted(version, getVersion()));
     }
-    return read(new DataInputDeserializer(bytes));
+    return read(version, new DataInputDeserializer(bytes));
   }
 }

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.Shared;
 import dev.tenon.schemas.UserException;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -40,7 +40,7 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
   private final TopicInput input;
   private final SplitEnumeratorContext<TopicSplit> context;
   private final List<TopicSplit> waiting;
-  private final Topics topics;
+  private final Shared.Lease<Brokers> brokers;
   private @Nullable String id;
   private int partitions;
 
@@ -48,7 +48,7 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
     this.input = input;
     this.context = context;
     this.waiting = new ArrayList<>(found.waiting);
-    this.topics = input.clients().topics();
+    this.brokers = Brokers.lease(input.clients());
     this.id = found.id;
     this.partitions = found.partitions;
   }
@@ -64,7 +64,7 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
 
   private Optional<Found> look() {
     try {
-      return Optional.ofNullable(topics.describe(input.topic()))
+      return Optional.ofNullable(brokers.get().topics().describe(input.topic()))
           .map(
               topic -> new Found(topic.topicId().toString(), topic.partitions().size(), List.of()));
     } catch (UserException e) {
@@ -129,7 +129,7 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
 
   @Override
   public void close() {
-    topics.close();
+    brokers.close();
   }
 
   static final class Serializer extends StateFormat<Found> {
@@ -144,12 +144,12 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
     }
 
     @Override
-    Found read(DataInput in) throws IOException {
+    Found read(int layout, DataInput in) throws IOException {
       String id = StringValue.readString(in);
       int partitions = in.readInt();
       List<TopicSplit> waiting = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
-        waiting.add(TopicSplit.SERIALIZER.read(in));
+        waiting.add(TopicSplit.SERIALIZER.read(layout, in));
       }
       return new Found(id, partitions, waiting);
     }

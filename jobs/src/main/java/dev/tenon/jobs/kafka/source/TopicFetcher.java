@@ -1,11 +1,8 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.status.Flow;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
-import dev.tenon.schemas.UserException;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +10,11 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
@@ -28,10 +24,38 @@ import org.jspecify.annotations.Nullable;
 final class TopicFetcher implements Runnable {
   private static final Duration POLL = Duration.ofMillis(SourceClock.BEAT_MILLIS);
 
-  /** Readings, and where the partitions that moved stand after them. */
-  record Fetch(Readings readings, List<TopicSplit> splits) {}
+  /**
+   * Readings, and where the subtask stands after them.
+   *
+   * @param splits of the partitions that moved
+   * @param partitions all of them
+   */
+  record Fetch(
+      Readings readings,
+      List<TopicSplit> splits,
+      List<PartitionReport> partitions,
+      Volume volume) {}
+
+  /**
+   * How much a poll brought.
+   *
+   * @param stamp the Kafka timestamp of its last record, if it had one
+   */
+  record Volume(int records, long bytes, long stamp, long fetchedAt) {
+    static Volume of(ConsumerRecords<byte[], byte[]> polled) {
+      long bytes = 0;
+      long stamp = ConsumerRecord.NO_TIMESTAMP;
+      for (ConsumerRecord<byte[], byte[]> record : polled) {
+        bytes +=
+            Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
+        stamp = record.timestamp();
+      }
+      return new Volume(polled.count(), bytes, stamp, System.currentTimeMillis());
+    }
+  }
 
   private final TopicInput input;
+  private final Brokers brokers;
   private final @Nullable SourceClock clock;
   private final Queue<TopicSplit> added = new ConcurrentLinkedQueue<>();
   private final FutureCompletingBlockingQueue<Fetch> fetched =
@@ -39,12 +63,15 @@ final class TopicFetcher implements Runnable {
   private final List<PartitionCursor> cursors = new ArrayList<>();
   private final ReadProgress progress = new ReadProgress();
   private volatile @Nullable Throwable failure;
+  private @Nullable Consumer<byte[], byte[]> consumer;
   private boolean topicAwaited;
   private boolean loaded;
-  private Readings last = new Readings(List.of(), List.of(), Long.MIN_VALUE, false);
+  private Readings last = new Readings(List.of(), List.of(), Long.MIN_VALUE, Long.MIN_VALUE, false);
+  private List<PartitionReport> reported = List.of();
 
-  TopicFetcher(TopicInput input, @Nullable SourceClock clock) {
+  TopicFetcher(TopicInput input, Brokers brokers, @Nullable SourceClock clock) {
     this.input = input;
+    this.brokers = brokers;
     this.clock = clock;
     this.topicAwaited = input.extent().id() == null;
   }
@@ -77,114 +104,104 @@ final class TopicFetcher implements Runnable {
 
   @Override
   public void run() {
-    try (Connection kafka = new Connection(input.clients())) {
+    try {
       while (!Thread.currentThread().isInterrupted()) {
-        takeAddedPartitions(kafka);
-        fetch(kafka);
+        takeAddedPartitions();
+        fetch();
       }
     } catch (Throwable e) {
       failure = e;
       fetched.notifyAvailable();
+    } finally {
+      Thread.interrupted();
+      if (consumer != null) {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+      }
     }
   }
 
-  private void takeAddedPartitions(Connection kafka) {
+  private void takeAddedPartitions() {
     int known = cursors.size();
     for (TopicSplit split = added.poll(); split != null; split = added.poll()) {
       cursors.add(new PartitionCursor(input, split));
     }
     if (cursors.size() > known) {
-      Consumer<byte[], byte[]> consumer = kafka.consumer();
+      if (consumer == null) {
+        consumer = input.clients().consumer();
+      }
       consumer.assign(cursors.stream().map(PartitionCursor::partition).toList());
-      cursors.subList(known, cursors.size()).forEach(cursor -> cursor.open(consumer));
+      for (PartitionCursor cursor : cursors.subList(known, cursors.size())) {
+        cursor.open(consumer);
+      }
     }
   }
 
-  private void fetch(Connection kafka) throws IOException, InterruptedException {
-    List<Change> changes = new ArrayList<>();
-    List<Reject> rejects = new ArrayList<>();
-    List<TopicSplit> moved = new ArrayList<>();
-    if (cursors.isEmpty()) {
+  private void fetch() throws InterruptedException {
+    ConsumerRecords<byte[], byte[]> records = ConsumerRecords.empty();
+    if (consumer == null) {
       Thread.sleep(POLL.toMillis());
     } else {
-      ConsumerRecords<byte[], byte[]> records = kafka.consumer().poll(POLL);
-      for (PartitionCursor cursor : cursors) {
-        if (cursor.read(records.records(cursor.partition()), changes, rejects)) {
-          moved.add(cursor.split());
-        }
-      }
+      records = consumer.poll(POLL);
+    }
+    Volume volume = Volume.of(records);
+    List<Change> changes = new ArrayList<>();
+    List<Reject> rejects = new ArrayList<>();
+    for (PartitionCursor cursor : cursors) {
+      cursor.read(records.records(cursor.partition()), changes, rejects);
     }
     if (!loaded && cursors.stream().allMatch(PartitionCursor::isLoaded)) {
       loaded = true;
       changes.add(Change.LOADED);
     }
-    Readings readings;
+    Readings readings = timed(changes, rejects);
+    List<TopicSplit> moved = new ArrayList<>();
+    cursors.forEach(cursor -> cursor.splitIfMoved().ifPresent(moved::add));
+    List<PartitionReport> partitions = report();
+    boolean timeChanged =
+        readings.watermark() != last.watermark()
+            || readings.strictWatermark() != last.strictWatermark()
+            || readings.idle() != last.idle();
+    if (timeChanged || !moved.isEmpty() || !changes.isEmpty() || !partitions.equals(reported)) {
+      fetched.put(0, new Fetch(readings, moved, partitions, volume));
+      last = readings;
+      reported = partitions;
+    }
+  }
+
+  private Readings timed(List<Change> changes, List<Reject> rejects) {
     if (input.tellsProgress()) {
       long readUpTo =
           progress.advance(
               cursors,
-              partitions -> kafka.ask(topics -> topics.committedEnds(partitions), Map.of()),
+              partitions -> brokers.ask(topics -> topics.committedEnds(partitions), Map.of()),
               System.currentTimeMillis());
-      readings = new Readings(changes, rejects, readUpTo, false);
-    } else if (clock == null) {
-      readings = new Readings(changes, rejects, Long.MIN_VALUE, true);
-    } else {
-      long now = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
-      // A topic that has just been made has records before its partitions are handed out.
-      if (topicAwaited && kafka.ask(topics -> topics.exists(input.topic()), false)) {
-        topicAwaited = false;
-        clock.standUntil(now + 2 * TopicEnumerator.LOOK_EVERY_MILLIS);
-      }
-      clock.advance(
-          cursors, partitions -> kafka.ask(topics -> topics.ends(partitions), Map.of()), now);
-      readings = new Readings(changes, rejects, clock.watermark(), clock.isAsleep());
+      return new Readings(changes, rejects, readUpTo, Long.MIN_VALUE, false);
     }
-    boolean timeChanged =
-        readings.watermark() != last.watermark() || readings.idle() != last.idle();
-    if (timeChanged || !moved.isEmpty() || !changes.isEmpty()) {
-      fetched.put(0, new Fetch(readings, moved));
-      last = readings;
+    if (clock == null) {
+      return new Readings(changes, rejects, Long.MIN_VALUE, Long.MIN_VALUE, true);
     }
+    // A topic that has just been made has records before its partitions are handed out.
+    if (topicAwaited && brokers.ask(topics -> topics.exists(input.topic()), false)) {
+      topicAwaited = false;
+      clock.standUntil(Brokers.now() + 2 * TopicEnumerator.LOOK_EVERY_MILLIS);
+    }
+    clock.advance(cursors, Brokers.now());
+    long strict = topicAwaited ? Long.MIN_VALUE : clock.strictWatermark();
+    return new Readings(changes, rejects, clock.watermark(), strict, clock.isAsleep());
   }
 
-  /** The subtask's clients, each made when it is first needed. */
-  private static final class Connection implements AutoCloseable {
-    private final KafkaClients clients;
-    private @Nullable Consumer<byte[], byte[]> consumer;
-    private @Nullable Topics topics;
-
-    Connection(KafkaClients clients) {
-      this.clients = clients;
+  private List<PartitionReport> report() {
+    List<PartitionReport> partitions = new ArrayList<>(cursors.size());
+    for (int index = 0; index < cursors.size(); index++) {
+      PartitionCursor cursor = cursors.get(index);
+      partitions.add(
+          new PartitionReport(
+              cursor.partition().partition(),
+              cursor.offset(),
+              cursor.behind(),
+              clock == null ? cursor.newest() : clock.watermark(index),
+              clock == null ? Flow.ACTIVE : clock.flow(index)));
     }
-
-    Consumer<byte[], byte[]> consumer() {
-      if (consumer == null) {
-        consumer = clients.consumer();
-      }
-      return consumer;
-    }
-
-    /** An outage is not silence, so {@code unanswered} must confirm nothing. */
-    <T> T ask(Function<Topics, T> question, T unanswered) {
-      if (topics == null) {
-        topics = clients.topics();
-      }
-      try {
-        return question.apply(topics);
-      } catch (UserException outage) {
-        return unanswered;
-      }
-    }
-
-    @Override
-    public void close() {
-      Thread.interrupted();
-      if (topics != null) {
-        topics.close();
-      }
-      if (consumer != null) {
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
-      }
-    }
+    return partitions;
   }
 }

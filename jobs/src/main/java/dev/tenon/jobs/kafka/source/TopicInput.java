@@ -28,6 +28,8 @@ public record TopicInput(
     @Nullable Timing timing,
     boolean tellsProgress)
     implements Serializable {
+  /** Starts the name of an accumulator for each partition that is stalled, while it is 1. */
+  public static final String STALLED = "stalled: ";
 
   /** Adds the source to a job. */
   public LiveResult read(StreamExecutionEnvironment env) {
@@ -35,7 +37,7 @@ public record TopicInput(
         env.fromSource(
                 new TopicSource(this), WatermarkStrategy.noWatermarks(), topic, Readings.TYPE)
             .uid(step.uid("topic"))
-            .transform(step.name(), Change.TYPE, new UnpackReadings(step.name()))
+            .transform(step.name(), Change.TYPE, new UnpackReadings(step.name(), timing != null))
             .uid(step.uid("rows"));
     return new LiveResult(
         new LiveTable(step.name(), intake.schema(), changes), changes.getSideOutput(Reject.TAG));

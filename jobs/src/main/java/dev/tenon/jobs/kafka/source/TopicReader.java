@@ -1,39 +1,65 @@
 package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.RichSourceReaderContext;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
+import org.apache.flink.util.IOUtils;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * The task's side of the source. It sends what its {@link TopicFetcher} has read, a whole fetch at
  * a time, so that a checkpoint always falls between two fetches.
  */
 final class TopicReader implements SourceReader<Readings, TopicSplit> {
-  private final int resend;
+  private final TopicInput input;
+  private final Deque<AutoCloseable> held = new ArrayDeque<>();
+  private final SourceMetrics metrics;
+  private final OffsetCommits commits;
   private final TopicFetcher fetcher;
   private final Thread thread;
   private final Map<Integer, TopicSplit> splits = new TreeMap<>();
 
   TopicReader(TopicInput input, RichSourceReaderContext context) {
-    resend = input.step().resend();
+    this.input = input;
+    StreamingRuntimeContext task = (StreamingRuntimeContext) context.getRuntimeContext();
+    Brokers brokers = hold(Brokers.lease(input.clients())).get();
     Timing timing = input.timing();
-    TimeBoard board =
-        new TimeBoard(
-            ((StreamingRuntimeContext) context.getRuntimeContext()).getGlobalAggregateManager(),
-            input.step().name(),
-            context.getIndexOfSubtask(),
-            context.currentParallelism());
-    fetcher = new TopicFetcher(input, timing == null ? null : new SourceClock(timing, board));
+    SourceClock clock = null;
+    if (timing != null) {
+      TimeBoard.Seat seat =
+          hold(TimeBoard.lease(task.getJobInfo().getJobId()))
+              .get()
+              .join(
+                  task.getGlobalAggregateManager(),
+                  input.step().name(),
+                  context.getIndexOfSubtask(),
+                  context.currentParallelism(),
+                  timing.watermarkGroups());
+      clock = hold(new SourceClock(timing, seat, brokers.ends()));
+    }
+    metrics = new SourceMetrics(input, task, context.metricGroup());
+    commits =
+        new OffsetCommits(brokers.topics(), "tenon." + task.getJobInfo().getJobName(), metrics);
+    fetcher = new TopicFetcher(input, brokers, clock);
     thread = new Thread(fetcher, "Read " + input.topic() + " #" + context.getIndexOfSubtask());
     thread.setDaemon(true);
+  }
+
+  private <T extends AutoCloseable> T hold(T thing) {
+    held.push(thing);
+    return thing;
   }
 
   @Override
@@ -51,7 +77,7 @@ final class TopicReader implements SourceReader<Readings, TopicSplit> {
   @Override
   public void addSplits(List<TopicSplit> added) {
     for (TopicSplit stored : added) {
-      TopicSplit split = stored.resentFor(resend);
+      TopicSplit split = stored.resentFor(input.step().resend());
       splits.put(split.partition(), split);
       fetcher.add(split);
     }
@@ -63,8 +89,11 @@ final class TopicReader implements SourceReader<Readings, TopicSplit> {
     if (fetch == null) {
       return InputStatus.NOTHING_AVAILABLE;
     }
-    output.collect(fetch.readings());
+    // Flink takes its metric of the lag at emission from this timestamp.
+    long stamp = fetch.volume().stamp();
+    output.collect(fetch.readings(), stamp < 0 ? TimestampAssigner.NO_TIMESTAMP : stamp);
     fetch.splits().forEach(split -> splits.put(split.partition(), split));
+    metrics.count(fetch);
     return InputStatus.MORE_AVAILABLE;
   }
 
@@ -75,7 +104,17 @@ final class TopicReader implements SourceReader<Readings, TopicSplit> {
 
   @Override
   public List<TopicSplit> snapshotState(long checkpoint) {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    for (PartitionReport read : metrics.partitions()) {
+      offsets.put(new TopicPartition(input.topic(), read.partition()), read.offset());
+    }
+    commits.snapshot(checkpoint, offsets);
     return List.copyOf(splits.values());
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) {
+    commits.completed(checkpoint);
   }
 
   @Override
@@ -84,8 +123,13 @@ final class TopicReader implements SourceReader<Readings, TopicSplit> {
   }
 
   @Override
-  public void close() throws InterruptedException {
+  public void close() throws Exception {
     thread.interrupt();
-    thread.join(KafkaClients.PATIENCE.toMillis());
+    try {
+      commits.awaitLast();
+      thread.join(KafkaClients.PATIENCE.toMillis());
+    } finally {
+      IOUtils.closeAll(held);
+    }
   }
 }

@@ -1,7 +1,10 @@
 package dev.tenon.jobs.kafka.source;
 
+import dev.tenon.operators.live.StrictWatermark;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import org.apache.flink.api.common.watermark.WatermarkDeclaration;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.RichSourceReaderContext;
 import org.apache.flink.api.connector.source.Source;
@@ -24,6 +27,11 @@ final class TopicSource implements Source<Readings, TopicSplit, TopicEnumerator.
   @Override
   public Boundedness getBoundedness() {
     return Boundedness.CONTINUOUS_UNBOUNDED;
+  }
+
+  @Override
+  public Set<? extends WatermarkDeclaration> declareWatermarks() {
+    return Set.of(StrictWatermark.DECLARATION);
   }
 
   @Override

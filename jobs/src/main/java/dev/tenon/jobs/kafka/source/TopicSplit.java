@@ -1,5 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
+import dev.tenon.operators.live.Change;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -20,7 +21,13 @@ import org.jspecify.annotations.Nullable;
  *     last, and last the one that reads news
  */
 record TopicSplit(
-    int partition, long first, long loadEnd, int generation, boolean textKeys, List<Pass> passes)
+    int partition,
+    long first,
+    long loadEnd,
+    int generation,
+    boolean textKeys,
+    List<Pass> passes,
+    Activity activity)
     implements SourceSplit {
   static final Serializer SERIALIZER = new Serializer();
 
@@ -35,7 +42,13 @@ record TopicSplit(
 
   static TopicSplit unread(int partition, long first, long loadEnd, int generation) {
     return new TopicSplit(
-        partition, first, loadEnd, generation, false, List.of(new Pass(0, first, null)));
+        partition,
+        first,
+        loadEnd,
+        generation,
+        false,
+        List.of(new Pass(0, first, null)),
+        Activity.NONE);
   }
 
   /** Adds a pass for the consumers of a generation, unless they have had one or need none. */
@@ -47,7 +60,7 @@ record TopicSplit(
     if (passes.get(passes.size() - 1).offset > first) {
       more.add(more.size() - 1, new Pass(wanted, first, null));
     }
-    return new TopicSplit(partition, first, loadEnd, wanted, textKeys, more);
+    return new TopicSplit(partition, first, loadEnd, wanted, textKeys, more, activity);
   }
 
   @Override
@@ -74,10 +87,12 @@ record TopicSplit(
           out.writeInt(pass.newest.getNanoOfMillisecond());
         }
       }
+      out.writeLong(split.activity.last());
+      out.writeInt(split.activity.seconds());
     }
 
     @Override
-    TopicSplit read(DataInput in) throws IOException {
+    TopicSplit read(int layout, DataInput in) throws IOException {
       int partition = in.readInt();
       long first = in.readLong();
       long loadEnd = in.readLong();
@@ -93,7 +108,8 @@ record TopicSplit(
                     ? TimestampData.fromEpochMillis(in.readLong(), in.readInt())
                     : null));
       }
-      return new TopicSplit(partition, first, loadEnd, generation, textKeys, passes);
+      Activity activity = layout < 2 ? Activity.NONE : new Activity(in.readLong(), in.readInt());
+      return new TopicSplit(partition, first, loadEnd, generation, textKeys, passes, activity);
     }
   }
 }

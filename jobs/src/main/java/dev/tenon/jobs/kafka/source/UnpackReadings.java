@@ -2,12 +2,14 @@ package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.StrictWatermark;
 import dev.tenon.operators.rows.Tally;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a source's changes, rejects, watermarks and idleness on as what they are to Flink. */
 final class UnpackReadings extends AbstractStreamOperator<Change>
@@ -15,11 +17,14 @@ final class UnpackReadings extends AbstractStreamOperator<Change>
   private static final long serialVersionUID = 1L;
 
   private final String table;
+  private final boolean timed;
   private transient Tally rowsIn;
-  private volatile long watermark = Long.MIN_VALUE;
+  private long watermark = Long.MIN_VALUE;
+  private @Nullable Long strictWatermark;
   private boolean idle;
 
-  UnpackReadings(String table) {
+  UnpackReadings(String table, boolean timed) {
+    this.timed = timed;
     this.table = table;
   }
 
@@ -48,21 +53,15 @@ final class UnpackReadings extends AbstractStreamOperator<Change>
     for (Reject reject : readings.rejects()) {
       output.collect(Reject.TAG, new StreamRecord<>(reject));
     }
+    if (timed && (strictWatermark == null || strictWatermark != readings.strictWatermark())) {
+      strictWatermark = readings.strictWatermark();
+      output.emitWatermark(StrictWatermark.event(strictWatermark));
+    }
     if (timeMoved) {
-      moveTime(readings.watermark());
+      watermark = readings.watermark();
+      output.emitWatermark(new Watermark(watermark));
     }
     setIdle(readings.idle());
-  }
-
-  /** A table has a lag only once it has a time. */
-  private void moveTime(long time) {
-    boolean first = watermark == Long.MIN_VALUE;
-    watermark = time;
-    if (first) {
-      Tally.metrics(getMetricGroup(), table)
-          .gauge("watermark-lag", () -> System.currentTimeMillis() - watermark);
-    }
-    output.emitWatermark(new Watermark(time));
   }
 
   private void setIdle(boolean now) {

@@ -83,6 +83,10 @@ public final class Keys {
           KEY,
           TIME,
           text("lateness", "DURATION", "How far out of order one partition may be. Default: 1s."),
+          text(
+              "idle-after",
+              "DURATION",
+              "How long a partition of this table is silent before it is idle, or never."),
           text("start", "WHEN", "Where a log is first read: earliest, latest or a time."),
           TIME_RANGE,
           AS_OF_TIME,
@@ -157,7 +161,11 @@ public final class Keys {
           text(
               "idle-after",
               "DURATION",
-              "How long a partition is silent before it is idle, or never. Default: 5s."),
+              "How long a partition is silent before it is idle, or never. Default: 5s, unless it is stalled."),
+          text(
+              "stall-after",
+              "DURATION",
+              "How long a busy partition that has stopped is waited for, or never. Default: 5min."),
           text(
               "max-ahead",
               "DURATION",

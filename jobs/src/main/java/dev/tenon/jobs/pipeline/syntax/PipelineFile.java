@@ -9,6 +9,7 @@ import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.jobs.pipeline.Sessions;
+import dev.tenon.jobs.pipeline.Silence;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
@@ -146,16 +147,14 @@ public final class PipelineFile {
         LiveSettings.of(
             kafka,
             keys.optional("state", folder::locate).orElse(folder.base() + "/.tenon/" + name));
-    boolean neverIdle = "never".equals(keys.textOrNull("idle-after"));
+    Silence silence = keys.optional("idle-after", Silence::ofIdleAfter).orElse(defaults.silence());
     return new LiveSettings(
         kafka,
         keys.has("schema-registry") ? registry() : null,
         defaults.state(),
         keys.optional("checkpoint-every", TimeKeys::positive).orElse(defaults.checkpointEvery()),
         keys.choice("delivery", defaults.delivery()),
-        neverIdle
-            ? null
-            : keys.optional("idle-after", Durations::parse).orElse(defaults.idleAfter()),
+        keys.optional("stall-after", silence::withStallAfter).orElse(silence),
         keys.optional("max-ahead", Durations::parse).orElse(defaults.maxAhead()));
   }
 

@@ -5,6 +5,7 @@ import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.RecordFormat;
+import dev.tenon.jobs.pipeline.Silence;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.UserException;
@@ -79,8 +80,10 @@ final class SourceSyntax {
       throw new UserException("a table with a key is always read whole; start is for logs")
           .at(keys.value("start").place());
     }
-    if (!keys.has("time") && (keys.has("time-range") || keys.has("lateness"))) {
-      throw keys.refusal("time-range and lateness need the table's time column: add time: COLUMN");
+    if (!keys.has("time")
+        && (keys.has("time-range") || keys.has("lateness") || keys.has("idle-after"))) {
+      throw keys.refusal(
+          "time-range, lateness and idle-after need the table's time column: add time: COLUMN");
     }
     List<Column> columns =
         TypeSyntax.columns(keys.entries("columns")).entrySet().stream()
@@ -94,6 +97,7 @@ final class SourceSyntax {
         keys.names("key"),
         keys.textOrNull("time"),
         keys.optional("lateness", Durations::parse).orElse(Duration.ofSeconds(1)),
+        keys.optional("idle-after", Silence::ofIdleAfter).orElse(null),
         keys.optional("start", text -> text.matches("earliest|latest") ? text : TimeKeys.time(text))
             .orElse(null),
         filter(keys, TimeKeys::time),

@@ -49,6 +49,7 @@ record Topic(TableSchema schema, RecordDecoder decoder) {
             null,
             Duration.ZERO,
             null,
+            null,
             SourceFilter.NONE,
             null);
     TableSchema schema = RecordFormats.schema("t", table);

@@ -2,26 +2,31 @@ package dev.tenon.jobs.kafka.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.jobs.pipeline.Silence;
+import dev.tenon.jobs.status.Flow;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
-/** Two one-partition tables of one as-of join, each with 2s of lateness and idle after 5s. */
+/** Two one-partition tables of one as-of join, in two processes, each with 2s of lateness. */
 class SourceClockTest {
   private final JobManager jobManager = new JobManager();
-  private final Table trades = new Table("trades");
-  private final Table quotes = new Table("quotes");
-  private long now;
+  private long now = 1_000_000;
+  private boolean brokerIsUp = true;
+  private final Table trades = new Table("trades", Silence.DEFAULT);
+  private Table quotes = new Table("quotes", Silence.DEFAULT);
 
   @Test
-  void aRowExactlyTheLatenessBehindIsNotLate() throws IOException {
+  void aRowExactlyTheLatenessBehindIsNotLate() {
     trades.read(1, 10_000);
     pass(100);
     assertThat(trades.clock.watermark()).isEqualTo(7_999);
@@ -29,7 +34,7 @@ class SourceClockTest {
   }
 
   @Test
-  void anIdlePartitionFollowsTheOthersAndAllEndOnTheNewestTime() throws IOException {
+  void anIdlePartitionFollowsTheOthersAndAllEndOnTheNewestTime() {
     quotes.read(1, 1_000);
     pass(4_000);
     trades.read(1, 10_000);
@@ -43,7 +48,7 @@ class SourceClockTest {
   }
 
   @Test
-  void unreadRecordsAreNotSilence() throws IOException {
+  void unreadRecordsAreNotSilence() {
     trades.read(1, 10_000);
     quotes.read(1, 3_000);
     quotes.end++;
@@ -53,7 +58,7 @@ class SourceClockTest {
   }
 
   @Test
-  void aBurstAfterASleepIsNotLateInTheTableThatIsReadSecond() throws IOException {
+  void aBurstAfterASleepIsNotLateInTheTableThatIsReadSecond() {
     trades.read(1, 10_000);
     pass(6_000);
     quotes.end += 100;
@@ -65,7 +70,7 @@ class SourceClockTest {
   }
 
   @Test
-  void aPartitionFarAheadWaitsForABacklogButNotForATrickle() throws IOException {
+  void aPartitionFarAheadWaitsForABacklogButNotForATrickle() {
     trades.read(1, 10_000);
     trades.end += 5;
     quotes.read(SourceClock.ROWS_AHEAD + 1, 50_000);
@@ -81,36 +86,175 @@ class SourceClockTest {
     assertThat(quotes.paused).isFalse();
   }
 
-  private void pass(long millis) throws IOException {
+  @Test
+  void aBusyPartitionThatStopsIsWaitedForUntilStallAfterAlsoIfTheOthersStop() {
+    flow(10, trades, quotes);
+    long stopped = quotes.newest;
+    flow(10, trades);
+    pass(280_000);
+
+    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.STALLED);
+    assertThat(trades.clock.flow(0)).isEqualTo(Flow.IDLE);
+    assertThat(quotes.clock.watermark()).isEqualTo(stopped - 2_001);
+
+    pass(15_000);
+    assertThat(quotes.clock.watermark()).isEqualTo(trades.newest);
+    assertThat(quotes.clock.strictWatermark()).isEqualTo(stopped - 2_001);
+    assertThat(quotes.activity.isBusy()).isFalse();
+  }
+
+  @Test
+  void aFeedThatStallsAgainRightAfterItsReturnIsWaitedForAgain() {
+    flow(10, trades, quotes);
+    flow(20, trades);
+    flow(1, trades, quotes);
+    flow(20, trades);
+
+    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.STALLED);
+  }
+
+  @Test
+  void aBurstIsNotBusy() {
+    flow(4, trades, quotes);
+    flow(7, trades);
+
+    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.IDLE);
+  }
+
+  @Test
+  void aBusyPartitionIsWaitedForByOneThatIsSparseOrLags() {
+    flow(10, quotes);
+    long stopped = quotes.newest;
+    for (long time = stopped - 30_000; time < stopped + 30_000; time += 4_000) {
+      trades.read(1, time);
+      pass(4_000);
+    }
+
+    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.STALLED);
+    assertThat(quotes.clock.watermark()).isEqualTo(stopped - 2_001);
+  }
+
+  @Test
+  void feedsThatEndTogetherAreIdleEvenIfTheLastRowsOfOneComeLate() {
+    flow(10, trades, quotes);
+    pass(3_000);
+    quotes.read(100, trades.newest);
+    pass(8_000);
+
+    assertThat(List.of(trades, quotes)).allMatch(table -> table.clock.isAsleep());
+  }
+
+  @Test
+  void feedsThatPausedTogetherMayComeBackOneAfterTheOther() {
+    flow(10, trades, quotes);
+    long paused = quotes.newest;
+    pass(20_000);
+    assertThat(quotes.clock.isAsleep()).isTrue();
+
+    flow(20, trades);
+
+    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.STALLED);
+    assertThat(quotes.clock.watermark()).isEqualTo(paused);
+  }
+
+  @Test
+  void anIdleAfterThatTheUserWroteHoldsForBusyPartitionsToo() {
+    quotes = new Table("quotes", Silence.ofIdleAfter("5s"));
+    flow(10, trades, quotes);
+    flow(7, trades);
+
+    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.IDLE);
+  }
+
+  @Test
+  void silenceCountsFromTheEndOfAnOutage() {
+    quotes.read(1, 1_000);
+    flow(7, trades);
+    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.IDLE);
+    brokerIsUp = false;
+    pass(60_000);
+    long before = quotes.clock.watermark();
+
+    brokerIsUp = true;
+    flow(4, trades);
+    assertThat(quotes.clock.watermark()).isEqualTo(before);
+
+    flow(3, trades);
+    assertThat(quotes.clock.watermark()).isGreaterThan(before + 60_000);
+  }
+
+  @Test
+  void aPauseOfTheProcessIsNotSilence() {
+    flow(2, trades, quotes);
+    now += 60_000;
+    pass(4_000);
+
+    assertThat(List.of(trades, quotes)).allMatch(table -> table.clock.flow(0) == Flow.ACTIVE);
+  }
+
+  /** Gives these tables a record of the present time, four times a second. */
+  private void flow(int seconds, Table... tables) {
+    for (int i = 0; i < 4 * seconds; i++) {
+      List.of(tables).forEach(table -> table.read(1, now));
+      pass(250);
+    }
+  }
+
+  private void pass(long millis) {
     for (long end = now + millis; now < end; now += SourceClock.BEAT_MILLIS) {
       for (Table table : List.of(trades, quotes)) {
-        table.clock.advance(List.of(table), asked -> Map.of(table.partition(), table.end), now);
+        if (now % EndOffsets.HEARTBEAT_MILLIS == 0) {
+          table.ends.heartbeat();
+        }
+        table.clock.advance(List.of(table), now);
+        table.board.trade();
       }
     }
   }
 
   private final class Table implements SourceClock.Partition {
     final String name;
+    final TimeBoard board = new TimeBoard();
+    final EndOffsets ends = new EndOffsets(asked -> partition -> end(), () -> now);
     final SourceClock clock;
+    Activity activity = Activity.NONE;
     long offset;
     long end;
     long newest = Long.MIN_VALUE;
     boolean paused;
 
-    Table(String name) {
+    Table(String name, Silence silence) {
       this.name = name;
-      Timing timing =
-          new Timing(
-              Duration.ofSeconds(2),
-              Duration.ofSeconds(5),
-              List.of(Map.of("trades", ZoneOffset.UTC, "quotes", ZoneOffset.UTC)));
-      this.clock = new SourceClock(timing, new TimeBoard(jobManager, name, 0, 1));
+      List<Map<String, ZoneId>> groups =
+          List.of(Map.of("trades", ZoneOffset.UTC, "quotes", ZoneOffset.UTC));
+      this.clock =
+          new SourceClock(
+              new Timing(Duration.ofSeconds(2), silence, groups),
+              board.join(jobManager, name, 0, 1, groups),
+              ends);
+    }
+
+    private CompletableFuture<Long> end() {
+      return brokerIsUp
+          ? CompletableFuture.completedFuture(end)
+          : CompletableFuture.failedFuture(new IOException("down"));
+    }
+
+    @Override
+    public Activity activity() {
+      return activity;
+    }
+
+    @Override
+    public void forgetActivity() {
+      activity = activity.notBusy();
     }
 
     void read(long count, long time) {
       offset += count;
       end += count;
       newest = time;
+      activity = activity.with(now);
     }
 
     @Override
