@@ -25,6 +25,7 @@ final class Subcommands {
     commands.put("feed", FeedCommand::create);
     commands.put("watch", WatchCommand::new);
     commands.put("session", SessionCommandLine::new);
+    commands.put("serve", ServeCommand::new);
     commands.put("completion", CompletionCommand::new);
     return commands;
   }
