@@ -8,6 +8,7 @@ import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.jobs.serve.ViewServer;
 import dev.tenon.jobs.watch.LiveGrid;
 import dev.tenon.jobs.watch.Screen;
 import dev.tenon.jobs.watch.TableGrid;
@@ -24,7 +25,8 @@ import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a broker, a market, the example pipeline and a session in this process, and leaves nothing.
+ * Runs a broker, a market, the example pipeline, a session and a view server in this process, and
+ * leaves nothing.
  */
 public final class Demo {
   private static final Duration PRINT_EVERY = Duration.ofSeconds(2);
@@ -52,8 +54,10 @@ public final class Demo {
       terminal.say("running " + example);
       try (Market market = new Market(pipeline);
           LiveJob job = LiveRun.start(pipeline, options, LiveRun.Start.RESUME, terminal)) {
-        try {
-          show(pipeline, market, job, "Kafka is on " + broker.address() + "; Ctrl-C ends");
+        try (ViewServer server = serve(pipeline)) {
+          String page = server == null ? "" : "in a browser: " + server.address() + "\n";
+          terminal.say(page);
+          show(pipeline, market, job, page + "Kafka is on " + broker.address() + "; Ctrl-C ends");
         } finally {
           // The state is about to be deleted, so a savepoint would only keep the user waiting.
           job.cancel();
@@ -62,6 +66,13 @@ public final class Demo {
     } finally {
       FileUtils.deleteDirectoryQuietly(scratch.toFile());
     }
+  }
+
+  /** Null in the job jar, which has no server. */
+  private @Nullable ViewServer serve(Pipeline pipeline) {
+    return ViewServer.provider()
+        .map(provider -> provider.start(pipeline, ViewServer.Options.ON_A_FREE_PORT, terminal))
+        .orElse(null);
   }
 
   private void show(Pipeline pipeline, Market market, LiveJob job, String note) throws Exception {

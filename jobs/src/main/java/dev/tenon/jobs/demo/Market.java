@@ -13,19 +13,26 @@ import org.apache.flink.table.data.TimestampData;
 
 /** Makes up prices, orders, quotes and trades for the example pipeline. */
 final class Market implements AutoCloseable {
-  static final List<String> INSTRUMENTS = List.of("VOD.L", "BT.L", "BP.L", "HSBA.L", "RIO.L");
+  static final List<String> INSTRUMENTS =
+      List.of(
+          "VOD.L", "BT.L", "BP.L", "HSBA.L", "RIO.L", "AZN.L", "BARC.L", "DGE.L", "GLEN.L", "GSK.L",
+          "LLOY.L", "NG.L", "RR.L", "SHEL.L", "TSCO.L", "ULVR.L");
 
-  private static final int ORDERS = 6;
+  private static final int ORDERS = 2000;
+  private static final int EVENTS_IN_A_STEP = 2;
   private static final int SPREAD_CENTS = 10;
 
   private final Random random = new Random();
-  private final long[] bidCents = {7_150, 14_320, 46_875, 68_240, 512_300};
+  private final long[] bidCents = {
+    7_150, 14_320, 46_875, 68_240, 512_300, 1_048_200, 21_465, 247_150, 40_285, 158_900, 5_530,
+    98_760, 46_120, 269_450, 31_075, 432_600
+  };
   private final TablePublisher prices;
   private final TablePublisher orders;
   private final TablePublisher quotes;
   private final TablePublisher trades;
 
-  /** Creates the topics, with a price for every instrument and a few orders. */
+  /** Creates the topics, with a price for every instrument and the orders. */
   Market(Pipeline pipeline) {
     prices = publisher(pipeline, "prices");
     orders = publisher(pipeline, "orders");
@@ -33,12 +40,19 @@ final class Market implements AutoCloseable {
     trades = publisher(pipeline, "trades");
     IntStream.range(0, INSTRUMENTS.size()).forEach(this::quote);
     for (int order = 1; order <= ORDERS; order++) {
-      order(order, (order - 1) / 2);
+      order(order, random.nextInt(INSTRUMENTS.size()));
     }
   }
 
-  /** Moves the market on by one moment: mostly a price, often a trade, now and then an order. */
+  /** Moves the market on by one moment. */
   void step() {
+    for (int i = 0; i < EVENTS_IN_A_STEP; i++) {
+      makeEvent();
+    }
+  }
+
+  /** Mostly a price, often a trade, now and then an order. */
+  private void makeEvent() {
     int instrument = random.nextInt(INSTRUMENTS.size());
     int event = random.nextInt(100);
     if (event < 65) {

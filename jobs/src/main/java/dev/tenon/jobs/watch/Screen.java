@@ -24,6 +24,7 @@ public final class Screen implements AutoCloseable {
 
   private static final String ESCAPE = "\u001b";
   private static final int TYPING_LINES = 2;
+  private static final int NOTE_LINES = 2;
   private static final int FRAMES_BETWEEN_MEASURING = 10;
 
   private final Terminal terminal;
@@ -76,13 +77,14 @@ public final class Screen implements AutoCloseable {
       int typing = size.height() - TYPING_LINES + 1;
       frame.append("%1$s[2J%1$s[%2$d;%3$dr%1$s[%3$d;1H".formatted(ESCAPE, typing, size.height()));
     }
-    int room = size.height() - TYPING_LINES - 1;
+    List<String> notes = note.lines().limit(NOTE_LINES).toList();
+    int room = size.height() - TYPING_LINES - notes.size();
     List<String> lines = new ArrayList<>(Collections.nCopies(room, ""));
     List<Line> content = layout(grids, room);
     for (int i = 0; i < Math.min(room, content.size()); i++) {
       lines.set(i, content.get(i).styled(size.width()));
     }
-    lines.add(Line.of(note, Line.Style.NOTE).styled(size.width()));
+    notes.forEach(line -> lines.add(Line.of(line, Line.Style.NOTE).styled(size.width())));
     for (int i = 0; i < lines.size(); i++) {
       if (i >= drawn.size() || !lines.get(i).equals(drawn.get(i))) {
         frame.append("%1$s7%1$s[%2$d;1H%1$s[K%3$s%1$s8".formatted(ESCAPE, i + 1, lines.get(i)));
