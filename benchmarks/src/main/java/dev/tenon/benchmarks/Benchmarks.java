@@ -12,6 +12,7 @@ import dev.tenon.benchmarks.harness.RatioChart;
 import dev.tenon.benchmarks.harness.RatioTable;
 import dev.tenon.benchmarks.harness.Workload;
 import dev.tenon.benchmarks.kafka.KafkaWorkloads;
+import dev.tenon.benchmarks.serve.ServeWorkload;
 import dev.tenon.benchmarks.views.ViewWorkloads;
 import dev.tenon.schemas.Choices;
 import java.io.File;
@@ -68,6 +69,7 @@ public final class Benchmarks implements Callable<Integer> {
     all.put("view-conflated", ViewWorkloads::conflated);
     all.put("view-large", ViewWorkloads::large);
     all.put("sessions", ViewWorkloads::sessions);
+    all.put("serve", ServeWorkload::run);
     all.put("file-asof", FileWorkloads::asOf);
     all.put("file-join", FileWorkloads::join);
     all.put("file-merge", FileWorkloads::merge);
