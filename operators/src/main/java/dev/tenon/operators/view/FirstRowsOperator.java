@@ -1,12 +1,16 @@
 package dev.tenon.operators.view;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tenon.operators.live.Change;
-import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.JsonPrinter;
 import java.io.IOException;
-import java.util.Comparator;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -14,14 +18,12 @@ import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * Makes a changing table of a file that has no key, by taking its join columns as one. Of rows that
- * repeat them the first in the file stays, and the others are rejects.
+ * Makes a changing table of a file that has no key, by taking its join columns as one. A file that
+ * repeats them is refused, which happens before a view on it sends anything.
  */
 final class FirstRowsOperator extends AbstractStreamOperator<Change>
     implements OneInputStreamOperator<KeyedChange, Change> {
   private static final long serialVersionUID = 1L;
-  private static final Comparator<Change> FILE_ORDER =
-      Comparator.comparingInt(Change::partition).thenComparingLong(Change::offset);
 
   private final String table;
   private final TableSchema keyed;
@@ -44,18 +46,21 @@ final class FirstRowsOperator extends AbstractStreamOperator<Change>
   public void processElement(StreamRecord<KeyedChange> element) throws IOException {
     Change row = element.getValue().change();
     Change first = firstRows.value();
-    int order = first == null ? -1 : FILE_ORDER.compare(row, first);
-    if (order <= 0) {
-      firstRows.update(row);
-      output.collect(new StreamRecord<>(row));
+    if (first != null && (first.partition() != row.partition() || first.offset() != row.offset())) {
+      String values =
+          new String(
+              new JsonPrinter(keyed, keyed.keyPositions())
+                  .bytes(Rows.wrap(row.row(), keyed.width())),
+              UTF_8);
+      throw new SuppressRestartsException(
+          new UserException(
+                  "cannot make a view of %s: it has no key, and several of its rows have %s"
+                      .formatted(table, values))
+              .hint(
+                  "give it a key by which a view can tell its rows apart, or remove the repeats"));
     }
-    if (first != null && order != 0) {
-      String reason =
-          "an earlier row of %s has the same %s; give the table a key, so that a view can tell its rows apart"
-              .formatted(keyed.label(), String.join(", ", keyed.key()));
-      output.collect(
-          Reject.TAG, new StreamRecord<>(Reject.of(reason, table, keyed, order < 0 ? first : row)));
-    }
+    firstRows.update(row);
+    output.collect(new StreamRecord<>(row));
   }
 
   @Override

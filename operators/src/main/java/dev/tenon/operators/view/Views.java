@@ -48,7 +48,7 @@ public final class Views {
   /**
    * Joins a changing table or a log to a file. If the file has no key, its rows are told apart by
    * their partitions and offsets. A view's key cannot show those, so there the join columns serve
-   * as the file's key, and a row that repeats them is a reject.
+   * as the file's key, and a file that repeats them is refused.
    */
   public static LiveResult joinFile(LiveStep step, LiveTable left, LiveTable file, EquiJoin spec) {
     JoinGraph graph = new JoinGraph(step);

@@ -11,18 +11,15 @@ import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
-import dev.tenon.operators.live.Reject;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.CloseableIterator;
 import org.junit.jupiter.api.Test;
 
 /** Whole jobs, on RocksDB. */
@@ -75,17 +72,12 @@ class ViewsTest {
   }
 
   @Test
-  void aViewTakesTheFirstRowOfAKeylessFileAndRejectsRepeats() throws Exception {
+  void aViewRefusesAKeylessFileThatRepeatsItsJoinColumns() {
     LiveResult view =
         Views.joinFile(STEP, live(ORDERS, put(1, 7)), live(NOTES, put(7, 1), put(7, 2)), LEFT);
-    CloseableIterator<Reject> rejects = view.rejects().collectAsync();
 
-    assertThat(run(view.table())).containsExactlyInAnyOrder("+[1, 7, 1]", "loaded", "loaded");
-    Reject reject = rejects.next();
-    assertThat(reject.reason())
-        .startsWith("an earlier row of notes has the same ric; give the table a key");
-    assertThat(reject.value()).asString(StandardCharsets.UTF_8).isEqualTo("{\"ric\":7,\"note\":2}");
-    assertThat(rejects.hasNext()).isFalse();
+    assertThatThrownBy(() -> run(view.table()))
+        .hasStackTraceContaining("notes: it has no key, and several of its rows have {\"ric\":7}");
   }
 
   @Test
