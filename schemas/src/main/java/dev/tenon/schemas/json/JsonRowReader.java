@@ -30,7 +30,12 @@ public final class JsonRowReader {
 
   /** Flink's internal values by position. A bad document is a {@link UserException}. */
   public @Nullable Object[] read(byte[] json) {
-    return JsonDocuments.readObject(json, this::fields);
+    return JsonDocuments.readObject(json, parser -> fields(parser, false));
+  }
+
+  /** Likewise, but refuses an object that has members and none of the columns. */
+  public @Nullable Object[] readOwn(byte[] json) {
+    return JsonDocuments.readObject(json, parser -> fields(parser, true));
   }
 
   /** Reads a value of one column from its bare text, which has no quotes or escapes. */
@@ -42,20 +47,29 @@ public final class JsonRowReader {
     }
   }
 
-  private @Nullable Object[] fields(JsonParser parser) throws IOException {
+  private @Nullable Object[] fields(JsonParser parser, boolean needsColumn) throws IOException {
+    String stranger = null;
+    boolean any = false;
     @Nullable Object[] row = new Object[columns.size()];
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       Integer position = positions.get(name);
       parser.nextToken();
       if (position == null) {
+        stranger = stranger == null ? name : stranger;
         parser.skipChildren();
         continue;
       }
+      any = true;
       try {
         row[position] = values.read(parser, columns.get(position).type());
       } catch (UserException e) {
         throw columns.get(position).blame(e);
       }
+    }
+    if (needsColumn && !any && stranger != null) {
+      throw new UserException(
+          "the object has none of the table's columns; its first member is "
+              + UserException.quote(stranger));
     }
     return row;
   }

@@ -21,10 +21,12 @@ final class ConfluentRecords implements RecordReader {
   private final Resolved values;
   private final Resolved keys;
 
-  ConfluentRecords(RegistryClient registry, Schema reader, TableSchema table) {
+  ConfluentRecords(RegistryClient registry, String topic, Schema reader, TableSchema table) {
     this.registry = registry;
-    values = new Resolved(reader, table.columns());
-    keys = new Resolved(AvroSchemas.key(reader, table.key()), RecordKeys.columns(table));
+    values = new Resolved(topic + "-value", reader, table.columns());
+    keys =
+        new Resolved(
+            topic + "-key", AvroSchemas.key(reader, table.key()), RecordKeys.columns(table));
   }
 
   /** The bytes that go before a record of the schema with this id. */
@@ -45,10 +47,12 @@ final class ConfluentRecords implements RecordReader {
   /** The writers' schemas seen so far, each resolved against one reader's. */
   private final class Resolved {
     private final Map<Integer, AvroRowReader> readers = new HashMap<>();
+    private final String subject;
     private final Schema reader;
     private final List<Column> columns;
 
-    Resolved(Schema reader, List<Column> columns) {
+    Resolved(String subject, Schema reader, List<Column> columns) {
+      this.subject = subject;
       this.reader = reader;
       this.columns = columns;
     }
@@ -68,7 +72,7 @@ final class ConfluentRecords implements RecordReader {
     }
 
     private AvroRowReader resolve(int id) throws IOException {
-      Schema writer = registry.schema(id);
+      Schema writer = registry.schema(subject, id);
       try {
         if (writer.getType() != Schema.Type.RECORD && columns.size() != 1) {
           throw new UserException("it is not a record");

@@ -6,6 +6,8 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.json.JsonDocuments;
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 record DebeziumEvent(boolean inserts, byte @Nullable [] before, byte @Nullable [] after) {
 
   static DebeziumEvent read(byte[] json) {
-    Map<String, String> members = JsonDocuments.members(payload(json));
+    Map<String, String> members = JsonDocuments.members(json);
     String op = members.getOrDefault("op", "missing").replace("\"", "");
     if (!Set.of("c", "r", "u", "d").contains(op)) {
       throw new UserException(
@@ -31,11 +33,9 @@ record DebeziumEvent(boolean inserts, byte @Nullable [] before, byte @Nullable [
     return new DebeziumEvent(op.equals("c") || op.equals("r"), object(members, "before"), after);
   }
 
-  /** Takes off the envelope of schema and payload that Kafka Connect may add to values and keys. */
-  static byte[] payload(byte[] json) {
-    Map<String, String> members = JsonDocuments.members(json);
-    byte[] payload = object(members, "payload");
-    return payload != null && members.size() == 2 && members.containsKey("schema") ? payload : json;
+  /** The type of an event that is about rows of a type. */
+  static RowType type(RowType row) {
+    return RowType.of(new LogicalType[] {row, row}, new String[] {"before", "after"});
   }
 
   private static byte @Nullable [] object(Map<String, String> members, String name) {

@@ -10,14 +10,17 @@ final class JsonRecords implements RecordReader {
   private final JsonRowReader values;
   private final JsonRowReader keys;
 
+  private final boolean onlyKey;
+
   JsonRecords(TableSchema table, @Nullable ZoneId zone) {
+    onlyKey = table.key().size() == table.width();
     values = new JsonRowReader(table.columns(), zone);
     keys = new JsonRowReader(RecordKeys.columns(table), zone);
   }
 
   @Override
   public @Nullable Object[] value(byte[] bytes) {
-    return values.read(bytes);
+    return onlyKey ? values.read(bytes) : values.readOwn(bytes);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings.SchemaRegistry;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.UpsertRule;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.TableSchema;
@@ -16,8 +17,12 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.apache.avro.Schema;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,17 +31,29 @@ import org.jspecify.annotations.Nullable;
 public final class RecordDecoder implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  private static final Pattern BASE64 = Pattern.compile("\"([A-Za-z0-9+/=]{4})+\" does not fit");
+
   private final KafkaTable source;
   private final TableSchema table;
   private final @Nullable SchemaRegistry registry;
+  private final @Nullable UpsertRule completion;
   private transient @Nullable Parts opened;
 
-  private record Parts(RecordReader format, RecordKeys keys, RowWriter rows) {}
+  private record Parts(
+      RecordReader format,
+      RecordKeys keys,
+      RowWriter rows,
+      UnaryOperator<byte @Nullable []> keyEnvelopes,
+      UnaryOperator<byte @Nullable []> valueEnvelopes) {}
 
   RecordDecoder(KafkaTable source, TableSchema table, @Nullable SchemaRegistry registry) {
     this.source = source;
     this.table = table;
     this.registry = registry;
+    this.completion =
+        source.format() == RecordFormat.DEBEZIUM_JSON
+            ? UnavailableValues.of(table).orElse(null)
+            : null;
     this.opened = open();
   }
 
@@ -49,22 +66,29 @@ public final class RecordDecoder implements Serializable {
    */
   public void decode(byte @Nullable [] key, byte @Nullable [] value, Consumer<Change> changes)
       throws IOException {
-    Parts parts = parts();
-    boolean debezium = source.format() == RecordFormat.DEBEZIUM_JSON;
-    if (value == null) {
-      changes.accept(delete(parts, debezium ? unwrapped(key) : key));
-    } else if (value.length > Limits.ROW_BYTES) {
+    if (value != null && value.length > Limits.ROW_BYTES) {
       throw new UserException(
           "the record is larger than the limit of " + (Limits.ROW_BYTES >> 20) + " MiB");
-    } else if (debezium) {
-      follow(parts, key, DebeziumEvent.read(value)).forEach(changes);
+    }
+    Parts parts = parts();
+    byte[] plainKey = table.key().isEmpty() ? null : parts.keyEnvelopes().apply(key);
+    byte[] plain = parts.valueEnvelopes().apply(value);
+    if (plain == null) {
+      changes.accept(delete(parts, plainKey));
+    } else if (source.format() == RecordFormat.DEBEZIUM_JSON) {
+      follow(parts, plainKey, DebeziumEvent.read(plain)).forEach(changes);
     } else {
-      @Nullable Object[] row = parts.format().value(value);
+      @Nullable Object[] row = parts.format().value(plain);
       if (!table.key().isEmpty()) {
-        parts.keys().complete(key, row);
+        parts.keys().complete(plainKey, row);
       }
       changes.accept(put(parts, row));
     }
+  }
+
+  /** What completes a put from its key's row, if the format leaves values out. */
+  public Optional<UpsertRule> completion() {
+    return Optional.ofNullable(completion);
   }
 
   /** Whether the last key that could have been Avro or bare text was text. */
@@ -90,15 +114,19 @@ public final class RecordDecoder implements Serializable {
       if (!event.inserts()) {
         throw new UserException("the event updates or deletes a row, and the table has no key");
       }
-      return List.of(put(parts, parts.format().value(requireNonNull(event.after()))));
+      Change put = put(parts, after(parts, event));
+      if (completion != null) {
+        completion.apply(null, put.row());
+      }
+      return List.of(put);
     }
     @Nullable Object[] old =
         event.before() == null ? new Object[0] : parts.format().key(event.before());
     boolean knowsOld = Arrays.stream(old).anyMatch(Objects::nonNull);
     if (event.after() == null) {
-      return List.of(knowsOld ? delete(parts, old) : delete(parts, unwrapped(key)));
+      return List.of(knowsOld ? delete(parts, old) : delete(parts, key));
     }
-    @Nullable Object[] row = parts.format().value(event.after());
+    @Nullable Object[] row = after(parts, event);
     @Nullable Object[] now = parts.keys().of(row);
     parts.keys().fill(now, row);
     return knowsOld && !Arrays.equals(delete(parts, old).row(), delete(parts, now).row())
@@ -106,8 +134,16 @@ public final class RecordDecoder implements Serializable {
         : List.of(put(parts, row));
   }
 
-  private static byte @Nullable [] unwrapped(byte @Nullable [] key) {
-    return key != null && key.length > 0 && key[0] == '{' ? DebeziumEvent.payload(key) : key;
+  /** Debezium's decimals are base64 by default, and only Kafka Connect's schema has their scale. */
+  private static @Nullable Object[] after(Parts parts, DebeziumEvent event) throws IOException {
+    try {
+      return parts.format().value(requireNonNull(event.after()));
+    } catch (UserException e) {
+      throw e.getMessage().contains("the type DECIMAL") && BASE64.matcher(e.getMessage()).find()
+          ? e.hint(
+              "without the converter's schemas, the connector needs decimal.handling.mode=string")
+          : e;
+    }
   }
 
   private Change put(Parts parts, @Nullable Object[] row) {
@@ -158,9 +194,21 @@ public final class RecordDecoder implements Serializable {
                   table);
           case CONFLUENT_AVRO ->
               new ConfluentRecords(
-                  new RegistryClient(requireNonNull(registry)), readerSchema(), table);
+                  new RegistryClient(requireNonNull(registry)),
+                  source.topic(),
+                  readerSchema(),
+                  table);
         };
-    return new Parts(format, new RecordKeys(format, table, source.zone()), new RowWriter(table));
+    RowType row = table.storedType();
+    RowType key = TableSchema.of(table.label(), RecordKeys.columns(table)).storedType();
+    RowType value = source.format() == RecordFormat.DEBEZIUM_JSON ? DebeziumEvent.type(row) : row;
+    boolean json = format instanceof JsonRecords;
+    return new Parts(
+        format,
+        new RecordKeys(format, table, source.zone()),
+        new RowWriter(table),
+        json ? new ConnectJson(key)::unwrap : UnaryOperator.identity(),
+        json ? new ConnectJson(value)::unwrap : UnaryOperator.identity());
   }
 
   private Schema readerSchema() {

@@ -36,23 +36,35 @@ import org.jspecify.annotations.Nullable;
 final class RegistryClient {
   private static final Duration PATIENCE = Duration.ofSeconds(15);
   private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
-  private static final int NO_SUCH_SCHEMA = 40403;
+
+  /** The registry's own codes for a subject, a version and a schema that it does not have. */
+  private static final Set<Integer> NOT_FOUND = Set.of(40401, 40402, 40403);
+
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final SchemaRegistry registry;
-  private final Map<Integer, List<String>> texts = new HashMap<>();
+  private final Map<String, List<String>> texts = new HashMap<>();
   private @Nullable HttpClient http;
 
   RegistryClient(SchemaRegistry registry) {
     this.registry = registry;
   }
 
-  /** The Avro schema with an id, with the schemas that it refers to filled in. */
-  Schema schema(int id) throws IOException {
-    if (!texts.containsKey(id)) {
+  /**
+   * The Avro schema with an id, with the schemas that it refers to filled in. Ids are unique only
+   * within a context, which the registry finds by the subject.
+   */
+  Schema schema(String subject, int id) throws IOException {
+    String path = "/schemas/ids/" + id;
+    String query = "?subject=" + encoded(subject);
+    if (!texts.containsKey(path + query)) {
       String action = "fetch schema " + id;
-      Answer answer = call(request("/schemas/ids/" + id).GET(), action);
-      if (answer.body().path("error_code").asInt() == NO_SUCH_SCHEMA) {
+      Answer answer = call(request(path + query).GET(), action);
+      if (answer.isMissing()) {
+        // The producer names its subjects in another way than by topic.
+        answer = call(request(path).GET(), action);
+      }
+      if (answer.isMissing()) {
         throw new UserException("the schema registry has no schema " + id);
       }
       JsonNode found = require(answer, "schema", action);
@@ -60,11 +72,16 @@ final class RegistryClient {
       if (!type.equals("AVRO")) {
         throw new UserException("schema %d of the registry is %s, not Avro".formatted(id, type));
       }
+      String owner = found.path("subject").asText();
+      if (owner.isEmpty() && !found.path("references").isEmpty()) {
+        Answer uses = call(request(path + "/versions" + query + "&deleted=true").GET(), action);
+        owner = uses.body().path(0).path("subject").asText();
+      }
       List<String> collected = new ArrayList<>();
-      collect(found, new HashSet<>(), collected);
-      texts.put(id, collected);
+      collect(found, owner, new HashSet<>(), collected);
+      texts.put(path + query, collected);
     }
-    return AvroSchemas.parse(requireNonNull(texts.get(id)));
+    return AvroSchemas.parse(requireNonNull(texts.get(path + query)));
   }
 
   /** Adds a schema to a subject unless it is there, and returns its id. */
@@ -78,21 +95,35 @@ final class RegistryClient {
     return require(call(request, action), "id", action).path("id").asInt();
   }
 
-  private void collect(JsonNode schema, Set<String> seen, List<String> collected)
+  /** A reference is in the context of the subject that makes it, unless it names another. */
+  private void collect(JsonNode schema, String owner, Set<String> seen, List<String> collected)
       throws IOException {
+    String context = owner.startsWith(":.") ? owner.substring(0, owner.indexOf(':', 1) + 1) : "";
     for (JsonNode reference : schema.path("references")) {
-      String subject = reference.path("subject").asText();
+      String named = reference.path("subject").asText();
+      String subject = named.startsWith(":.") ? named : context + named;
+      int version = reference.path("version").asInt();
       if (seen.add(reference.path("name").asText())) {
-        String path = subjectPath(subject) + "/versions/" + reference.path("version").asInt();
         String action = "fetch the schema of " + subject;
-        collect(require(call(request(path).GET(), action), "schema", action), seen, collected);
+        String path = subjectPath(subject) + "/versions/" + version + "?deleted=true";
+        Answer answer = call(request(path).GET(), action);
+        if (answer.isMissing()) {
+          throw new UserException(
+              "its schema refers to version %d of %s, which the schema registry does not have"
+                  .formatted(version, subject));
+        }
+        collect(require(answer, "schema", action), subject, seen, collected);
       }
     }
     collected.add(schema.path("schema").asText());
   }
 
   private static String subjectPath(String subject) {
-    return "/subjects/" + URLEncoder.encode(subject, UTF_8).replace("+", "%20");
+    return "/subjects/" + encoded(subject);
+  }
+
+  private static String encoded(String subject) {
+    return URLEncoder.encode(subject, UTF_8).replace("+", "%20");
   }
 
   private HttpRequest.Builder request(String path) {
@@ -108,7 +139,11 @@ final class RegistryClient {
     return request;
   }
 
-  private record Answer(int status, JsonNode body) {}
+  private record Answer(int status, JsonNode body) {
+    boolean isMissing() {
+      return NOT_FOUND.contains(body.path("error_code").asInt());
+    }
+  }
 
   private Answer call(HttpRequest.Builder request, String action) throws IOException {
     if (http == null) {

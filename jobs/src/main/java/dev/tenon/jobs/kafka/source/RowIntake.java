@@ -1,5 +1,7 @@
 package dev.tenon.jobs.kafka.source;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.jobs.file.TimeWindow;
 import dev.tenon.jobs.kafka.format.RecordDecoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
@@ -7,6 +9,7 @@ import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.UpsertRule;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.Column;
@@ -18,6 +21,7 @@ import dev.tenon.schemas.values.ValueReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -35,6 +39,7 @@ public final class RowIntake implements Intake {
   private final RecordDecoder decoder;
   private final @Nullable Duration maxAhead;
   private final @Nullable TimeWindow range;
+  private final @Nullable TimeWindow upToRangeEnd;
   private final int timeField;
   private final @Nullable ValueReader time;
   private transient @Nullable RowWriter writer;
@@ -43,7 +48,9 @@ public final class RowIntake implements Intake {
       TableSchema schema,
       RecordDecoder decoder,
       @Nullable Duration maxAhead,
-      @Nullable TimeWindow range) {
+      @Nullable TimeWindow range,
+      @Nullable TimeWindow upToRangeEnd) {
+    this.upToRangeEnd = upToRangeEnd;
     this.schema = schema;
     this.decoder = decoder;
     this.maxAhead = maxAhead;
@@ -70,12 +77,15 @@ public final class RowIntake implements Intake {
             .hint("a topic's time is a TIMESTAMP, TIMESTAMP_LTZ or DATE column");
       }
     }
-    SourceFilter range = new SourceFilter(table.filter().timeRange(), null, null);
+    SourceFilter.TimeRange range = table.filter().timeRange();
+    SourceFilter.TimeRange upToEnd =
+        range == null ? null : new SourceFilter.TimeRange(null, range.last());
     return new RowIntake(
         schema,
         RecordFormats.decoder(table, schema, settings.schemaRegistry()),
         table.filter().asOf() == null ? settings.maxAhead() : null,
-        TimeWindow.of(schema, range, table.zone()));
+        TimeWindow.of(schema, new SourceFilter(range, null, null), table.zone()),
+        TimeWindow.of(schema, new SourceFilter(upToEnd, null, null), table.zone()));
   }
 
   @Override
@@ -103,7 +113,10 @@ public final class RowIntake implements Intake {
             newest = at;
           }
           if (range != null && !range.holds(Rows.wrap(row, schema.width()))) {
-            if (schema.key().isEmpty()) {
+            // A row before the range is older than any that its key can have.
+            if (schema.key().isEmpty()
+                || at == null
+                || requireNonNull(upToRangeEnd).holds(Rows.wrap(row, schema.width()))) {
               changes.remove(i--);
               continue;
             }
@@ -120,6 +133,18 @@ public final class RowIntake implements Intake {
       changes.subList(start, changes.size()).clear();
       throw e;
     }
+  }
+
+  /** What completes a put from its key's row, if the format leaves values out. */
+  public Optional<UpsertRule> completion() {
+    return schema.key().isEmpty() ? Optional.empty() : decoder.completion();
+  }
+
+  /** What keeps each key's newest row, if the table has a key and a time. */
+  public Optional<UpsertRule> newest() {
+    return Optional.ofNullable(schema.time())
+        .filter(column -> !schema.key().isEmpty() && !schema.key().contains(column))
+        .map(column -> UpsertRule.newest(schema, column));
   }
 
   @Override

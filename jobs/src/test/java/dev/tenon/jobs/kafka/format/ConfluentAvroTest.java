@@ -3,6 +3,8 @@ package dev.tenon.jobs.kafka.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.jobs.pipeline.LiveSettings.SchemaRegistry;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.schemas.UserException;
@@ -59,7 +61,7 @@ class ConfluentAvroTest {
       assertThat(prices.decode(key, null))
           .containsExactly("DELETE {'ric':'A','bid':null,'venue':null}");
     }
-    assertThat(registry.requests).hasValue(4);
+    assertThat(registry.requests).hasValue(5);
   }
 
   @Test
@@ -76,6 +78,55 @@ class ConfluentAvroTest {
     assertThat(narrower.key(row)).isEqualTo(encoder.key(row));
     assertThat(registry.subjects)
         .isEqualTo(Map.of("out-key", List.of(1, 1), "out-value", List.of(2, 3)));
+  }
+
+  @Test
+  void anIdAndItsReferencesAreLookedUpInTheContextOfTheTopicsSubject() throws Exception {
+    String record =
+        "{'type': 'record', 'name': 'P', 'fields': [{'name': 'ric', 'type': 'string'}, {'name': 'venue', 'type': %s}, {'name': 'bid', 'type': 'int'}]}";
+    String venue = "{'type': 'enum', 'name': 'Venue', 'symbols': ['%s']}";
+    registry.register("unrelated-value", Topic.json(OLD));
+    registry.register("Venue", Topic.json(venue.formatted("NYSE")));
+    ObjectNode value =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("subject", ":.other:t-value")
+            .put("schema", Topic.json(record.formatted("'Venue'")));
+    value
+        .withArray("references")
+        .addObject()
+        .put("name", "Venue")
+        .put("subject", "Venue")
+        .put("version", 1);
+    registry.otherContext.put("t-value", value.toString());
+    registry.otherContext.put(
+        "Venue", value.objectNode().put("schema", Topic.json(venue.formatted("LSE"))).toString());
+
+    assertThat(
+            prices.decode(
+                Topic.bytes("A"),
+                Topic.avro(
+                    header(1),
+                    record.formatted(venue.formatted("LSE")),
+                    "{'ric': 'A', 'venue': 'LSE', 'bid': 7}")))
+        .containsExactly("PUT {'ric':'A','bid':7,'venue':'LSE'}");
+  }
+
+  @Test
+  void aSoftDeletedReferenceIsFoundAndOneThatIsGoneIsTheRecordsFault() throws Exception {
+    byte[] key = Topic.bytes("A");
+    registry.register("Size", Topic.json("{'type': 'fixed', 'name': 'Size', 'size': 1}"));
+    registry.softDeleted.add("Size");
+    String datum = "{'ric': 'A', 'bid': 1}";
+    byte[] soft =
+        Topic.avro(header(registry.register("t-value", Topic.json(OLD), "Size")), OLD, datum);
+    byte[] gone =
+        Topic.avro(header(registry.register("t-value", Topic.json(OLD), "Gone")), OLD, datum);
+
+    assertThat(prices.decode(key, soft)).hasSize(1);
+    assertThatThrownBy(() -> prices.decode(key, gone))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("version 1 of Gone");
   }
 
   @Test

@@ -13,8 +13,11 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,6 +31,11 @@ final class FakeRegistry implements AutoCloseable {
   final Map<String, List<Integer>> subjects = new ConcurrentHashMap<>();
   final AtomicInteger requests = new AtomicInteger();
   volatile boolean down;
+  final Set<String> softDeleted = ConcurrentHashMap.newKeySet();
+
+  /** The answers about the context {@code .other}, whose ids start at 1 again, by subject. */
+  final Map<String, String> otherContext = new LinkedHashMap<>();
+
   private final List<ObjectNode> schemas = new CopyOnWriteArrayList<>();
   private final HttpServer server;
 
@@ -64,6 +72,7 @@ final class FakeRegistry implements AutoCloseable {
   private void answer(HttpExchange call) throws IOException {
     requests.incrementAndGet();
     List<String> path = List.of(call.getRequestURI().getPath().split("/", -1));
+    String query = Objects.toString(call.getRequestURI().getQuery(), "");
     if (down) {
       reply(call, 503, "<html>Service Unavailable</html>");
     } else if (!AUTHORIZATION.equals(call.getRequestHeaders().getFirst("Authorization"))) {
@@ -78,6 +87,17 @@ final class FakeRegistry implements AutoCloseable {
       } else {
         reply(call, 200, "{\"id\": " + register(path.get(2), schema) + "}");
       }
+    } else if (path.get(1).equals("subjects")
+        && otherContext.containsKey(path.get(2).replace(":.other:", ""))
+        && path.get(2).startsWith(":.other:")) {
+      reply(call, 200, otherContext.get(path.get(2).replace(":.other:", "")));
+    } else if (path.get(1).equals("schemas")
+        && otherContext.containsKey(query.replace("subject=", ""))) {
+      reply(call, 200, otherContext.get(query.replace("subject=", "")));
+    } else if (path.get(1).equals("subjects")
+        && (!subjects.containsKey(path.get(2))
+            || (softDeleted.contains(path.get(2)) && !query.equals("deleted=true")))) {
+      reply(call, 404, "{\"error_code\": 40401, \"message\": \"Subject not found\"}");
     } else if (path.get(1).equals("subjects")) {
       int id = subjects.get(path.get(2)).get(Integer.parseInt(path.get(4)) - 1);
       reply(call, 200, schemas.get(id - 1).toString());
