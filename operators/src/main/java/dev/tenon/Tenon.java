@@ -14,6 +14,7 @@ import dev.tenon.schemas.spec.Merge;
 import dev.tenon.schemas.spec.Resample;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.api.Table;
 
 /**
@@ -40,6 +41,21 @@ public final class Tenon {
   public static RowStream asOf(RowStream left, RowStream right, AsOf spec) {
     Operation operation = new Operation("asof", List.of(left, right));
     return operation.run(new AsOfStep(operation.inputNames(), spec));
+  }
+
+  /** One of several right tables of an as-of join, with its own options. */
+  public record Right(RowStream rows, AsOf spec) {}
+
+  /**
+   * Joins each left row to its match in each of several right tables. A column whose name is in
+   * more than one table gets its table's name as a suffix.
+   */
+  public static RowStream asOf(RowStream left, List<Right> rights) {
+    Operation operation =
+        new Operation(
+            "asof", Stream.concat(Stream.of(left), rights.stream().map(Right::rows)).toList());
+    return operation.run(
+        new AsOfStep(operation.inputNames(), rights.stream().map(Right::spec).toList(), true));
   }
 
   /** {@link #asOf(RowStream, RowStream, AsOf)} on tables. A late row fails the job. */

@@ -262,6 +262,12 @@ class TenonTest {
     assertThatThrownBy(
             () -> rows(Tenon.asOf(table, table, AsOf.on("rowtime").forward().tolerance(second))))
         .hasStackTraceContaining("read the result's rejects()");
+    tables().createTemporaryView("trades", table);
+    tables().createTemporarySystemFunction("as_of", new AsOfFunction());
+    String call =
+        "SELECT * FROM as_of(l => TABLE trades PARTITION BY ric, r => TABLE trades PARTITION BY ric, on_time => DESCRIPTOR(rowtime))";
+    assertThatThrownBy(() -> rows(tables().sqlQuery(call)))
+        .hasStackTraceContaining("behind the watermark");
   }
 
   @Test

@@ -7,6 +7,7 @@ public final class Limits {
   public static final int ROW_BYTES = 16 << 20;
   public static final int COLUMNS = 20_000;
   public static final int INPUTS = 10_000;
+  public static final int HORIZONS = 100;
   public static final int NESTING = 64;
   public static final int PIPELINE_BYTES = 4 << 20;
   public static final int SESSION_ROWS = 100_000;

@@ -51,20 +51,13 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
       lines.add("read " + rowsIn(inputs) + " from " + inputs.size() + " inputs" + skipped(inputs));
     }
     for (TableDefinition join : joins()) {
-      List<String> parts = new ArrayList<>();
-      addUnmatched(
-          "left",
-          counts.of(join.name(), Tally.What.UNMATCHED_LEFT),
-          counts.of(join.name(), Tally.What.NULL_LEFT),
-          parts);
-      addUnmatched(
-          "right",
-          counts.of(join.name(), Tally.What.UNMATCHED_RIGHT),
-          counts.of(join.name(), Tally.What.NULL_RIGHT),
-          parts);
-      lines.add(
-          (join.place().isEmpty() ? "" : join.name() + ": ")
-              + (parts.isEmpty() ? "no unmatched rows" : String.join("; ", parts)));
+      List<String> sides = join.step().inputs();
+      for (int right = 1; right < sides.size(); right++) {
+        lines.add(
+            (join.place().isEmpty() ? "" : join.name() + ": ")
+                + (sides.size() == 2 ? "" : "with " + sides.get(right) + ", ")
+                + unmatchedRows(Step.countedAs(join.name(), right)));
+      }
     }
     for (Output output : pipeline.outputs()) {
       lines.add("wrote " + rows(rowsOut(output), "") + " to " + BatchOutputs.target(output));
@@ -113,6 +106,21 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
       warning += "\n  a key on the left is " + leftKey + ", and one on the right is " + rightKey;
     }
     terminal.warn(warning);
+  }
+
+  private String unmatchedRows(String join) {
+    List<String> parts = new ArrayList<>();
+    addUnmatched(
+        "left",
+        counts.of(join, Tally.What.UNMATCHED_LEFT),
+        counts.of(join, Tally.What.NULL_LEFT),
+        parts);
+    addUnmatched(
+        "right",
+        counts.of(join, Tally.What.UNMATCHED_RIGHT),
+        counts.of(join, Tally.What.NULL_RIGHT),
+        parts);
+    return parts.isEmpty() ? "no unmatched rows" : String.join("; ", parts);
   }
 
   private static void addUnmatched(String side, long unmatched, long nulls, List<String> parts) {

@@ -78,6 +78,13 @@ final class JoinFilesCommand implements Callable<Integer> {
           List.of(
               input("LEFT", "0").arity("1"),
               input("RIGHT", "1").arity("1").description("The same, for the right side."));
+      case TWO_OR_MORE ->
+          List.of(
+              input("LEFT", "0").arity("1"),
+              input("RIGHT", "1..*")
+                  .arity("1..*")
+                  .type(List.class)
+                  .description("The same, for each right table."));
       case MANY -> List.of(input("INPUT", "0..*").arity("1..*").type(List.class));
     };
   }

@@ -2,6 +2,7 @@ package dev.tenon.operators.asof;
 
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 record AsOfCall(
     BoundAsOf join, int[] leftKey, int[] rightKey, int[] leftColumns, int[] rightColumns)
     implements Serializable {
+  static final String LEFT = "l";
   static final String RIGHT = "r";
 
   /**
@@ -46,7 +48,7 @@ record AsOfCall(
     state.put("rights", rowsByTime(1));
     state.put("waiting", rowsByTime(0));
     return TypeInference.newBuilder()
-        .staticArguments(table("l"), table(RIGHT))
+        .staticArguments(table(LEFT), table(RIGHT))
         .stateTypeStrategies(state)
         .outputTypeStrategy(call -> Optional.of(of(call, options).resultType(call)))
         .build();
@@ -76,21 +78,28 @@ record AsOfCall(
         bind(options), key(call, 0), key(call, 1), otherColumns(call, 0), otherColumns(call, 1));
   }
 
-  /** Refuses options that would make a row wait without end. */
+  /** Refuses options that it does not have, and those that would make a row wait without end. */
   static BoundAsOf bind(AsOf options) {
+    if (!options.horizons().isEmpty()
+        || options.until() != null
+        || options.knownAt() != null
+        || options.isEarly()) {
+      throw new UserException("the SQL function has no horizons, until, known-at or early")
+          .hint("call Tenon.asOf, and register its result as a view");
+    }
     AsOf spec =
         new AsOf(
-            "on_time",
-            "on_time",
-            List.of(),
-            List.of(),
+            AsOf.on("on_time").columns(),
             options.direction(),
             options.tolerance(),
             options.exactMatches(),
             options.how(),
             null,
             options.suffix(),
-            null);
+            List.of(),
+            null,
+            null,
+            List.of());
     BoundAsOf join = BoundAsOf.of("as_of", TIME, TIME, spec);
     join.lookAhead();
     return join;

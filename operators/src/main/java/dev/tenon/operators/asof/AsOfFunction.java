@@ -2,13 +2,18 @@ package dev.tenon.operators.asof;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.operators.series.PointReader;
+import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.groups.OperatorMetricGroup;
 import org.apache.flink.table.api.dataview.MapView;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.data.TimestampData;
@@ -32,11 +37,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>For each key, rows wait in maps by millisecond, and a timer takes each millisecond in turn.
  * Left rows that look ahead then move to a third map until the next right row or their deadline.
+ *
+ * <p>A function has no place for a reject, so a late row fails the job. Flink drops such a row
+ * before the function sees it, which shows only in the operator's count of its input.
  */
 public final class AsOfFunction extends ProcessTableFunction<Row> implements SpecializedFunction {
   private static final long serialVersionUID = 1L;
 
-  /** Where the carried rows are in the map of right rows; no row has this time. */
+  /**
+   * Where the carried rows are in the map of right rows, and the last row taken in that of left
+   * rows. No row has this time.
+   */
   private static final long CARRIED = Long.MIN_VALUE;
 
   private record Timed(TimestampData time, Row row) {}
@@ -44,6 +55,8 @@ public final class AsOfFunction extends ProcessTableFunction<Row> implements Spe
   private final AsOf options;
   private final @Nullable AsOfCall call;
   private transient AsOfRules<Timed> rules;
+  private transient Counter rowsIn;
+  private transient long rowsSeen;
 
   /** A backward left join, which is what CREATE FUNCTION gives. */
   public AsOfFunction() {
@@ -76,21 +89,56 @@ public final class AsOfFunction extends ProcessTableFunction<Row> implements Spe
 
   @Override
   public void open(FunctionContext context) {
+    rowsIn =
+        ((OperatorMetricGroup) context.getMetricGroup())
+            .getIOMetricGroup()
+            .getNumRecordsInCounter();
     rules =
-        call()
-            .join()
-            .rules(
-                new AsOfRules.RowFacts<>() {
-                  @Override
-                  public Object point(Timed row) {
-                    return row.time();
-                  }
+        new AsOfRules<>(
+            call().join(),
+            new AsOfRules.RowFacts<>() {
+              @Override
+              public Object point(Timed row) {
+                return row.time();
+              }
 
-                  @Override
-                  public boolean haveSameTime(Timed one, Timed other) {
-                    return one.time().equals(other.time());
-                  }
-                });
+              @Override
+              public boolean haveSameTime(Timed one, Timed other) {
+                return one.time().equals(other.time());
+              }
+
+              @Override
+              public Object read(PointReader column, Timed right) {
+                throw new IllegalStateException("the function has no option that reads a column");
+              }
+            });
+  }
+
+  /** Flink counts a row after the function has had it. */
+  private void requireNoneDropped() {
+    if (rowsIn.getCount() > rowsSeen) {
+      throw late();
+    }
+  }
+
+  /** After a restore the watermark starts again, and Flink lets late rows through. */
+  private static void requireInTime(
+      Context context, long time, MapView<Long, Row[]> lefts, MapView<Long, Row[]> rights)
+      throws Exception {
+    for (String side : List.of(AsOfCall.LEFT, AsOfCall.RIGHT)) {
+      Row[] taken = (side.equals(AsOfCall.LEFT) ? lefts : rights).get(CARRIED);
+      Timed last =
+          timed(taken == null ? null : taken[0], context.tableSemanticsFor(side).timeColumn());
+      if (last != null && time <= last.time().getMillisecond()) {
+        throw late();
+      }
+    }
+  }
+
+  private static UserException late() {
+    return new UserException("the as-of function cannot use a row that is behind the watermark")
+        .hint(
+            "delay the tables' watermarks, or call Tenon.asOf on RowStreams and read its rejects()");
   }
 
   /** Takes a row of one side. */
@@ -102,6 +150,11 @@ public final class AsOfFunction extends ProcessTableFunction<Row> implements Spe
       @Nullable Row left,
       @Nullable Row right)
       throws Exception {
+    requireNoneDropped();
+    if (rowsSeen++ == 0) {
+      // Flink never closes the function, so this is the call that follows the last row.
+      context.timeContext(Long.class).registerOnTime(Long.MAX_VALUE);
+    }
     Row row = left != null ? left : requireNonNull(right);
     if (Arrays.stream(left != null ? call().leftKey() : call().rightKey())
         .anyMatch(key -> row.getField(key) == null)) {
@@ -111,6 +164,7 @@ public final class AsOfFunction extends ProcessTableFunction<Row> implements Spe
       return;
     }
     TimeContext<Long> time = context.timeContext(Long.class);
+    requireInTime(context, time.time(), lefts, rights);
     MapView<Long, Row[]> side = left != null ? lefts : rights;
     Row[] earlier = Objects.requireNonNullElse(side.get(time.time()), new Row[0]);
     Row[] rows = Arrays.copyOf(earlier, earlier.length + 1);
@@ -133,10 +187,15 @@ public final class AsOfFunction extends ProcessTableFunction<Row> implements Spe
       MapView<Long, Row[]> rights,
       MapView<Long, Row[]> waiting)
       throws Exception {
+    requireNoneDropped();
     long now = context.timeContext(Long.class).time();
+    if (now == Long.MAX_VALUE) {
+      return;
+    }
     AsOfRules.Carry<Timed> carry = passRights(context, now, rights, waiting);
     Row[] due = take(lefts, now);
     if (due.length > 0) {
+      lefts.put(CARRIED, new Row[] {due[0]});
       Timed first = new Timed(TimestampData.fromEpochMillis(now), due[0]);
       if (rules.looksAhead(first, rules.behind(carry, first))) {
         waiting.put(now, due);

@@ -3,17 +3,58 @@ package dev.tenon.operators.asof;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.spec.AsOf;
+import dev.tenon.schemas.spec.JoinColumns;
 import dev.tenon.schemas.spec.JoinKind;
+import dev.tenon.schemas.spec.Offset;
 import dev.tenon.schemas.spec.Tolerance;
 import dev.tenon.schemas.syntax.JoinKeys;
 import dev.tenon.schemas.syntax.Key;
 import dev.tenon.schemas.syntax.Section;
+import dev.tenon.schemas.syntax.Value;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The keys and flags of {@code asof}. */
 public final class AsOfKind implements StepKind {
+  private static final List<Key> OPTIONS =
+      Stream.concat(
+              JoinKeys.COLUMNS.stream(),
+              Stream.of(
+                  Key.text(
+                      "direction",
+                      "backward|forward|nearest",
+                      "Where to look for the match. Default: backward."),
+                  Key.text(
+                      "tolerance", "2ms", "How far away a match may be: a duration, or a number."),
+                  Key.toggle(
+                      "no-exact-matches",
+                      "Pass over right rows that have the left row's own time."),
+                  Key.names(
+                      "horizons",
+                      "OFFSET",
+                      "Find one match for each offset from the left time, as in --horizons=-3s,0s,1min."),
+                  Key.text(
+                      "until",
+                      "COL",
+                      "The right's column of the times at which its rows cease to hold."),
+                  Key.text(
+                      "known-at",
+                      "COL",
+                      "The right's column of the times from which its rows count."),
+                  Key.text(
+                      "how",
+                      "left|inner",
+                      "Whether to keep left rows without a match. Default: left."),
+                  Key.text("matched-time", "NAME", "Add the right row's time as a last column."),
+                  JoinKeys.SUFFIX))
+          .toList();
+
+  /** The keys of an entry in a list of right tables. */
+  private static final List<Key> RIGHT =
+      Stream.concat(Stream.of(Key.text("table", "TABLE", "A right table.")), OPTIONS.stream())
+          .toList();
 
   @Override
   public String name() {
@@ -32,53 +73,96 @@ public final class AsOfKind implements StepKind {
 
   @Override
   public Arity arity() {
-    return Arity.TWO;
+    return Arity.TWO_OR_MORE;
   }
 
   @Override
   public List<Key> flags() {
+    return OPTIONS;
+  }
+
+  @Override
+  public List<Key> pipelineKeys() {
     return List.of(
-        Key.text("on", "TIME", "The time or numeric column, if both sides name it alike."),
-        Key.text("left-on", "TIME", "The left's time column."),
-        Key.text("right-on", "TIME", "The right's time column."),
-        Key.names("by", "K", "Columns that must be equal, if both sides name them alike."),
-        Key.names("left-by", "K", "The left's by columns."),
-        Key.names("right-by", "K", "The right's by columns."),
-        Key.text(
-            "direction",
-            "backward|forward|nearest",
-            "Where to look for the match. Default: backward."),
-        Key.text("tolerance", "2ms", "How far away a match may be: a duration, or a number."),
-        Key.toggle("no-exact-matches", "Pass over right rows that have the left row's own time."),
-        Key.text("how", "left|inner", "Whether to keep left rows without a match. Default: left."),
-        Key.text("matched-time", "NAME", "Add the right row's time as a last column."),
-        JoinKeys.SUFFIX);
+        Key.text("left", "TABLE", "The left table."),
+        new Key(
+            "right",
+            Key.Shape.NAMES_OR_SECTIONS,
+            "TABLE",
+            "The right table, or a list of them, each with its own options.",
+            RIGHT),
+        Key.toggle(
+            "early", "On topics, send each left row at once, and again if its match changes."),
+        Key.names("key", "COL", "With early: left columns that are unique."));
+  }
+
+  @Override
+  public List<Value.Scalar> mentions(Section keys) {
+    if (keys.value("right").list().isEmpty()) {
+      throw keys.refusal("right names no table");
+    }
+    return Stream.concat(
+            Stream.of(keys.value("left")),
+            keys.value("right").list().stream().map(right -> entry(right).value("table")))
+        .map(Value::scalar)
+        .toList();
+  }
+
+  /** A table's name stands for an entry without options. */
+  private static Section entry(Value right) {
+    return new Section(
+        right instanceof Value.Scalar
+            ? new Value.Entries(
+                List.of(new Value.Entry("table", right.place(), right)), right.place())
+            : right,
+        RIGHT);
   }
 
   @Override
   public Step read(List<String> inputs, Section keys, @Nullable ZoneId zone) {
-    return new AsOfStep(inputs, spec(keys, zone));
+    if (keys.isOn("early") != keys.has("key")) {
+      throw keys.refusal(
+          keys.has("key")
+              ? "key is only for a join with early: true"
+              : "early needs a key: the left's unique columns, as in key: [id]");
+    }
+    if (!keys.has("right") && inputs.size() > 2) {
+      AsOf spec = spec(keys, zone);
+      return new AsOfStep(
+          inputs,
+          inputs.stream().skip(1).map(path -> spec.suffix("_" + stem(path))).toList(),
+          true);
+    }
+    if (!keys.has("right") || keys.value("right") instanceof Value.Scalar) {
+      return new AsOfStep(inputs, spec(keys, zone));
+    }
+    List<AsOf> specs =
+        keys.value("right").list().stream()
+            .map(right -> spec(entry(right).over(keys), zone))
+            .toList();
+    return new AsOfStep(inputs, specs, true);
+  }
+
+  /** A command's tables are named by their paths. */
+  private static String stem(String path) {
+    return path.replaceFirst("/+$", "").replaceFirst(".*/", "").replaceFirst("(?<=.)\\..*", "");
   }
 
   private static AsOf spec(Section keys, @Nullable ZoneId zone) {
-    JoinKeys.Sides on = JoinKeys.sides(keys, "on");
-    if (on.left().size() != 1) {
-      throw keys.refusal(
-          "an as-of join needs one time column: give %s, or %s and %s"
-              .formatted(keys.spell("on"), keys.spell("left-on"), keys.spell("right-on")));
-    }
-    JoinKeys.Sides by = JoinKeys.sides(keys, "by");
-    return new AsOf(
-        on.left().get(0),
-        on.right().get(0),
-        by.left(),
-        by.right(),
-        keys.choice("direction", AsOf.Direction.BACKWARD),
-        keys.optional("tolerance", Tolerance::parse).orElse(null),
-        !keys.isOn("no-exact-matches"),
-        JoinKeys.how(keys, JoinKind.LEFT),
-        keys.textOrNull("matched-time"),
-        JoinKeys.suffix(keys),
-        zone);
+    JoinColumns columns = JoinKeys.columns(keys, zone);
+    return keys.placed(
+        () ->
+            new AsOf(
+                columns,
+                keys.choice("direction", AsOf.Direction.BACKWARD),
+                keys.optional("tolerance", Tolerance::parse).orElse(null),
+                !keys.isOn("no-exact-matches"),
+                JoinKeys.how(keys, JoinKind.LEFT),
+                keys.textOrNull("matched-time"),
+                JoinKeys.suffix(keys),
+                keys.items("horizons").stream().map(horizon -> horizon.as(Offset::parse)).toList(),
+                keys.textOrNull("until"),
+                keys.textOrNull("known-at"),
+                keys.names("key")));
   }
 }

@@ -1,26 +1,22 @@
 package dev.tenon.operators.asof;
 
-import dev.tenon.operators.live.Change;
-import dev.tenon.operators.rows.RowJoiner;
 import dev.tenon.operators.rows.RowView;
-import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.series.PointReader;
 import dev.tenon.operators.timeline.Event;
-import dev.tenon.operators.timeline.EventBlock;
+import dev.tenon.operators.timeline.Lookup;
 import dev.tenon.operators.timeline.Shard;
+import dev.tenon.operators.timeline.TimeJoinOperator;
 import dev.tenon.operators.timeline.TimedInput;
-import dev.tenon.operators.timeline.TimelineOperator;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.List;
-import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
-import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The as-of join of two event-time streams.
+ * The as-of join of two event-time streams, where each left row looks at its own time.
  *
  * <p>Rows of both sides queue until the watermark passes them, and then go through {@link
  * AsOfRules} in order. A backward join sends a left row at that moment, and keeps one right row for
@@ -31,87 +27,86 @@ import org.jspecify.annotations.Nullable;
  * <p>In a forward or nearest join a left row then waits for its key's next right row, or until time
  * passes the tolerance. A key that has been silent for the tolerance is forgotten.
  */
-final class AsOfOperator extends TimelineOperator
-    implements TwoInputStreamOperator<EventBlock, EventBlock, Change> {
+final class AsOfOperator extends TimeJoinOperator {
   private static final long serialVersionUID = 1L;
 
   private final BoundAsOf join;
-  private final TimedInput left;
-  private final TimedInput right;
+
   private final Duration lookAhead;
   private transient AsOfRules<Event> rules;
-  private transient RowJoiner joiner;
-  private transient RowView leftRow;
+  private transient AsOfLookup lookup;
   private transient RowView rightRow;
 
   /** Of the key whose event is being taken. */
   private transient KeyHistory history;
 
-  private transient Tally late;
-  private transient Tally unmatched;
-  private transient Tally nullLeft;
-  private transient Tally nullRight;
-
   AsOfOperator(String name, BoundAsOf join, TimedInput left, TimedInput right) {
-    super(name, List.of(left, right), new Waiting(join.lookAhead(), join.lookAhead()));
+    super(name, left, right, join.schema(), new Waiting(join.lookAhead(), join.lookAhead()));
     this.join = join;
-    this.left = left;
-    this.right = right;
+
     this.lookAhead = join.lookAhead();
   }
 
   @Override
   public void open() throws Exception {
-    super.open();
-    rules = join.rules(new EventFacts());
-    joiner = new RowJoiner(join.layout());
-    leftRow = new RowView(left.schema().width());
+    rules = new AsOfRules<>(join, new EventFacts());
+    lookup = new AsOfLookup(join);
     rightRow = new RowView(right.schema().width());
     history = new KeyHistory();
-    late = tally(Tally.What.LATE);
-    unmatched = tally(Tally.What.UNMATCHED_LEFT);
-    nullLeft = tally(Tally.What.NULL_LEFT);
-    nullRight = tally(Tally.What.NULL_RIGHT);
+    super.open();
   }
 
   @Override
-  protected void arrive(Event row, Shard shard) throws Exception {
-    boolean isLeft = row.kind() == Event.Kind.ROW;
-    if (!row.hasTime() || row.hasNullKey()) {
-      (isLeft ? nullLeft : nullRight).add(1);
-      if (isLeft) {
-        sendJoined(row, null);
-      }
-    } else if (row.millis() > shard.watermark()) {
-      shard.enqueue(row);
-      shard.addWaiting(1);
-    } else {
-      late.add(1);
-      if (!join.isBackward()) {
-        reject(isLeft ? left : right, row, "late: time had passed it when it came");
-        return;
-      }
-      history.load(shard.map(), row.key());
-      if (isLeft) {
-        takeLateLeft(row);
-      } else {
-        takeLateRight(row);
-      }
+  protected Lookup lookup() {
+    return lookup;
+  }
+
+  @Override
+  protected boolean canMatch(Event row) {
+    return lookup.canMatch(row);
+  }
+
+  @Override
+  protected void takeUnmatchable(Event row) {
+    if (isLeft(row)) {
+      sendJoined(row, null);
     }
   }
 
-  private void takeLateLeft(Event row) throws Exception {
+  @Override
+  protected void take(Event row, Shard shard) throws Exception {
+    if (row.millis() > shard.watermark()) {
+      shard.enqueue(row);
+      shard.addWaiting(1);
+      return;
+    }
+    late.add(1);
+    if (join.isBackward()) {
+      history.load(shard.map(), row.key());
+      if (isLeft(row)) {
+        takeLateLeft(row, shard);
+      } else {
+        takeLateRight(row, shard);
+      }
+    } else if (isLeft(row)) {
+      reject(left, row, "late: time had passed it when it came");
+    } else {
+      rejectMissed(shard, row);
+    }
+  }
+
+  private void takeLateLeft(Event row, Shard shard) throws Exception {
     Event newest = history.carry.newest();
     if (newest != null && row.time().compareTo(newest.time()) < 0) {
       reject(left, row, "late: it is older than the right row that is kept for its key");
     } else {
-      answer(row, rules.behind(history.carry, row));
+      answer(row, rules.behind(history.carry, row), shard);
       history.save();
     }
   }
 
-  private void takeLateRight(Event row) throws Exception {
-    rejectIfMissed(row);
+  private void takeLateRight(Event row, Shard shard) throws Exception {
+    rejectIfMissed(row, shard);
     rules.passLate(history.carry, row, Comparator.naturalOrder());
     history.save();
   }
@@ -129,7 +124,7 @@ final class AsOfOperator extends TimelineOperator
 
   private void takeRight(Event row, Shard shard) throws Exception {
     shard.addWaiting(-1);
-    if (rejectIfMissed(row)) {
+    if (rejectIfMissed(row, shard)) {
       late.add(1);
     }
     while (history.hasWaiting() && !row.isDelete()) {
@@ -146,7 +141,7 @@ final class AsOfOperator extends TimelineOperator
       shard.remind(Event.Kind.DEADLINE, deadline(row), history.key());
     } else {
       shard.addWaiting(-1);
-      answer(row, behind);
+      answer(row, behind, shard);
     }
     save(shard);
   }
@@ -192,33 +187,48 @@ final class AsOfOperator extends TimelineOperator
     }
   }
 
-  private boolean rejectIfMissed(Event row) {
+  private boolean rejectIfMissed(Event row, Shard shard) throws Exception {
     boolean missed = history.wasAnsweredAt(row.millis(), row.nanos());
     if (missed) {
-      reject(right, row, "late: left rows of its key were sent without it; it serves later ones");
+      rejectMissed(shard, row);
     }
     return missed;
   }
 
-  private void answer(Event row, @Nullable Event behind) {
+  private void answer(Event row, @Nullable Event behind, Shard shard) throws Exception {
     sendJoined(row, rules.match(row, behind, null));
+    if (isInDoubt(row.millis())) {
+      remember(shard, row, row.millis(), Stream.ofNullable(behind).toList());
+    }
     history.answeredUpTo(row.millis(), row.nanos());
   }
 
   private void sendWaiting(KeyHistory.WaitingRow row, @Nullable Event ahead, Shard shard)
       throws Exception {
     sendJoined(row.left(), rules.match(row.left(), row.behind(), ahead));
+    long reach = ahead == null ? deadline(row.left()).getMillisecond() : ahead.millis();
+    if (isInDoubt(reach)) {
+      remember(
+          shard,
+          row.left().withKey(history.key()),
+          reach,
+          Stream.of(row.behind(), ahead).filter(Objects::nonNull).toList());
+    }
     history.dropFirstWaiting();
     shard.addWaiting(-1);
     keepWithinBudget(shard);
   }
 
   private void sendJoined(Event row, @Nullable Event match) {
+    AsOfJoiner joiner = lookup.start(row);
     if (match == null) {
       unmatched.add(1);
+    } else {
+      joiner.add(0, match.row(rightRow));
     }
-    if (match != null || join.spec().how().keepsUnmatchedLeft()) {
-      send(joiner.join(row.row(leftRow), match == null ? null : match.row(rightRow)));
+    BinaryRowData joined = joiner.finish();
+    if (joined != null) {
+      send(joined);
     }
   }
 
@@ -226,37 +236,7 @@ final class AsOfOperator extends TimelineOperator
     return TimestampData.fromInstant(row.time().toInstant().plus(lookAhead));
   }
 
-  @Override
-  protected long lastDeadline(long watermark) {
-    return watermark + lookAhead.toMillis() + 1;
-  }
-
-  @Override
-  public void processElement1(StreamRecord<EventBlock> element) throws Exception {
-    onBlock(0, element.getValue());
-  }
-
-  @Override
-  public void processElement2(StreamRecord<EventBlock> element) throws Exception {
-    onBlock(1, element.getValue());
-  }
-
-  @Override
-  public void processWatermark1(Watermark mark) throws Exception {
-    onWatermark(0, mark);
-  }
-
-  @Override
-  public void processWatermark2(Watermark mark) throws Exception {
-    onWatermark(1, mark);
-  }
-
-  @Override
-  protected void processWatermarkStatus(WatermarkStatus status, int input) throws Exception {
-    onStatus(input, status);
-  }
-
-  private static final class EventFacts implements AsOfRules.RowFacts<Event> {
+  private final class EventFacts implements AsOfRules.RowFacts<Event> {
     @Override
     public Object point(Event row) {
       return row.time();
@@ -265,6 +245,11 @@ final class AsOfOperator extends TimelineOperator
     @Override
     public boolean haveSameTime(Event one, Event other) {
       return one.hasTimeOf(other);
+    }
+
+    @Override
+    public @Nullable Object read(PointReader column, Event row) {
+      return column.read(row.row(rightRow));
     }
 
     @Override

@@ -1,10 +1,13 @@
 package dev.tenon.operators.asof;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.operators.series.Axis;
+import dev.tenon.operators.series.PointReader;
+import dev.tenon.operators.series.Shift;
 import dev.tenon.schemas.spec.AsOf;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,15 +21,22 @@ import org.jspecify.annotations.Nullable;
  *             match(left, behind, looksAhead(left, behind) ? the next right row : null)
  * </pre>
  *
+ * With {@code known-at}, a right row's place in that walk is the later of its two times. With
+ * horizons, each shifted time is a left row of its own.
+ *
  * @param <R> the driver's handle on a row of either side
  */
 final class AsOfRules<R> {
   /** What the rules need to know of a row. */
   interface RowFacts<R> {
-    /** The row's point on the {@link Axis}. */
+    /** The row's point on the {@link Axis}, by its {@code on} column. */
     Object point(R row);
 
+    /** Whether two rows have one place in the walk. */
     boolean haveSameTime(R one, R other);
+
+    /** Another point that a right row has. */
+    @Nullable Object read(PointReader column, R right);
 
     /** Whether a right row is a delete, which ends the version before it and matches nothing. */
     default boolean isDelete(R row) {
@@ -44,7 +54,7 @@ final class AsOfRules<R> {
       return newest;
     }
 
-    /** Without exact matches, the last row of an earlier time. */
+    /** Without exact matches, the row that stands for the time before that. */
     @Nullable R earlier() {
       return earlier;
     }
@@ -53,73 +63,113 @@ final class AsOfRules<R> {
       this.newest = newest;
       this.earlier = earlier;
     }
+
+    /** The rows that it has. */
+    Stream<R> rows() {
+      return Stream.concat(Stream.ofNullable(earlier), Stream.ofNullable(newest));
+    }
   }
 
   private final AsOf.Direction direction;
   private final boolean exactMatches;
-  private final Axis axis;
+  private final @Nullable Shift tolerance;
+  private final @Nullable PointReader until;
+  private final @Nullable PointReader knownAt;
   private final RowFacts<R> facts;
 
-  AsOfRules(AsOf spec, Axis axis, RowFacts<R> facts) {
-    this.direction = spec.direction();
-    this.exactMatches = spec.exactMatches();
-    this.axis = axis;
+  AsOfRules(BoundAsOf join, RowFacts<R> facts) {
+    this.direction = join.spec().direction();
+    this.exactMatches = join.spec().exactMatches();
+    this.tolerance = join.tolerance();
+    this.until = join.until();
+    this.knownAt = join.knownAt();
     this.facts = facts;
   }
 
   void pass(Carry<R> carry, R right) {
     R newest = carry.newest();
     if (direction == AsOf.Direction.FORWARD) {
-      boolean keep = facts.isDelete(right) || (newest != null && facts.haveSameTime(newest, right));
+      boolean keep = facts.isDelete(right) || (newest != null && haveSameTime(newest, right));
       carry.set(keep ? newest : right, null);
+    } else if (newest != null && outranks(newest, right)) {
+      R earlier = carry.earlier();
+      if (!exactMatches
+          && !haveSameTime(newest, right)
+          && (earlier == null || !outranks(earlier, right))) {
+        carry.set(newest, right);
+      }
     } else if (exactMatches || newest == null) {
       carry.set(right, null);
     } else {
-      carry.set(right, facts.haveSameTime(newest, right) ? carry.earlier() : newest);
+      carry.set(right, haveSameTime(newest, right) ? carry.earlier() : newest);
     }
+  }
+
+  /** With {@code known-at}, a row can come after a better one: a later one, or one known later. */
+  private boolean outranks(R passed, R right) {
+    if (knownAt == null || facts.isDelete(passed) || facts.isDelete(right)) {
+      return false;
+    }
+    int order = Axis.compare(facts.point(passed), facts.point(right));
+    return order != 0
+        ? order > 0
+        : Axis.compare(
+                requireNonNull(facts.read(knownAt, passed)),
+                requireNonNull(facts.read(knownAt, right)))
+            > 0;
   }
 
   /**
    * In a backward join, passes a right row that may belong before some that were passed already.
    */
   void passLate(Carry<R> carry, R right, Comparator<R> order) {
-    List<R> rows = new ArrayList<>(List.of(right));
-    Stream.of(carry.earlier(), carry.newest()).filter(Objects::nonNull).forEach(rows::add);
-    rows.sort(order);
+    List<R> rows = Stream.concat(Stream.of(right), carry.rows()).sorted(order).toList();
     carry.set(null, null);
     rows.forEach(row -> pass(carry, row));
   }
 
-  /** The best of the passed right rows for a left row, however far away. */
+  /** The best of the passed right rows for a left row, however far away. It may be a delete. */
   @Nullable R behind(Carry<R> carry, R left) {
     R newest = carry.newest();
     if (newest == null) {
       return null;
     }
     if (direction == AsOf.Direction.FORWARD) {
-      return exactMatches && facts.haveSameTime(newest, left) ? newest : null;
+      return exactMatches && haveSameTime(newest, left) ? newest : null;
     }
-    R last = !exactMatches && facts.haveSameTime(newest, left) ? carry.earlier() : newest;
-    return last == null || facts.isDelete(last) ? null : last;
+    return !exactMatches && haveSameTime(newest, left) ? carry.earlier() : newest;
   }
 
   /** Whether a right row of a later time could be the match. */
   boolean looksAhead(R left, @Nullable R behind) {
     return direction != AsOf.Direction.BACKWARD
-        && (behind == null || !facts.haveSameTime(behind, left));
+        && (behind == null || facts.isDelete(behind) || !haveSameTime(behind, left));
   }
 
   /** The match, given the first right row of a later time if one is wanted and known. */
   @Nullable R match(R left, @Nullable R behind, @Nullable R ahead) {
+    R before = behind == null || facts.isDelete(behind) ? null : behind;
     if (ahead != null
-        && (behind == null
-            || axis.isCloserToAfter(facts.point(behind), facts.point(left), facts.point(ahead)))) {
+        && (before == null
+            || Axis.isCloserToAfter(facts.point(before), facts.point(left), facts.point(ahead)))) {
       return isNear(left, ahead) ? ahead : null;
     }
-    return behind != null && isNear(behind, left) ? behind : null;
+    return before != null && isNear(before, left) && holdsFor(before, left) ? before : null;
   }
 
   private boolean isNear(R earlier, R later) {
-    return !axis.hasTolerance() || axis.isWithinTolerance(facts.point(earlier), facts.point(later));
+    return tolerance == null
+        || Axis.compare(facts.point(later), tolerance.apply(facts.point(earlier))) <= 0;
+  }
+
+  private boolean holdsFor(R right, R left) {
+    Object end = until == null ? null : facts.read(until, right);
+    return end == null || Axis.isOpenEnd(end) || Axis.compare(facts.point(left), end) < 0;
+  }
+
+  private boolean haveSameTime(R one, R other) {
+    return knownAt == null
+        ? facts.haveSameTime(one, other)
+        : Axis.compare(facts.point(one), facts.point(other)) == 0;
   }
 }

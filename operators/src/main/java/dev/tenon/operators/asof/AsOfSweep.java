@@ -6,17 +6,18 @@ import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
 import dev.tenon.operators.batch.Spool;
 import dev.tenon.operators.batch.Sweep;
-import dev.tenon.operators.rows.RowJoiner;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.series.PointReader;
+import dev.tenon.operators.series.TimeSortKey;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass of a batch as-of join over rows in the order of {@link AsOfSortKey}. It holds the
- * carried right rows of one key and, when it looks ahead, the left rows since the last right row,
- * which go to disk if they are many.
+ * One pass of a batch as-of join over rows in the order {@link TimeSortKey.Order#BY_TIME}. It holds
+ * the carried right rows of one key and, when it looks ahead, the left rows since the last right
+ * row, which go to disk if they are many.
  */
 final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
   private static final int MOST_WAITING_BYTES = 1 << 20;
@@ -24,7 +25,7 @@ final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
   private final BoundAsOf join;
   private final Sweep.Task task;
   private final AsOfRules<KeyedRow> rules;
-  private final RowJoiner joiner;
+  private final AsOfJoiner joiner;
   private final BinaryRowData leftFields;
   private final BinaryRowData rightFields;
 
@@ -41,8 +42,8 @@ final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
   AsOfSweep(String name, BoundAsOf join, Sweep.Task task) {
     this.join = join;
     this.task = task;
-    this.rules = join.rules(this);
-    this.joiner = new RowJoiner(join.layout());
+    this.rules = new AsOfRules<>(join, this);
+    this.joiner = new AsOfJoiner(join);
     this.leftFields = new BinaryRowData(join.layout().left().width());
     this.rightFields = new BinaryRowData(join.layout().right().width());
 
@@ -52,16 +53,16 @@ final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
   void run(KeyedRows sorted) throws IOException {
     KeyedRow firstOfKey = new KeyedRow();
     for (KeyedRow row = sorted.next(); row != null; row = sorted.next()) {
-      if (AsOfSortKey.isUnmatchable(row)) {
+      if (TimeSortKey.isUnmatchable(row)) {
         send(row, null);
         continue;
       }
-      if (!AsOfSortKey.haveSameBy(row, firstOfKey)) {
+      if (!TimeSortKey.haveSameBy(row, firstOfKey)) {
         sendWaiting(null);
         carry.set(null, null);
         firstOfKey.copyFrom(row);
       }
-      if (AsOfSortKey.isLeft(row)) {
+      if (TimeSortKey.isLeft(row)) {
         takeLeft(row);
       } else {
         sendWaiting(row);
@@ -102,15 +103,15 @@ final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
   }
 
   private void send(KeyedRow left, @Nullable KeyedRow match) {
+    joiner.start(left.row(leftFields));
     if (match == null) {
       unmatched.add(1);
+    } else {
+      joiner.add(0, match.row(rightFields));
     }
-    if (match != null || join.spec().how().keepsUnmatchedLeft()) {
-
-      task.output()
-          .add(
-              left,
-              joiner.join(left.row(leftFields), match == null ? null : match.row(rightFields)));
+    BinaryRowData joined = joiner.finish();
+    if (joined != null) {
+      task.output().add(left, joined);
     }
   }
 
@@ -127,13 +128,18 @@ final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
   @Override
   public Object point(KeyedRow row) {
     return requireNonNull(
-        AsOfSortKey.isLeft(row)
-            ? join.axis().left().read(row.row(leftFields))
-            : join.axis().right().read(row.row(rightFields)));
+        TimeSortKey.isLeft(row)
+            ? join.sides().left().time().read(row.row(leftFields))
+            : read(join.rightOn(), row));
+  }
+
+  @Override
+  public @Nullable Object read(PointReader column, KeyedRow right) {
+    return column.read(right.row(rightFields));
   }
 
   @Override
   public boolean haveSameTime(KeyedRow one, KeyedRow other) {
-    return AsOfSortKey.haveSameByAndTime(one, other);
+    return TimeSortKey.haveSameByAndTime(one, other);
   }
 }

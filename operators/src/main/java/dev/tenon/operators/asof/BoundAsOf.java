@@ -1,49 +1,90 @@
 package dev.tenon.operators.asof;
 
+import dev.tenon.operators.series.Axis;
+import dev.tenon.operators.series.PointReader;
+import dev.tenon.operators.series.Shift;
+import dev.tenon.operators.series.TimeJoin;
+import dev.tenon.operators.timeline.SeriesOperator;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.layout.JoinLayout;
 import dev.tenon.schemas.spec.AsOf;
 import dev.tenon.schemas.values.ColumnRef;
-import dev.tenon.schemas.values.KeyEncoder;
 import java.io.Serializable;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
-/** An as-of join checked against the two tables that it is for. */
-record BoundAsOf(AsOf spec, JoinLayout layout, Axis axis, KeyEncoder leftKey, KeyEncoder rightKey)
+/**
+ * An as-of join checked against the two tables that it is for.
+ *
+ * @param sides has each right row at the time from which it counts
+ * @param horizons empty for one match at the left row's own time
+ */
+record BoundAsOf(
+    AsOf spec,
+    JoinLayout layout,
+    TimeJoin sides,
+    List<Shift> horizons,
+    @Nullable Shift tolerance,
+    @Nullable PointReader until,
+    @Nullable PointReader knownAt)
     implements Serializable {
 
   static BoundAsOf of(String name, TableSchema left, TableSchema right, AsOf spec) {
-    JoinLayout layout = JoinLayout.of(name, left, right, spec);
-    Axis axis = new Axis(on(left, spec.leftOn()), on(right, spec.rightOn()), spec);
-    List<KeyEncoder> keys =
-        KeyEncoder.matching(
-            List.of(left, right),
-            List.of(
-                left.positions(spec.leftBy(), "match by"),
-                right.positions(spec.rightBy(), "match by")),
-            spec.zone());
-    return new BoundAsOf(spec, layout, axis, keys.get(0), keys.get(1));
+    return of(name, left, right, spec, Set.of());
   }
 
-  private static ColumnRef on(TableSchema table, String name) {
-    return new ColumnRef(table, table.position(name, "join on"));
+  /** The right's columns of some names get the suffix in any case. */
+  static BoundAsOf of(
+      String name, TableSchema left, TableSchema right, AsOf spec, Set<String> ambiguous) {
+    JoinLayout layout = JoinLayout.of(name, left, right, spec, ambiguous);
+    List<ColumnRef> more = new ArrayList<>();
+    if (spec.until() != null) {
+      more.addAll(Axis.source(right, List.of(spec.until()), "end a right row at"));
+    }
+    if (spec.knownAt() != null) {
+      more.addAll(Axis.source(right, List.of(spec.knownAt()), "take the time of knowing from"));
+    }
+    TimeJoin sides = TimeJoin.of(left, right, spec.columns(), more);
+    Axis axis = sides.axis();
+    PointReader knownAt = spec.knownAt() == null ? null : axis.reader(1 + more.size());
+    return new BoundAsOf(
+        spec,
+        layout,
+        knownAt == null ? sides : sides.withRightAt(new Later(axis.reader(1), knownAt)),
+        spec.horizons().stream().map(horizon -> axis.shift(horizon, "the horizon")).toList(),
+        spec.tolerance() == null ? null : axis.reach(spec.tolerance()),
+        spec.until() == null ? null : axis.reader(2),
+        knownAt);
   }
 
-  ColumnRef leftTime() {
-    return on(layout.left(), spec.leftOn());
-  }
-
-  ColumnRef rightTime() {
-    return on(layout.right(), spec.rightOn());
+  /** Reads the time by which right rows are ranked. */
+  PointReader rightOn() {
+    return sides.axis().reader(1);
   }
 
   /** The result, whose time is the left's. */
   TableSchema schema() {
-    String time = layout.left().time();
-    return time == null ? layout.schema() : layout.schema().withTime(time);
+    TableSchema timed = sides.withLeftTime(layout.schema());
+    layout.left().positions(spec.earlyKey(), "key by");
+    return timed.withKey(spec.earlyKey());
+  }
+
+  /** How many matches a left row has. */
+  int matchCount() {
+    return Math.max(1, horizons.size());
+  }
+
+  /** Where a left row looks for one of its matches. */
+  Object shifted(Object point, int match) {
+    return horizons.isEmpty() ? point : horizons.get(match).apply(point);
   }
 
   boolean isBackward() {
@@ -55,17 +96,45 @@ record BoundAsOf(AsOf spec, JoinLayout layout, Axis axis, KeyEncoder leftKey, Ke
     if (isBackward()) {
       return Duration.ZERO;
     }
-    Duration tolerance = axis.longestTime();
-    if (tolerance == null) {
+    if (!(tolerance instanceof Shift.OfTime time)) {
       throw new UserException(
               "a %s as-of join of endless inputs needs a tolerance"
                   .formatted(Choices.spell(spec.direction())))
           .hint("without one, a left row could wait for ever; add one, as in \"tolerance: 10s\"");
     }
-    return tolerance;
+    return time.duration();
   }
 
-  <R> AsOfRules<R> rules(AsOfRules.RowFacts<R> facts) {
-    return new AsOfRules<>(spec, axis, facts);
+  /** The right rows of an endless input that a left row may use. */
+  SeriesOperator.Stretch stretch() {
+    List<Duration> offsets =
+        horizons.isEmpty()
+            ? List.of(Duration.ZERO)
+            : horizons.stream().map(horizon -> ((Shift.OfTime) horizon).duration()).toList();
+    Duration back = spec.direction() == AsOf.Direction.NEAREST ? lookAhead() : Duration.ZERO;
+    return new SeriesOperator.Stretch(
+        Collections.min(offsets).minus(back),
+        Collections.max(offsets).plus(lookAhead()),
+        isBackward());
+  }
+
+  /** A row counts from its own time or from when it was known, whichever is later. */
+  private record Later(PointReader on, PointReader knownAt) implements PointReader {
+    @Override
+    public @Nullable Object read(RowData row) {
+      Object own = on.read(row);
+      Object known = knownAt.read(row);
+      return own == null || known == null ? null : Axis.compare(own, known) >= 0 ? own : known;
+    }
+
+    @Override
+    public @Nullable String text(RowData row) {
+      return on.text(row);
+    }
+
+    @Override
+    public @Nullable ZoneId zone() {
+      return knownAt.zone();
+    }
   }
 }

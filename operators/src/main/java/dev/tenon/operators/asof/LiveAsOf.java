@@ -1,45 +1,44 @@
 package dev.tenon.operators.asof;
 
-import dev.tenon.operators.live.Change;
-import dev.tenon.operators.live.LiveResult;
-import dev.tenon.operators.live.LiveStep;
-import dev.tenon.operators.live.LiveTable;
-import dev.tenon.operators.live.Reject;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.operators.timeline.Event;
-import dev.tenon.operators.timeline.EventBlock;
+import dev.tenon.operators.timeline.TimeJoinOperator;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
+import dev.tenon.schemas.spec.Durations;
+import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import java.util.List;
 
 /** An as-of join checked against two live tables, and how each of them is read. */
 record LiveAsOf(BoundAsOf join, TimedInput left, TimedInput right) {
-
   static LiveAsOf of(String leftName, String rightName, BoundAsOf join) {
-    TableSchema left = join.layout().left();
-    TableSchema right = join.layout().right();
-    if (!left.key().isEmpty()) {
-      throw new UserException(
-              "the left of an as-of join must be a log, but %s has a key".formatted(left.label()))
-          .hint(
-              "remove its key to join every record, or use join to keep a view of its current rows");
+    AsOf spec = join.spec();
+    TimeJoin.Input right = join.sides().right();
+    requireVersionsByKey(right.schema(), spec);
+    if (join.knownAt() != null) {
+      right = new TimeJoin.Input(right.schema(), right.key(), join.knownAt());
     }
-    requireVersionsByKey(right, join.spec());
-    TimedInput.requireEventTime(left, join.leftTime().position());
-    TimedInput.requireEventTime(right, join.rightTime().position());
     return new LiveAsOf(
         join,
-        new TimedInput(leftName, left, Event.Kind.ROW, join.axis().left(), join.leftKey()),
-        new TimedInput(rightName, right, Event.Kind.VERSION, join.axis().right(), join.rightKey()));
+        TimedInput.of(
+            leftName, join.sides().left(), Event.Kind.ROW, spec.columns().leftOn().get(0)),
+        TimedInput.of(rightName, right, Event.Kind.VERSION, rightEventTime(spec)));
+  }
+
+  /** The column that the right's watermarks must follow. */
+  static String rightEventTime(AsOf spec) {
+    return requireNonNullElse(spec.knownAt(), spec.columns().rightOn().get(0));
   }
 
   /** A delete names only its key, so it must be by that key that versions are found. */
   private static void requireVersionsByKey(TableSchema right, AsOf spec) {
-    int[] by = Arrays.stream(right.positions(spec.rightBy(), "match by")).sorted().toArray();
+    int[] by =
+        Arrays.stream(right.positions(spec.columns().rightBy(), "match by")).sorted().toArray();
     if (!right.key().isEmpty()
         && !Arrays.equals(by, Arrays.stream(right.keyPositions()).sorted().toArray())) {
       throw new UserException(
@@ -49,24 +48,40 @@ record LiveAsOf(BoundAsOf join, TimedInput left, TimedInput right) {
     }
   }
 
-  AsOfOperator operator(String name) {
-    return new AsOfOperator(name, join, left, right);
+  TimeJoinOperator operator(String name) {
+    if (join.spec().isEarly()) {
+      return new EarlyAsOfOperator(name, join, left, right);
+    }
+    return join.horizons().isEmpty() && join.knownAt() == null
+        ? new AsOfOperator(name, join, left, right)
+        : new SearchingAsOfOperator(name, join, left, right);
   }
 
-  LiveResult build(LiveStep step, DataStream<Change> leftChanges, DataStream<Change> rightChanges) {
-    AsOfOperator operator = operator(step.name());
-    SingleOutputStreamOperator<EventBlock> leftBlocks = left.pack(step, "left", leftChanges);
-    SingleOutputStreamOperator<EventBlock> rightBlocks = right.pack(step, "right", rightChanges);
-    SingleOutputStreamOperator<Change> joined =
-        leftBlocks
-            .connect(rightBlocks)
-            .keyBy(EventBlock::key, EventBlock::key, Types.INT)
-            .transform(step.name() + ": as-of join", Change.TYPE, operator)
-            .uid(step.uid("asof"));
-    return new LiveResult(
-        new LiveTable(step.name(), join.schema(), joined),
-        joined
-            .getSideOutput(Reject.TAG)
-            .union(leftBlocks.getSideOutput(Reject.TAG), rightBlocks.getSideOutput(Reject.TAG)));
+  /** For a plan: what bounds the state. */
+  String describeState() {
+    AsOf spec = join.spec();
+    List<String> kept = new ArrayList<>();
+    if (!join.horizons().isEmpty()) {
+      kept.add(
+          "the rows of the last %s or twice that, by the horizons%s"
+              .formatted(
+                  Durations.print(join.stretch().span()),
+                  join.isBackward() ? "" : " and the tolerance"));
+    } else if (!join.isBackward()) {
+      kept.add("the rows and keys of the last tolerance or two");
+    }
+    if (join.knownAt() != null) {
+      kept.add("the right rows that are known before their time");
+    }
+    if (join.isBackward()) {
+      kept.add(spec.exactMatches() ? "one right row a key" : "two right rows a key");
+    }
+    return "state is the rows that the watermark has not passed%s, and %s"
+        .formatted(
+            spec.isEarly()
+                ? " (for up to %s more while a partition is idle)"
+                    .formatted(Durations.print(EarlyAsOfOperator.GRACE))
+                : "",
+            String.join(", and ", kept));
   }
 }

@@ -26,6 +26,11 @@ public interface Step extends PlanNode {
     BOTH
   }
 
+  /** The name under which a join's rows against one of its right inputs, from 1, are counted. */
+  static String countedAs(String table, int right) {
+    return right == 1 ? table : table + "/" + right;
+  }
+
   Reading reading();
 
   Unmatched unmatched();

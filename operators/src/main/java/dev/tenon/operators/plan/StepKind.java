@@ -17,6 +17,8 @@ public interface StepKind {
     TWO(
         Key.text("left", "TABLE", "The left table."),
         Key.text("right", "TABLE", "The right table.")),
+    /** A left and any number of right tables. The kind has its own keys for them. */
+    TWO_OR_MORE(),
     MANY(Key.names("inputs", "TABLE", "The tables, in order."));
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of

@@ -1,9 +1,11 @@
 package dev.tenon.operators.timeline;
 
 import dev.tenon.operators.rows.RowView;
+import dev.tenon.operators.series.TimedRow;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
@@ -19,7 +21,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  * 4, 4     lengths of the key and the binary row, which follow
  * </pre>
  */
-public final class Event implements Comparable<Event> {
+public final class Event implements Comparable<Event>, TimedRow {
   /** What happens, in the order in which events of one time are taken. */
   public enum Kind {
     /** A row that others are matched with. */
@@ -99,6 +101,30 @@ public final class Event implements Comparable<Event> {
     return TimestampData.fromEpochMillis(millis, nanos());
   }
 
+  @Override
+  public TimestampData point() {
+    return time();
+  }
+
+  /** A copy at another time. */
+  public Event at(TimestampData time) {
+    byte[] copy = Arrays.copyOfRange(bytes, start, end());
+    long otherFields = rank & ((1L << NANOS_SHIFT) - 1);
+    LONGS.set(copy, 0, time.getMillisecond());
+    LONGS.set(copy, RANK_AT, (long) time.getNanoOfMillisecond() << NANOS_SHIFT | otherFields);
+    return new Event().pointTo(copy, 0);
+  }
+
+  /** A copy under a key, for an event that was stored without it. */
+  public Event withKey(MapKey owner) {
+    byte[] copy = new byte[HEADER + owner.length() + rowLength()];
+    System.arraycopy(bytes, start, copy, 0, HEADER);
+    INTS.set(copy, KEY_LENGTH_AT, owner.length());
+    owner.copyTo(copy, HEADER);
+    System.arraycopy(bytes, rowStart(), copy, HEADER + owner.length(), rowLength());
+    return new Event().pointTo(copy, 0);
+  }
+
   public boolean hasTimeOf(Event other) {
     return millis == other.millis && nanos() == other.nanos();
   }
@@ -107,6 +133,7 @@ public final class Event implements Comparable<Event> {
     return KINDS[(int) (rank >>> KIND_SHIFT) & 3];
   }
 
+  @Override
   public boolean isDelete() {
     return (rank & DELETE) != 0;
   }
@@ -138,6 +165,7 @@ public final class Event implements Comparable<Event> {
     return key;
   }
 
+  @Override
   public BinaryRowData row(RowView view) {
     return view.of(bytes, rowStart(), rowLength());
   }

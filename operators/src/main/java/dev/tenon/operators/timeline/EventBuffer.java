@@ -43,7 +43,7 @@ public final class EventBuffer {
     Event.LONGS.set(bytes, at, value);
   }
 
-  void addBytes(byte[] source, int start, int length) {
+  public void addBytes(byte[] source, int start, int length) {
     int at = reserve(length);
     System.arraycopy(source, start, bytes, at, length);
   }

@@ -1,6 +1,7 @@
 package dev.tenon.operators.timeline;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A key of a {@link PagedMap}: a view of bytes that stay where they are, and their hash. */
 public final class MapKey {
@@ -41,6 +42,21 @@ public final class MapKey {
   /** A copy of the bytes. */
   public byte[] toBytes() {
     return Arrays.copyOfRange(bytes, start, start + length);
+  }
+
+  /** A key that stays as it is when this view moves on. */
+  public MapKey copy() {
+    return of(toBytes());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof MapKey key && length == key.length && isAt(key.bytes, key.start);
+  }
+
+  @Override
+  public int hashCode() {
+    return hash;
   }
 
   void copyTo(byte[] target, int at) {

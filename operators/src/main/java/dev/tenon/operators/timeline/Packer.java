@@ -4,10 +4,13 @@ import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.StrictWatermark;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.util.Arrays;
+import java.util.OptionalLong;
+import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -94,6 +97,14 @@ final class Packer extends AbstractStreamOperator<EventBlock>
   public void processWatermark(Watermark mark) {
     sendAll();
     output.emitWatermark(new Watermark(input.placed(mark.getTimestamp())));
+  }
+
+  @Override
+  public void processWatermark(WatermarkEvent event) {
+    OptionalLong strict = StrictWatermark.of(event);
+    sendAll();
+    output.emitWatermark(
+        strict.isPresent() ? StrictWatermark.event(input.placed(strict.getAsLong())) : event);
   }
 
   @Override

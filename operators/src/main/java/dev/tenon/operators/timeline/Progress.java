@@ -1,7 +1,9 @@
 package dev.tenon.operators.timeline;
 
+import dev.tenon.operators.live.StrictWatermark;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
@@ -12,15 +14,43 @@ final class Progress {
   private final long[] watermarks;
   private final boolean[] idle;
 
+  /** Each input's {@link StrictWatermark}, or the end of time if it sends none. */
+  private final long[] strict;
+
+  private boolean hasStrict;
+
   Progress(int inputs) {
     watermarks = new long[inputs];
     Arrays.fill(watermarks, Long.MIN_VALUE);
     idle = new boolean[inputs];
+    strict = new long[inputs];
+    Arrays.fill(strict, Long.MAX_VALUE);
   }
 
   void watermark(int input, long watermark) {
     watermarks[input] = Math.max(watermarks[input], watermark);
     idle[input] = false;
+  }
+
+  void strictWatermark(int input, long watermark) {
+    strict[input] = watermark;
+    hasStrict = true;
+  }
+
+  /** Whether any input sends strict watermarks. */
+  boolean hasStrict() {
+    return hasStrict;
+  }
+
+  /** How far an input's time has really come, with no idleness to help it. */
+  long strict(int input) {
+    long watermark = watermarks[input];
+    return watermark == Long.MAX_VALUE ? watermark : Math.min(watermark, strict[input]);
+  }
+
+  /** The least of those. */
+  long strict() {
+    return IntStream.range(0, strict.length).mapToLong(this::strict).min().orElseThrow();
   }
 
   void status(int input, WatermarkStatus status) {

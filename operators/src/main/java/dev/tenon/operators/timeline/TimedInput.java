@@ -3,6 +3,9 @@ package dev.tenon.operators.timeline;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.rows.RowView;
+import dev.tenon.operators.series.PointReader;
+import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
@@ -27,8 +30,31 @@ import org.apache.flink.table.data.TimestampData;
  * @param table the input's name, for its rejects
  */
 public record TimedInput(
-    String table, TableSchema schema, Event.Kind kind, Comparison.Reader time, KeyEncoder key)
+    String table, TableSchema schema, Event.Kind kind, PointReader time, KeyEncoder key)
     implements Serializable {
+
+  /** For a time in one column. */
+  public TimedInput(
+      String table, TableSchema schema, Event.Kind kind, Comparison.Reader time, KeyEncoder key) {
+    this(table, schema, kind, new PointReader.OfColumn(time), key);
+  }
+
+  /** One side of a join. Refuses a table whose event time is not the given column. */
+  public static TimedInput of(
+      String table, TimeJoin.Input side, Event.Kind kind, String eventTime) {
+    requireEventTime(side.schema(), side.schema().position(eventTime, "join on"));
+    return new TimedInput(table, side.schema(), kind, side.time(), side.key());
+  }
+
+  /** Refuses a changing table as the left of a join in time, such as "an as-of join". */
+  public static void requireLog(TableSchema left, String join) {
+    if (!left.key().isEmpty()) {
+      throw new UserException(
+              "the left of %s must be a log, but %s has a key".formatted(join, left.label()))
+          .hint(
+              "remove its key to join every record, or use join to keep a view of its current rows");
+    }
+  }
 
   /** Refuses a column that the table's watermarks do not speak of. */
   public static void requireEventTime(TableSchema table, int position) {
@@ -61,6 +87,10 @@ public record TimedInput(
         role, changes, changes.transform(role, EventBlock.TYPE, new Packer(step, this)));
   }
 
+  public Reject reject(String reason, Event row) {
+    return reject(reason, row.row(new RowView(schema.width())), row.partition(), row.offset());
+  }
+
   Reject reject(String reason, RowData row, int partition, long offset) {
     return Reject.of(reason, table, schema, row, partition, offset);
   }
@@ -83,9 +113,13 @@ public record TimedInput(
   /** The reverse of {@link #placed}. */
   long onOwnClock(long watermark) {
     ZoneId zone = time.zone();
-    return zone == null || isEndless(watermark)
-        ? watermark
-        : Times.onClockOf(zone, TimestampData.fromEpochMillis(watermark)).getMillisecond();
+    if (isEndless(watermark)) {
+      return watermark;
+    }
+    return time.ofTimeColumn(
+        zone == null
+            ? watermark
+            : Times.onClockOf(zone, TimestampData.fromEpochMillis(watermark)).getMillisecond());
   }
 
   private static boolean isEndless(long watermark) {

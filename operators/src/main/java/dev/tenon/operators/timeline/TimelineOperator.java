@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
-import dev.tenon.operators.rows.RowView;
+import dev.tenon.operators.live.StrictWatermark;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
 import java.io.Serializable;
@@ -22,6 +22,7 @@ import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -60,8 +61,14 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
    *
    * @param holdBack how much older than the watermark a result's time may be
    * @param patience how long all inputs are idle before waiting results go out
+   * @param grace how far time stays behind where idleness alone would move it
    */
-  public record Waiting(Duration holdBack, Duration patience) implements Serializable {}
+  public record Waiting(Duration holdBack, Duration patience, Duration grace)
+      implements Serializable {
+    public Waiting(Duration holdBack, Duration patience) {
+      this(holdBack, patience, Duration.ZERO);
+    }
+  }
 
   private final String name;
   private final List<TimedInput> inputs;
@@ -79,6 +86,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   private transient long rejected;
   private transient volatile long watermark;
   private transient long sentWatermark;
+  private transient long sentStrictWatermark;
   private transient boolean sentIdle;
 
   /** The results have the time column of the first input. */
@@ -96,6 +104,18 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
 
   /** The last millisecond at which something that waits at this watermark can come due. */
   protected abstract long lastDeadline(long watermark);
+
+  /** Follows each move of time, and each word from the inputs that might have moved it. */
+  void settle() throws Exception {}
+
+  final List<Shard> shards() {
+    return shards;
+  }
+
+  /** How far an input's time has really come, with no idleness to help it. */
+  final long strictTime(int input) {
+    return progress.strict(input);
+  }
 
   @Override
   public void open() throws Exception {
@@ -122,6 +142,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
 
     watermark = shards.stream().mapToLong(Shard::watermark).min().orElse(Long.MIN_VALUE);
     sentWatermark = Long.MIN_VALUE;
+    sentStrictWatermark = Long.MAX_VALUE;
     rowsIn = tally(Tally.What.ROWS_IN);
     rowsOut = tally(Tally.What.ROWS_OUT);
 
@@ -153,14 +174,16 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   }
 
   protected final void send(BinaryRowData row) {
+    send(Change.put(Rows.bytes(row)));
+  }
+
+  protected final void send(Change change) {
     rowsOut.add(1);
-    output.collect(new StreamRecord<>(Change.put(Rows.bytes(row))));
+    output.collect(new StreamRecord<>(change));
   }
 
   protected final void reject(TimedInput input, Event row, String reason) {
-    reject(
-        input.reject(
-            reason, row.row(new RowView(input.schema().width())), row.partition(), row.offset()));
+    reject(input.reject(reason, row));
   }
 
   /** Also logs the first reject and ever fewer after it, for a program that does not read them. */
@@ -201,6 +224,18 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     followInputs();
   }
 
+  @Override
+  public final void processWatermark(WatermarkEvent event) {
+    onStrictWatermark(0, event);
+  }
+
+  /** The ordinary watermark follows, so time need not move yet. */
+  final void onStrictWatermark(int input, WatermarkEvent event) {
+    StrictWatermark.of(event)
+        .ifPresentOrElse(
+            time -> progress.strictWatermark(input, time), () -> output.emitWatermark(event));
+  }
+
   protected final void onStatus(int input, WatermarkStatus status) throws Exception {
     progress.status(input, status);
     followInputs();
@@ -209,21 +244,35 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   private void followInputs() throws Exception {
     cancelTimer();
     boolean idle = progress.isIdle();
-    long time = Math.max(watermark, idle ? progress.newest(shards) : progress.slowestActive());
+    long time =
+        Math.max(watermark, withGrace(idle ? progress.newest(shards) : progress.slowestActive()));
     if (time > watermark) {
       moveTo(time, time);
     }
-    long holdBack = waiting.holdBack().plusNanos(999_999).toMillis();
-    if (time == Long.MAX_VALUE) {
-      sendWatermark(time);
-    } else if (time > Long.MIN_VALUE + holdBack) {
-      sendWatermark(time - holdBack);
+    settle();
+    if (progress.hasStrict()) {
+      sendStrictWatermark(heldBack(Math.min(time, progress.strict())));
     }
+    sendWatermark(heldBack(time));
     // Going idle with rows in hand would let the next step move on without them.
     sendIdleness(idle && (waiting.patience().isZero() || waitingRows() == 0));
     if (idle && time > Long.MIN_VALUE && !waiting.patience().isZero()) {
       after(waiting.patience(), this::giveUpWaiting);
     }
+  }
+
+  private long withGrace(long time) {
+    return Math.max(before(time, waiting.grace()), Math.min(time, progress.strict()));
+  }
+
+  private long heldBack(long time) {
+    return before(time, waiting.holdBack());
+  }
+
+  /** A watermark that is at least this much earlier. The start and the end of time stay. */
+  private static long before(long time, Duration duration) {
+    long millis = duration.plusNanos(999_999).toMillis();
+    return time == Long.MAX_VALUE ? time : Math.max(time, Long.MIN_VALUE + millis) - millis;
   }
 
   private void giveUpWaiting() throws Exception {
@@ -232,6 +281,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     // used.
     long newestRow = Math.max(Progress.newestRow(shards, 0), Progress.newestRow(shards, 1));
     moveTo(Math.max(watermark, Math.min(horizon, newestRow)), horizon);
+    settle();
     sendWatermark(watermark);
     sendIdleness(true);
   }
@@ -262,6 +312,14 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
       sendIdleness(false);
       sentWatermark = own;
       output.emitWatermark(new Watermark(own));
+    }
+  }
+
+  private void sendStrictWatermark(long time) {
+    long own = inputs.get(0).onOwnClock(time);
+    if (own != sentStrictWatermark) {
+      sentStrictWatermark = own;
+      output.emitWatermark(StrictWatermark.event(own));
     }
   }
 
@@ -296,7 +354,8 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     }
   }
 
-  private void enter(Shard shard) {
+  /** Must come before a shard is used, unless it was handed over with an event. */
+  protected final void enter(Shard shard) {
     setCurrentKey(shard.flinkKey);
     allowance = requireNonNull(share).bytes() - (memory() - shard.memory());
   }

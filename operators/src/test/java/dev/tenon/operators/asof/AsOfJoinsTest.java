@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.timeline.TimeTables;
 import dev.tenon.schemas.spec.AsOf;
+import dev.tenon.schemas.spec.Offset;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -25,6 +26,23 @@ class AsOfJoinsTest {
     assertThat(TimeTables.run(AsOfJoins.batch("j", left, right, AsOf.on("t").nearest())))
         .isEqualTo(
             IntStream.range(0, count).mapToObj(t -> t + (t < 25_000 ? ",low" : ",high")).toList());
+  }
+
+  @Test
+  void horizonsFarApartWalkRightRowsThatHaveSpilled() throws Exception {
+    StreamExecutionEnvironment env = TimeTables.batchEnvironment(1);
+    String padding = "x".repeat(1000);
+    BatchTable left =
+        TimeTables.table(env, TimeTables.schema("l", "t BIGINT"), List.of("15000", "3", "19999"));
+    BatchTable right =
+        TimeTables.table(
+            env,
+            TimeTables.schema("r", "t BIGINT, v STRING"),
+            IntStream.range(0, 20_000).mapToObj(t -> t + "," + t + padding).toList());
+    AsOf spec = AsOf.on("t").horizons(List.of(Offset.parse("12000"), Offset.parse("-14999.5")));
+    assertThat(TimeTables.run(AsOfJoins.batch("j", left, right, spec)))
+        .map(row -> row.replace(padding, ""))
+        .containsExactly("15000,19999,0", "3,12003,", "19999,19999,4999");
   }
 
   @Test

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.timeline.TimeTables;
+import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.operators.timeline.TimelineHarness;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.AsOf;
@@ -25,8 +26,14 @@ class AsOfOperatorTest {
   private static final AsOf BACKWARD = AsOf.on("t").by("k");
   private static final AsOf FORWARD = BACKWARD.forward().tolerance(Duration.ofMillis(10));
 
+  private static final TableSchema RIGHT =
+      TimeTables.schema("r", "t TIMESTAMP(9), k STRING, v INT").withTime("t");
+
+  private static final TableSchema KNOWN =
+      TimeTables.schema("r", "t TIMESTAMP(9), k STRING, known TIMESTAMP(9)").withTime("known");
+
   private TableSchema leftSchema = AsOfScenario.LEFT;
-  private TableSchema rightSchema = AsOfScenario.RIGHT;
+  private TableSchema rightSchema = RIGHT;
   private TimelineHarness join;
   private long offset;
 
@@ -190,8 +197,9 @@ class AsOfOperatorTest {
     left("24,A,2");
     right("25,A,250");
     join.watermark(25);
+    join.pass(Duration.ofSeconds(1));
     assertThat(join.takeRows()).containsExactly("24,A,2,250");
-    assertThat(join.rejects()).extracting(Reject::table).containsExactly("r");
+    assertThat(rejects()).containsExactly("r 2: 20,A,1, -> 20,A,1,250");
   }
 
   @Test
@@ -258,13 +266,163 @@ class AsOfOperatorTest {
     assertThatThrownBy(() -> start(BACKWARD.nearest())).hasMessageContaining("needs a tolerance");
     assertThatThrownBy(() -> start(AsOf.on("id", "v")))
         .hasMessageContaining("must hold dates or timestamps");
-    rightSchema = AsOfScenario.RIGHT.withKey(List.of("v"));
+    rightSchema = RIGHT.withKey(List.of("v"));
     assertThatThrownBy(() -> start(BACKWARD)).hasMessageContaining("must be by its key, v");
     rightSchema = TimeTables.schema("r", "t TIMESTAMP(3), k STRING");
     assertThatThrownBy(() -> start(BACKWARD))
         .hasMessageContaining("\"t\" is not the event time of r");
-    leftSchema = leftSchema.withKey(List.of("id"));
-    assertThatThrownBy(() -> start(BACKWARD)).hasMessageContaining("must be a log");
+    assertThatThrownBy(() -> TimedInput.requireLog(leftSchema.withKey(List.of("id")), "a join"))
+        .hasMessageContaining("must be a log");
+    rightSchema = KNOWN.withTime("t");
+    assertThatThrownBy(() -> start(BACKWARD.knownAt("known")))
+        .hasMessageContaining("\"known\" is not the event time of r");
+  }
+
+  @Test
+  void aFeedThatCatchesUpAfterASilenceCorrectsEachLeftRowOnce() throws Exception {
+    start(BACKWARD);
+    right("5,A,50");
+    left("6,A,1", "9,A,2");
+    join.strictWatermark(1, 4);
+    join.watermark(20);
+    assertThat(join.takeOutput()).containsSubsequence("6,A,1,50", "9,A,2,50", "<strict 4>", "<20>");
+
+    right("7,A,70");
+    join.restart(2);
+    join.pass(Duration.ofMillis(900));
+    right("8,A,80");
+    join.strictWatermark(1, 15);
+    join.watermark(21);
+    join.pass(Duration.ofMillis(900));
+    assertThat(join.rejects()).isEmpty();
+
+    join.pass(Duration.ofMillis(100));
+    assertThat(rejects()).containsExactly("r 4: 9,A,2,50 -> 9,A,2,80", "r 3");
+  }
+
+  @Test
+  void aLeftRowIsForgottenOnceTimeHasReallyPassedIt() throws Exception {
+    start(FORWARD);
+    long empty = join.checkpoint().getStateSize();
+    left("20,A,1");
+    join.strictWatermark(1, 0);
+    assertThat(join.stateLongAfter(20)).isGreaterThan(empty);
+
+    join.strictWatermark(1, 30);
+    assertThat(join.stateLongAfter(100_000_000)).isEqualTo(empty);
+    assertThat(join.timers()).isZero();
+  }
+
+  @Test
+  void onlyTheLastHundredThousandLeftRowsOfASilenceAreRemembered() throws Exception {
+    start(BACKWARD.tolerance(Duration.ZERO));
+    join.strictWatermark(1, -1);
+    for (int time = 0; time <= 100_000; time++) {
+      left(time + ",A," + time);
+    }
+    join.watermark(100_000);
+    right("0,A,7", "1,A,8");
+    join.watermark(Long.MAX_VALUE);
+    assertThat(rejects()).containsExactly("r 100002: 1,A,1, -> 1,A,1,8", "r 100001");
+  }
+
+  @Test
+  void aRowWithHorizonsWaitsForTheLastOfThem() throws Exception {
+    start(BACKWARD.horizons(Duration.ofMillis(-3), Duration.ofMillis(5)));
+    left("10,A,1");
+    right("6,A,60", "8,A,80", "15,A,150", "16,A,160");
+    join.watermark(14);
+    assertThat(join.takeOutput()).containsExactly("<9>");
+
+    left("11,A,2");
+    join.watermark(16);
+    assertThat(join.takeOutput()).containsExactly("10,A,1,60,150", "11,A,2,80,160", "<11>");
+    assertThat(join.rejects()).isEmpty();
+  }
+
+  @Test
+  void horizonsKeepOneRightRowAKeyOrLookingForwardNone() throws Exception {
+    start(FORWARD.horizons(Duration.ofMillis(-30), Duration.ofMillis(50)));
+    long empty = join.checkpoint().getStateSize();
+    assertThat(stateAfter(0, 2_000, 7)).isGreaterThan(empty);
+    assertThat(join.stateLongAfter(2_000)).isEqualTo(empty);
+    join.close();
+
+    start(BACKWARD.horizons(Duration.ofMillis(-30), Duration.ofMillis(50)));
+    stateAfter(0, 7, 7);
+    long oneRowEach = join.stateLongAfter(7);
+    stateAfter(50_000_000, 50_002_000, 7);
+    assertThat(join.stateLongAfter(50_002_000)).isEqualTo(oneRowEach);
+    assertThat(join.timers()).isZero();
+  }
+
+  @Test
+  void aRowThatIsKnownBeforeItsTimeMovesNoClockAndCountsFromThatTime() throws Exception {
+    rightSchema = KNOWN;
+    start(BACKWARD.knownAt("known"));
+    right("1,A,2", "100,A,3");
+    join.idleFor(Duration.ZERO);
+    left("50,A,1", "100,A,2");
+    join.watermark(100);
+    assertThat(join.takeOutput()).containsSubsequence("<3>", "50,A,1,2", "100,A,2,3");
+    assertThat(join.rejects()).isEmpty();
+  }
+
+  @Test
+  void anEarlyRowGoesOutAtOnceAndAgainIfItsMatchChangesEvenAfterASilence() throws Exception {
+    start(BACKWARD.early("id"));
+    right("5,A,50");
+    join.pass(Duration.ofMillis(50));
+    left("9,A,1", "9,A,");
+    join.pass(Duration.ofMillis(50));
+    assertThat(join.takeRows()).containsExactly("9,A,1,50");
+    assertThat(join.rejects())
+        .extracting(Reject::reason)
+        .containsExactly("its key, null, has a null");
+
+    join.idleFor(Duration.ofSeconds(5));
+    right("6,A,60", "7,A,70", "10,A,100");
+    join.pass(Duration.ofMillis(50));
+    join.pass(Duration.ofMillis(50));
+    assertThat(join.takeRows()).containsExactly("9,A,1,70");
+    assertThat(join.rejects()).hasSize(1);
+  }
+
+  @Test
+  void anEarlyJoinKeepsNoLeftRowThatTimeHasPassed() throws Exception {
+    start(FORWARD.early("id"));
+    long empty = join.checkpoint().getStateSize();
+    assertThat(stateAfter(0, 2_000, 7)).isGreaterThan(empty);
+    assertThat(join.stateLongAfter(2_000)).isEqualTo(empty);
+  }
+
+  @Test
+  void aDateAndATimeOfDayGoByTheWatermarksOfTheDate() throws Exception {
+    leftSchema = TimeTables.schema("l", "d DATE, c TIME(3), k STRING").withTime("d");
+    start(AsOf.on(List.of("d", "c"), List.of("t")).by("k"));
+    left("1970-01-02,00:00:00.005,A");
+    right("86400004,A,4", "86400006,A,6");
+    join.watermark(0, 2 * 86_400_000L - 1);
+    join.watermark(1, 86_400_010L);
+    assertThat(join.takeOutput())
+        .containsExactly("1970-01-02,00:00:00.005,A,86400004,4", "<86399999>");
+  }
+
+  /** Each reject's table and offset, and what it corrects. */
+  private List<String> rejects() {
+    return join.rejects().stream()
+        .map(
+            reject ->
+                reject.table()
+                    + " "
+                    + reject.offset()
+                    + (reject.correction() == null
+                        ? ""
+                        : ": %s -> %s"
+                            .formatted(
+                                TimeTables.fromJson(reject.correction().sent()),
+                                TimeTables.fromJson(reject.correction().correct()))))
+        .toList();
   }
 
   private long stateAfter(int from, int to, int keys) throws Exception {

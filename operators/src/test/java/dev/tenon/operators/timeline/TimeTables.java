@@ -15,12 +15,17 @@ import dev.tenon.schemas.text.TextParser;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.ValueReader;
 import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -78,6 +83,22 @@ public final class TimeTables {
       }
     }
     return String.join(",", fields);
+  }
+
+  /** A row that a reject holds as JSON, as {@link #print} gives it. */
+  public static String fromJson(String json) {
+    return Pattern.compile("\"[^\"]*\":(?:null|\"([^\"]*)\"|([^,}]*))")
+        .matcher(json)
+        .results()
+        .map(field -> Objects.toString(field.group(1), Objects.toString(field.group(2), "")))
+        .map(
+            text ->
+                text.matches("19(69|70)-.*")
+                    ? millis(
+                        Duration.between(LocalDate.EPOCH.atStartOfDay(), LocalDateTime.parse(text))
+                            .toNanos())
+                    : text)
+        .collect(Collectors.joining(","));
   }
 
   public static String millis(long nanos) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.StrictWatermark;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.util.function.Supplier;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
 import org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend;
@@ -141,6 +143,35 @@ public final class TimelineHarness implements AutoCloseable {
     }
   }
 
+  /** Says how far an input's time has really come. An ordinary watermark must follow. */
+  public void strictWatermark(int input, long millis) throws Exception {
+    ((Packer) packers.get(input).getOperator()).processWatermark(StrictWatermark.event(millis));
+    forward(input);
+  }
+
+  /** Makes every input idle, and lets the wall clock run. */
+  public void idleFor(Duration duration) throws Exception {
+    for (int input = 0; input < packers.size(); input++) {
+      status(input, WatermarkStatus.IDLE);
+    }
+    pass(duration);
+  }
+
+  /** Moves time far on, in steps, and returns how much is then in state. */
+  public long stateLongAfter(long millis) throws Exception {
+    for (int step = 1; step <= 4; step++) {
+      watermark(millis + step * 10_000_000L);
+    }
+    return checkpoint().getStateSize();
+  }
+
+  /** The wall-clock timers of the subtasks. They set no others. */
+  public int timers() {
+    return subtasks.stream()
+        .mapToInt(subtask -> subtask.getProcessingTimeService().getNumActiveTimers())
+        .sum();
+  }
+
   public void status(int input, WatermarkStatus status) throws Exception {
     packers.get(input).processWatermarkStatus(status);
     forward(input);
@@ -163,6 +194,10 @@ public final class TimelineHarness implements AutoCloseable {
       packers.get(input).prepareSnapshotPreBarrier(1);
       forward(input);
     }
+    for (var subtask : subtasks) {
+      subtask.prepareSnapshotPreBarrier(1);
+    }
+    forward(0);
     List<OperatorSubtaskState> states = new ArrayList<>();
     for (var subtask : subtasks) {
       states.add(subtask.snapshot(1, now));
@@ -230,6 +265,8 @@ public final class TimelineHarness implements AutoCloseable {
     TimelineOperator operator = (TimelineOperator) subtask.getOperator();
     if (element instanceof Watermark mark) {
       operator.onWatermark(input, mark);
+    } else if (element instanceof WatermarkEvent event) {
+      operator.onStrictWatermark(input, event);
     } else if (element instanceof WatermarkStatus status) {
       operator.onStatus(input, status);
     } else {
@@ -251,8 +288,12 @@ public final class TimelineHarness implements AutoCloseable {
     if (element instanceof WatermarkStatus status) {
       return status.isIdle() ? "<idle>" : "<active>";
     }
-    return TimeTables.print(
-        result, Rows.wrap(((Change) ((StreamRecord<?>) element).getValue()).row(), result.width()));
+    if (element instanceof WatermarkEvent event) {
+      return "<strict " + StrictWatermark.of(event).orElseThrow() + ">";
+    }
+    Change change = (Change) ((StreamRecord<?>) element).getValue();
+    return (change.kind() == Change.Kind.DELETE ? "delete " : "")
+        + TimeTables.print(result, Rows.wrap(change.row(), result.width()));
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
 import dev.tenon.schemas.spec.EquiJoin;
+import dev.tenon.schemas.spec.JoinColumns;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.CommonType;
@@ -15,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,23 +48,51 @@ public record JoinLayout(
     layout.share(
         left.positions(spec.leftOn(), "join on"), right.positions(spec.rightOn(), "join on"));
     if (spec.how().hasRightColumns()) {
-      layout.addRight(spec.suffix());
+      layout.addRight(spec.suffix(), UnaryOperator.identity());
     }
     return layout.build(name);
   }
 
-  public static JoinLayout of(String name, TableSchema left, TableSchema right, AsOf spec) {
-    Builder layout = new Builder(left, right, spec.how(), spec.zone());
-    int leftTime = left.position(spec.leftOn(), "join on");
-    int rightTime = right.position(spec.rightOn(), "join on");
-    layout.share(new int[] {leftTime}, new int[] {rightTime});
-    layout.share(
-        left.positions(spec.leftBy(), "match by"), right.positions(spec.rightBy(), "match by"));
-    layout.addRight(spec.suffix());
-    if (spec.matchedTime() != null) {
-      layout.add(spec.matchedTime(), rightTime, "choose another name for --matched-time");
+  /**
+   * An as-of join has the right's columns once for each horizon.
+   *
+   * @param ambiguous names of right columns that get the suffix in any case, and before the horizon
+   */
+  public static JoinLayout of(
+      String name, TableSchema left, TableSchema right, AsOf spec, Set<String> ambiguous) {
+    Builder layout = asOf(left, right, spec);
+    List<String> endings =
+        spec.horizons().isEmpty()
+            ? List.of("")
+            : spec.horizons().stream().map(horizon -> "_" + horizon.label()).toList();
+    for (String ending : endings) {
+      layout.addRight(
+          spec.suffix(), stem -> stem + (ambiguous.contains(stem) ? spec.suffix() : "") + ending);
+      if (spec.matchedTime() != null) {
+        layout.add(
+            spec.matchedTime() + ending,
+            right.position(spec.columns().rightOn().get(0), "join on"),
+            "choose another name for --matched-time");
+      }
     }
     return layout.build(name);
+  }
+
+  /** The right's columns that an as-of join adds to the left's, by their own names. */
+  public static List<String> valueColumns(TableSchema left, TableSchema right, AsOf spec) {
+    return asOf(left, right, spec).unshared().mapToObj(i -> right.column(i).name()).toList();
+  }
+
+  private static Builder asOf(TableSchema left, TableSchema right, AsOf spec) {
+    JoinColumns columns = spec.columns();
+    Builder layout = new Builder(left, right, spec.how(), columns.zone());
+    if (columns.leftOn().size() == columns.rightOn().size()) {
+      layout.share(
+          left.positions(columns.leftOn(), "join on"),
+          right.positions(columns.rightOn(), "join on"));
+    }
+    layout.shareBy(columns);
+    return layout;
   }
 
   /** Where a right column is in the result, if it has a column of its own or a shared one. */
@@ -109,13 +139,19 @@ public record JoinLayout(
       }
     }
 
-    void addRight(String suffix) {
-      Set<String> leftNames = Set.copyOf(names);
-      for (int i = 0; i < right.width(); i++) {
-        if (!shared.contains(i)) {
-          String name = right.column(i).name();
-          add(leftNames.contains(name) ? name + suffix : name, i, "choose another --suffix");
-        }
+    void shareBy(JoinColumns keys) {
+      share(left.positions(keys.leftBy(), "match by"), right.positions(keys.rightBy(), "match by"));
+    }
+
+    IntStream unshared() {
+      return IntStream.range(0, right.width()).filter(i -> !shared.contains(i));
+    }
+
+    void addRight(String suffix, UnaryOperator<String> naming) {
+      Set<String> leftNames = Set.copyOf(left.names());
+      for (int i : unshared().toArray()) {
+        String name = naming.apply(right.column(i).name());
+        add(leftNames.contains(name) ? name + suffix : name, i, "choose another --suffix");
       }
     }
 

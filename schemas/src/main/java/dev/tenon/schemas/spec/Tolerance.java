@@ -25,6 +25,13 @@ public sealed interface Tolerance extends Serializable {
     }
   }
 
+  /** As a user would write it. */
+  default String text() {
+    return this instanceof OfTime time
+        ? Durations.print(time.duration())
+        : ((OfNumber) this).amount().toString();
+  }
+
   /** Reads a number such as {@code 0.5} or a duration such as {@code 2ms}. */
   static Tolerance parse(String text) {
     return text.strip().matches("[-+]?(\\d{1,40}\\.?\\d{0,40}|\\.\\d{1,40})([eE][-+]?\\d{1,3})?")

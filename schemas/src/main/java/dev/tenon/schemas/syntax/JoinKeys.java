@@ -1,13 +1,30 @@
 package dev.tenon.schemas.syntax;
 
+import dev.tenon.schemas.spec.AsOf;
+import dev.tenon.schemas.spec.JoinColumns;
 import dev.tenon.schemas.spec.JoinKind;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the keys that all kinds of join have. */
 public final class JoinKeys {
   public static final Key SUFFIX =
       Key.text("suffix", "TEXT", "Added to a right column whose name is taken. Default: _right.");
+
+  /** The keys that {@link #columns} reads. */
+  public static final List<Key> COLUMNS =
+      List.of(
+          Key.names(
+              "on",
+              "TIME",
+              "The time or numeric column, or a date and a time of day, if both sides name it alike."),
+          Key.names("left-on", "TIME", "The left's time column."),
+          Key.names("right-on", "TIME", "The right's time column."),
+          Key.names("by", "K", "Columns that must be equal, if both sides name them alike."),
+          Key.names("left-by", "K", "The left's by columns."),
+          Key.names("right-by", "K", "The right's by columns."));
 
   private JoinKeys() {}
 
@@ -19,11 +36,33 @@ public final class JoinKeys {
   }
 
   public static String suffix(Section keys) {
-    return Objects.toString(keys.textOrNull("suffix"), "_right");
+    return Objects.toString(keys.textOrNull("suffix"), AsOf.DEFAULT_SUFFIX);
+  }
+
+  /** Reads the time and the by columns of a join in time. */
+  public static JoinColumns columns(Section keys, @Nullable ZoneId zone) {
+    Sides on = ofAnyLength(keys, "on");
+    if (on.left.isEmpty()) {
+      throw keys.refusal(
+          "this join needs a time column: give %s, or %s and %s"
+              .formatted(keys.spell("on"), keys.spell("left-on"), keys.spell("right-on")));
+    }
+    Sides by = sides(keys, "by");
+    return keys.placed(() -> new JoinColumns(on.left, on.right, by.left, by.right, zone));
   }
 
   /** Reads {@code on}, or else {@code left-on} and {@code right-on}. */
   public static Sides sides(Section keys, String both) {
+    Sides sides = ofAnyLength(keys, both);
+    if (sides.left.size() != sides.right.size()) {
+      throw keys.refusal(
+          "%s and %s must name as many columns"
+              .formatted(keys.spell("left-" + both), keys.spell("right-" + both)));
+    }
+    return sides;
+  }
+
+  private static Sides ofAnyLength(Section keys, String both) {
     String left = "left-" + both;
     String right = "right-" + both;
     if (keys.has(left) != keys.has(right) || (keys.has(left) && keys.has(both))) {
@@ -31,14 +70,8 @@ public final class JoinKeys {
           "give either %s, or both %s and %s"
               .formatted(keys.spell(both), keys.spell(left), keys.spell(right)));
     }
-    Sides sides =
-        keys.has(both)
-            ? new Sides(keys.names(both), keys.names(both))
-            : new Sides(keys.names(left), keys.names(right));
-    if (sides.left.size() != sides.right.size()) {
-      throw keys.refusal(
-          "%s and %s must name as many columns".formatted(keys.spell(left), keys.spell(right)));
-    }
-    return sides;
+    return keys.has(both)
+        ? new Sides(keys.names(both), keys.names(both))
+        : new Sides(keys.names(left), keys.names(right));
   }
 }

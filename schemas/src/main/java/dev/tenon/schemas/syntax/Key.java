@@ -20,6 +20,8 @@ public record Key(String name, Shape shape, String value, String help, List<Key>
     /** Free names, each with a text. A flag is repeated, as NAME=TEXT. */
     PAIRS,
     SECTION,
+    /** A name, or a list of names and sections. It is never a flag. */
+    NAMES_OR_SECTIONS,
     /** Free names, each with a section. */
     NAMED_SECTIONS
   }

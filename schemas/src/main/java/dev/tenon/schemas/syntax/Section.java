@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of one mapping or one command line, checked against those that are allowed there. */
@@ -53,6 +54,35 @@ public final class Section {
     return new UserException("unknown key " + UserException.quote(entry.key()))
         .hint("the keys here are " + Choices.offer(entry.key(), allowed))
         .at(entry.place());
+  }
+
+  private Section(Section own, Section defaults) {
+    this.keys = own.keys;
+    this.place = own.place;
+    values.putAll(defaults.bySide());
+    values.putAll(own.bySide());
+  }
+
+  /** This section, with another's values where it has none. */
+  public Section over(Section defaults) {
+    return new Section(this, defaults);
+  }
+
+  /**
+   * The values, with a key such as {@code on} as the {@code left-on} and {@code right-on} it means.
+   */
+  private Map<String, Value> bySide() {
+    Map<String, Value> split = new HashMap<>(values);
+    values.forEach(
+        (key, value) -> {
+          List<String> sides = List.of("left-" + key, "right-" + key);
+          if (keys.stream().map(Key::name).anyMatch(sides::contains)
+              && sides.stream().noneMatch(this::has)) {
+            split.remove(key);
+            sides.forEach(side -> split.put(side, value));
+          }
+        });
+    return split;
   }
 
   public String kind() {
@@ -145,6 +175,15 @@ public final class Section {
 
   public UserException refusal(String message) {
     return new UserException(message).at(place);
+  }
+
+  /** Makes a value of several keys, and puts this section's place in any refusal. */
+  public <T> T placed(Supplier<T> maker) {
+    try {
+      return maker.get();
+    } catch (UserException e) {
+      throw e.at(place);
+    }
   }
 
   private Key definition(String key) {

@@ -58,6 +58,7 @@ class JsonSchemaTest {
           key.value().contains("|") ? anyOf(Map.of("enum", choices(key)), VARIABLE) : SCALAR;
       case SWITCH -> anyOf(Map.of("type", "boolean"), VARIABLE);
       case NAMES, TEXTS -> oneOrList(SCALAR);
+      case NAMES_OR_SECTIONS -> oneOrList(anyOf(SCALAR, section(key.children())));
       case PAIRS -> Map.of("type", "object");
       case SECTION ->
           key.equals(Keys.REGISTRY)
