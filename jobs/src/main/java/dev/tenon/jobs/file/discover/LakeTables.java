@@ -16,17 +16,7 @@ final class LakeTables {
 
   private LakeTables() {}
 
-  /** Refuses a directory that is such a table. */
-  static void refuse(Location directory) throws IOException {
-    refuse(directory, kind(directory));
-  }
-
-  /** Refuses a directory that is such a table, or one of its folders. */
-  static void refuseWithin(Location directory) throws IOException {
-    refuse(directory, kindAround(directory));
-  }
-
-  private static void refuse(Location directory, @Nullable String kind) {
+  static void refuse(Location directory, @Nullable String kind) {
     if (kind != null) {
       throw new UserException(
               "cannot read %s as plain files: they belong to %s table, and may hold rows that it has deleted"
@@ -35,6 +25,7 @@ final class LakeTables {
     }
   }
 
+  /** Like {@link #kind}, also for one of such a table's folders. */
   static @Nullable String kindAround(Location directory) throws IOException {
     String kind = kind(directory);
     return kind == null && INNER.matcher(directory.name()).matches()
@@ -42,7 +33,8 @@ final class LakeTables {
         : kind;
   }
 
-  private static @Nullable String kind(Location directory) throws IOException {
+  /** As in "a Delta", if the directory is such a table. */
+  static @Nullable String kind(Location directory) throws IOException {
     if (directory.child("_delta_log").exists()) {
       return "a Delta";
     }

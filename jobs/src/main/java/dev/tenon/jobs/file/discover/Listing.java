@@ -23,6 +23,9 @@ import java.util.regex.PatternSyntaxException;
 
 /** Finds the files that a path stands for, in path order. */
 public final class Listing {
+  /** Marks a directory whose parts are being replaced, where that takes more than one step. */
+  public static final String UNFINISHED = "_UNFINISHED";
+
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
   private static final String NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 
@@ -92,8 +95,7 @@ public final class Listing {
     if (!at.location.isDirectory()) {
       return;
     }
-    checkDepth(at, depth);
-    LakeTables.refuseWithin(at.location);
+    checkDirectory(at, depth, true);
     String segment = segments.get(0);
     List<String> rest = segments.subList(1, segments.size());
     if (at.location.child(segment).exists()) {
@@ -137,12 +139,7 @@ public final class Listing {
       files.add(at);
       return;
     }
-    checkDepth(at, depth);
-    if (depth == 0) {
-      LakeTables.refuseWithin(at.location);
-    } else {
-      LakeTables.refuse(at.location);
-    }
+    checkDirectory(at, depth, depth == 0);
     for (Location child : at.location.list()) {
       if (!isHidden(child.name())) {
         collect(at.below(child), depth + 1, files);
@@ -150,8 +147,22 @@ public final class Listing {
     }
   }
 
-  /** Stops a link that leads back to its own directory, before the system takes it for missing. */
-  private static void checkDepth(Found at, int depth) {
+  /**
+   * Refuses a directory whose files are not a table as they stand.
+   *
+   * @param entered whether the search starts in it, so that the folders above it are unchecked
+   */
+  private static void checkDirectory(Found at, int depth, boolean entered) throws IOException {
+    LakeTables.refuse(
+        at.location, entered ? LakeTables.kindAround(at.location) : LakeTables.kind(at.location));
+    if (at.location.child(UNFINISHED).exists()) {
+      throw new UserException(
+              "cannot read "
+                  + at.location.label()
+                  + ": a run is replacing its parts, or was killed while it did")
+          .hint("let that run finish, or run it again");
+    }
+    // Stops a link that leads back to its own directory, before the system takes it for missing.
     if (depth > Limits.NESTING / 2) {
       throw new UserException(
           "cannot read "

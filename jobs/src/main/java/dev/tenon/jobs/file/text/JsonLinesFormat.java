@@ -19,17 +19,22 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * One JSON object on each line. Any line may bring a new name, so opening a file reads all of it.
+ * One JSON object on each line or, in reading, one array of them. Any object may bring a new name,
+ * so opening a file reads all of it.
  */
 public final class JsonLinesFormat implements Format {
   @Override
   public Part open(StoredFile file, Opening opening) throws IOException {
     TextFile text = TextFile.of(file, opening);
     List<String> nulls = opening.options().nulls();
-    List<Long> cuts = text.cuts(0, opening.pieceBytes());
+    boolean array = JsonObjectArray.isOne(text);
+    List<Long> cuts = array ? List.of(0L, TextFile.END) : text.cuts(0, opening.pieceBytes());
+    List<JsonObjects.Stretch> stretches =
+        IntStream.range(1, cuts.size())
+            .mapToObj(i -> new JsonObjects.Stretch(text, array, cuts.get(i - 1), cuts.get(i)))
+            .toList();
     List<JsonSurvey> surveys =
-        InParallel.map(
-            cuts.size() - 1, i -> JsonSurvey.of(text, cuts.get(i), cuts.get(i + 1), nulls));
+        InParallel.map(stretches.size(), i -> JsonSurvey.of(stretches.get(i), nulls));
     JsonSurvey whole = new JsonSurvey();
     surveys.forEach(whole::merge);
     TableSchema schema = TableSchema.of(text.label(), whole.columns());
@@ -39,9 +44,7 @@ public final class JsonLinesFormat implements Format {
     List<Piece> pieces =
         IntStream.range(0, surveys.size())
             .<Piece>mapToObj(
-                i ->
-                    new JsonPiece(
-                        text, schema, nulls, cuts.get(i), cuts.get(i + 1), surveys.get(i).rows()))
+                i -> new JsonPiece(stretches.get(i), schema, nulls, surveys.get(i).rows()))
             .toList();
     return new JsonPart(schema, new BatchTable.Size(whole.rows(), text.estimatedBytes()), pieces);
   }

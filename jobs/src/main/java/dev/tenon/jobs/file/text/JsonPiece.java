@@ -16,9 +16,8 @@ import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The objects of a JSON Lines file between two offsets. Each value is stored as its text. */
-record JsonPiece(
-    TextFile text, TableSchema schema, List<String> nulls, long start, long end, long rowCount)
+/** The objects of a stretch of a JSON file. Each value is stored as its text. */
+record JsonPiece(JsonObjects.Stretch stretch, TableSchema schema, List<String> nulls, long rowCount)
     implements Piece {
   @Override
   public OptionalLong rows() {
@@ -27,12 +26,12 @@ record JsonPiece(
 
   @Override
   public Piece.Cursor read(boolean[] wanted) throws IOException {
-    return new Rows(this, new JsonObjects(text.lines(start, end)), wanted);
+    return new Rows(this, stretch.open(), wanted);
   }
 
   @Override
   public String place(long mark) {
-    return text.place(start, mark);
+    return stretch.place(mark);
   }
 
   private static final class Rows implements Piece.Cursor, JsonObjects.Visitor {

@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.flink.table.types.logical.VarCharType;
 
-/** The names in a stretch of JSON Lines, in first-seen order, and the kinds of value under each. */
+/**
+ * The names in a stretch of JSON objects, in first-seen order, and the kinds of value under each.
+ */
 final class JsonSurvey {
   private enum Kind {
     NUMBER,
@@ -34,16 +36,16 @@ final class JsonSurvey {
   private final Map<String, Field> fields = new LinkedHashMap<>();
   private long rows;
 
-  static JsonSurvey of(TextFile text, long start, long end, List<String> nulls) throws IOException {
+  static JsonSurvey of(JsonObjects.Stretch stretch, List<String> nulls) throws IOException {
     JsonSurvey survey = new JsonSurvey();
-    try (JsonObjects objects = new JsonObjects(text.lines(start, end))) {
+    try (JsonObjects objects = stretch.open()) {
       try {
         JsonObjects.Visitor visitor = (name, value) -> survey.add(name, value, nulls);
         while (objects.next(visitor)) {
           survey.rows++;
         }
       } catch (UserException e) {
-        throw e.at(text.place(start, objects.line()));
+        throw e.at(stretch.place(objects.line()));
       }
     }
     return survey;

@@ -12,7 +12,9 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.Reader;
 import java.io.Serializable;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
@@ -67,18 +69,33 @@ record TextFile(StoredFile file, Packing packing, String encoding) implements Se
     if (isSeekable()) {
       return new Lines(file.read(start, Math.min(end, file.size())), encoding, start, buffer);
     }
-    InputStream in = packing.unpack(file);
+    InputStream text = utf8();
     try {
-      InputStream text = transcoded(in);
       text.skipNBytes(start);
       return new Lines(text, encoding, start, buffer);
     } catch (IOException e) {
-      in.close();
+      text.close();
       throw e;
     }
   }
 
-  private InputStream transcoded(InputStream in) throws IOException {
+  /** The characters after any byte-order mark. Bytes that the encoding lacks are refused. */
+  Reader reader() throws IOException {
+    return new InputStreamReader(
+        marked(packing.unpack(file)), Charset.forName(encoding).newDecoder()) {
+      @Override
+      public int read(char[] target, int offset, int length) throws IOException {
+        try {
+          return super.read(target, offset, length);
+        } catch (CharacterCodingException e) {
+          throw Lines.notIn(encoding).at(label());
+        }
+      }
+    };
+  }
+
+  InputStream utf8() throws IOException {
+    InputStream in = packing.unpack(file);
     if (encoding.equals(UTF_8.name())) {
       return in;
     }

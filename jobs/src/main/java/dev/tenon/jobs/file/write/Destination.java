@@ -1,5 +1,6 @@
 package dev.tenon.jobs.file.write;
 
+import dev.tenon.jobs.file.discover.Listing;
 import dev.tenon.jobs.file.discover.Streams;
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.Scratch;
@@ -86,10 +87,12 @@ public sealed interface Destination {
     }
   }
 
-  /** A file or a directory of parts, which is replaced by renaming. */
+  /** A file or a directory of parts, which is replaced by renaming where that is one step. */
   record Stored(Location location, boolean parts) implements Destination {
     private static final Pattern PART =
-        Pattern.compile("part-\\d+.*|_SUCCESS|\\.(part-\\d+.*|_SUCCESS)\\.crc|\\.DS_Store");
+        Pattern.compile(
+            Listing.UNFINISHED
+                + "|part-\\d+.*|_SUCCESS|\\.(part-\\d+.*|_SUCCESS)\\.crc|\\.DS_Store");
 
     @Override
     public String label() {
@@ -166,6 +169,14 @@ public sealed interface Destination {
     /** Puts what is finished in place, with the permissions of what was there. */
     public void replaceWith(Location finished, Location aside) throws IOException {
       check();
+      if (ObjectStores.holds(location)) {
+        if (parts) {
+          ObjectStores.replaceParts(location, finished);
+        } else {
+          ObjectStores.replaceFile(location, finished);
+        }
+        return;
+      }
       if (!location.exists()) {
         location.parent().makeDirectories();
         finished.moveTo(location);
