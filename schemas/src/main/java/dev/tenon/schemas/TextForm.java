@@ -2,6 +2,8 @@ package dev.tenon.schemas;
 
 import java.io.Serializable;
 import java.util.Objects;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,5 +80,14 @@ public record TextForm(
 
   public static TextForm of(Kind kind) {
     return new TextForm(kind, false, TimeFormat.YEAR_FIRST, "");
+  }
+
+  /** For a file's column whose type the user gave, with advice about a value that does not fit. */
+  public static TextForm declared(LogicalType type, boolean decimalComma, TimeFormat format) {
+    return new TextForm(Kind.DECLARED, decimalComma, format, "")
+        .withAdvice(
+            type.is(LogicalTypeFamily.DATETIME)
+                ? "describe the times with a pattern, as in --time-format dd.MM.yy, or with --time-format epoch if they count from 1970"
+                : "");
   }
 }

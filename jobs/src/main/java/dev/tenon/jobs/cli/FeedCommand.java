@@ -5,10 +5,10 @@ import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
+import dev.tenon.jobs.pipeline.syntax.ReadingSyntax;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.syntax.Key;
 import java.util.List;
-import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -22,8 +22,6 @@ import picocli.CommandLine.ParentCommand;
     abbreviateSynopsis = true,
     footer = {"", "Example: tenon feed pipeline.yaml prices prices.csv"})
 final class FeedCommand implements Runnable {
-  private static final Set<String> READING =
-      Set.of("input-format", "delimiter", "encoding", "null", "time-format", "timezone");
 
   @ParentCommand Main main;
   @CommandLine.Spec CommandLine.Model.CommandSpec spec;
@@ -49,9 +47,8 @@ final class FeedCommand implements Runnable {
   }
 
   private static List<Key> flags() {
-    return FileCommand.named("concat").flags().stream()
-        .filter(key -> READING.contains(key.name()))
-        .toList();
+    // The topic's table has the types.
+    return ReadingSyntax.KEYS.stream().filter(key -> !key.name().equals("type")).toList();
   }
 
   @Override

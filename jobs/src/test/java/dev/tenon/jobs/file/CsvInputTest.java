@@ -10,6 +10,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.Comparison;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -235,5 +236,35 @@ class CsvInputTest {
     assertThat(folder.read(folder.table("t.csv"), FileFormat.JSONL))
         .isEqualTo("{\"id\":7,\"code\":\"1\"}\n{\"id\":null,\"code\":null}\n");
     assertRefused("id,code\n1,a\n1.5,b\n", "t.csv:3", "\"id\"", "\"1.5\"", "INT");
+  }
+
+  @Test
+  void namesTheFirstOfAFewCellsThatMakeAColumnText() throws IOException {
+    folder.pieceBytes = 100;
+    folder.write(
+        "t.csv",
+        "px,qty,name\n" + "1.5,n/a,a\n2,#n/a,b\n3,7,c\n".repeat(200) + "-,Null,1\n4,8,d\n?,9,e\n");
+    assertThat(folder.schema("t.csv").columns())
+        .extracting(Column::typeName)
+        .containsExactly("STRING", "BIGINT", "STRING");
+    assertThat(folder.err.toString(UTF_8))
+        .contains("\"px\"", "t.csv:602 holds \"-\"")
+        .containsOnlyOnce("warning");
+  }
+
+  @Test
+  void takesATextForATotalOnlyIfNoValueFollowsInAnyPiece() throws IOException {
+    for (long bytes : List.of(4L, 1L << 20)) {
+      folder.pieceBytes = bytes;
+      String rows = "id\n" + "1\n".repeat(1023) + "Total\n";
+      assertThat(
+              Comparison.withoutTotal(folder.schema(folder.write("t.csv", rows)).column(0))
+                  .typeName())
+          .isEqualTo("BIGINT");
+      assertThat(
+              Comparison.withoutTotal(folder.schema(folder.write("t.csv", rows + "2\n")).column(0))
+                  .typeName())
+          .isEqualTo("STRING");
+    }
   }
 }

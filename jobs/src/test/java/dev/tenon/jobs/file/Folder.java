@@ -32,6 +32,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** A working directory with a terminal, in which a test copies tables from file to file. */
@@ -71,6 +73,18 @@ final class Folder {
     Files.createDirectories(requireNonNull(path.resolve(name).getParent()));
     Files.write(path.resolve(name), bytes);
     return name;
+  }
+
+  /** An archive, from names and texts in turn. */
+  static byte[] zip(String... entries) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+      for (int i = 0; i < entries.length; i += 2) {
+        zip.putNextEntry(new ZipEntry(entries[i]));
+        zip.write(entries[i + 1].getBytes(UTF_8));
+      }
+    }
+    return bytes.toByteArray();
   }
 
   String text(String name) throws IOException {

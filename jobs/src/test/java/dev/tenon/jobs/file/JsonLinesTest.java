@@ -8,6 +8,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -83,5 +84,20 @@ class JsonLinesTest {
                     .isInstanceOf(UserException.class)
                     .hasMessageStartingWith("t.jsonl:10: ")
                     .hasMessageContaining(words));
+  }
+
+  @Test
+  void readsAnArrayOfObjectsHoweverItIsLaidOut() throws IOException {
+    folder.write(
+        "t.json",
+        "[\n  {\n    \"px\": 1.50,\n    \"tags\": [1e2, {\"a\": \"é\"}]\n  },\n  {\"id\": \"007\"}\n]\n");
+    assertThat(folder.read(folder.table("t.json"), FileFormat.JSONL))
+        .isEqualTo(
+            "{\"px\":1.50,\"tags\":[1e2,{\"a\":\"é\"}],\"id\":null}\n{\"px\":null,\"tags\":null,\"id\":\"007\"}\n");
+    for (String bad :
+        List.of("[{\"a\": 1},\n{\"a\": 2}", "[{\"a\": 1},\n7]", "[{\"a\": 1}]\n[{\"a\": 2}]")) {
+      assertThatThrownBy(() -> folder.read(folder.write("t.json", bad)))
+          .hasMessageStartingWith("t.json:2: ");
+    }
   }
 }

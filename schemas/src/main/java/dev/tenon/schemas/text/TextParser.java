@@ -58,9 +58,12 @@ public final class TextParser {
       value = truth(text);
     }
     if (value == null) {
-      throw new UserException(
-          "%s does not fit the type %s"
-              .formatted(UserException.quote(text.toString()), type.copy(true).asSummaryString()));
+      UserException misfit =
+          new UserException(
+              "%s does not fit the type %s"
+                  .formatted(
+                      UserException.quote(text.toString()), type.copy(true).asSummaryString()));
+      throw form.advice().isEmpty() ? misfit : misfit.hint(form.advice());
     }
     return value;
   }

@@ -353,7 +353,7 @@ public final class TextProfile {
         type.is(LogicalTypeFamily.DATETIME)
             ? settleOrder(name, placeOf).format
             : TimeFormat.YEAR_FIRST;
-    return new Column(name, type, new TextForm(TextForm.Kind.DECLARED, comma, format, ""));
+    return new Column(name, type, TextForm.declared(type, comma, format));
   }
 
   private boolean readsInEachOrder() {

@@ -122,7 +122,9 @@ public enum Family {
     UserException refusal = new UserException("cannot %s %s with %s".formatted(action, one, other));
     TextForm form = other.column().text();
     if (form != null && !form.whyText().isEmpty()) {
-      return refusal.hint("the second is text, since " + form.whyText()).hint(form.advice());
+      return refusal
+          .hint("the second is text, since " + form.whyText())
+          .hint(form.advice() + "; or give both the type STRING with --type");
     }
     refusal = refusal.hint("give them one type, with --type or a CAST in select");
     return EnumSet.of(of(one.column()), of(other.column())).equals(EnumSet.of(NUMBER, TIME))

@@ -5,9 +5,11 @@ import dev.tenon.jobs.pipeline.Compression;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.io.Serializable;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 import org.tukaani.xz.XZInputStream;
 
@@ -29,8 +31,7 @@ public record Packing(Zip.@Nullable Entry entry, Compression compression) implem
   }
 
   public long estimatedBytes(StoredFile file) {
-    return (entry == null ? file.size() : entry.size())
-        * (compression == Compression.NONE ? 1 : USUAL_RATIO);
+    return packedBytes(file) * (compression == Compression.NONE ? 1 : USUAL_RATIO);
   }
 
   public InputStream unpack(StoredFile file) throws IOException {
@@ -42,7 +43,7 @@ public record Packing(Zip.@Nullable Entry entry, Compression compression) implem
         case NONE -> in;
         // The JDK's gzip stream takes a damaged later member for the end of the file.
         case GZIP -> new GzipCompressorInputStream(in, true);
-        case ZSTANDARD -> new ZstdInputStreamNoFinalizer(in);
+        case ZSTANDARD -> new ZstdInputStreamNoFinalizer(lastByteApart(in, packedBytes(file)));
         case BZIP2 -> new BZip2CompressorInputStream(in, true);
         case XZ -> new XZInputStream(in, WINDOW_KIB);
         case ZIP -> throw new IOException("a zip inside a zip is not supported");
@@ -51,5 +52,20 @@ public record Packing(Zip.@Nullable Entry entry, Compression compression) implem
       in.close();
       throw e;
     }
+  }
+
+  private long packedBytes(StoredFile file) {
+    return entry == null ? file.size() : entry.size();
+  }
+
+  /** The decoder misses that a frame is cut short if one read gave it that and the frame before. */
+  private static InputStream lastByteApart(InputStream in, long size) throws IOException {
+    return new SequenceInputStream(
+        BoundedInputStream.builder()
+            .setInputStream(in)
+            .setMaxCount(size - 1)
+            .setPropagateClose(false)
+            .get(),
+        in);
   }
 }

@@ -33,7 +33,18 @@ public record FileCommand(StepKind kind) {
   }
 
   public List<Key> flags() {
-    return Stream.of(kind.flags(), Keys.READING, Keys.WRITING).flatMap(List::stream).toList();
+    return Stream.of(kind.flags(), ReadingSyntax.KEYS, Keys.WRITING, flagsForSides())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** Those of the flags that say how to read one of two inputs. */
+  public List<Key> flagsForSides() {
+    return hasSides() ? ReadingSyntax.forSides() : List.of();
+  }
+
+  private boolean hasSides() {
+    return kind.arity() == StepKind.Arity.TWO;
   }
 
   /**
@@ -55,13 +66,19 @@ public record FileCommand(StepKind kind) {
     }
     Section keys = new Section(new Value.Entries(entries, ""), flags);
     Folder folder = new Folder(directory);
-    ReadOptions options = SourceSyntax.reading(keys, "input-format", List.of());
+    ReadOptions options = ReadingSyntax.read(keys, "input-format", List.of(), null);
     Map<String, TableDefinition> tables = new LinkedHashMap<>();
     // In "join - b.csv --input-format jsonl", the flag is not meant for b.csv.
     boolean forAll = paths.stream().allMatch(FileCommand::tellsFormat);
     for (String path : paths) {
       String name = unused(path, tables.keySet());
-      ReadOptions own = forAll || !tellsFormat(path) ? options : options.withoutFormat();
+      ReadOptions own = hasSides() ? ReadingSyntax.ofSide(keys, tables.size()) : options;
+      ReadOptions.Side side = own.side();
+      if (!forAll
+          && tellsFormat(path)
+          && (side == null || !keys.has(side.prefix() + "input-format"))) {
+        own = own.withoutFormat();
+      }
       tables.put(name, TableDefinition.of(name, FileTable.of(path, folder.base(), own)));
     }
     Step step = kind.read(List.copyOf(tables.keySet()), keys, options.zone());

@@ -1,5 +1,8 @@
 package dev.tenon.jobs.pipeline.syntax;
 
+import static dev.tenon.schemas.syntax.Key.text;
+import static dev.tenon.schemas.syntax.Key.toggle;
+
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.schemas.UserException;
@@ -20,7 +23,40 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys that say how to read a file, and their forms for one side of a command. */
-final class ReadingSyntax {
+public final class ReadingSyntax {
+  static final String FORMATS = "csv|tsv|jsonl|parquet|avro";
+
+  public static final List<Key> KEYS =
+      List.of(
+          text("input-format", FORMATS, "The input's format. Default: by extension."),
+          text("delimiter", "CHAR", "The field separator. Default: found from the file."),
+          text(
+              "encoding",
+              "NAME",
+              "The character set of text without a byte-order mark. Default: UTF-8."),
+          text("sheet", "NAME", "The sheet of a workbook. Default: the first."),
+          toggle("header", "The first row names the columns, even if it looks like data."),
+          text(
+              "header-rows", "N", "The header has so many rows, of which the first has the names."),
+          toggle("no-header", "The first row is data. The columns are column_1 and so on."),
+          Key.names("names", "COL", "The names of the columns, in a file without a header."),
+          Key.of(
+              "rename",
+              Key.Shape.PAIRS,
+              "OLD=NEW",
+              "A new name for a column, in each input that has it."),
+          Key.of("null", Key.Shape.TEXTS, "TEXT", "A text that stands for null."),
+          Key.of(
+              "type",
+              Key.Shape.PAIRS,
+              "COL=TYPE",
+              "A column's Flink SQL type. Default: the one that fits all values."),
+          text(
+              "time-format",
+              "FORMAT",
+              "day-first, month-first, a pattern such as dd/MM/yyyy, or for numbers epoch, epoch-s, epoch-ms, epoch-us or epoch-ns."),
+          TimeKeys.TIMEZONE);
+
   private static final List<String> SIDES = List.of("left-", "right-");
   private static final List<String> OF_HEADER =
       List.of("header", "no-header", "header-rows", "names");
@@ -33,7 +69,7 @@ final class ReadingSyntax {
     return SIDES.stream()
         .flatMap(
             side ->
-                Keys.READING.stream()
+                KEYS.stream()
                     .map(
                         key ->
                             new Key(
