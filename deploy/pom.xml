@@ -65,6 +65,7 @@
                   <include>org.xerial.snappy:*</include>
                   <include>*:lz4-java</include>
                   <include>org.tukaani:*</include>
+                  <include>org.brotli:*</include>
                   <include>io.airlift:*</include>
                   <include>commons-pool:*</include>
                   <include>de.siegmar:*</include>

@@ -1,6 +1,10 @@
 package dev.tenon.jobs.file;
 
+import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.pipeline.SourceFilter;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.ColumnVector;
+import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Numbers;
 import dev.tenon.schemas.TableSchema;
@@ -15,6 +19,8 @@ import dev.tenon.schemas.values.ValueReader;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -30,6 +36,7 @@ public final class TimeWindow implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final Column column;
+  private final int position;
   private final ValueReader times;
   private final @Nullable BigDecimal first;
   private final @Nullable BigDecimal last;
@@ -37,6 +44,7 @@ public final class TimeWindow implements Serializable {
   private TimeWindow(
       TableSchema table, int position, @Nullable BigDecimal first, @Nullable BigDecimal last) {
     this.column = table.column(position);
+    this.position = position;
     this.times = new ValueReader(table, position);
     this.first = first;
     this.last = last;
@@ -136,6 +144,41 @@ public final class TimeWindow implements Serializable {
     Object value = times.read(row);
     BigDecimal time = value == null ? null : measure(value, column.type());
     return time != null && overlaps(time, time);
+  }
+
+  /** The rows of a batch that it holds. The writer is for rows of the same table. */
+  public ColumnBatch filter(ColumnBatch batch, RowWriter writer) {
+    ColumnVector vector = batch.vector(position);
+    IntPredicate holds =
+        row -> {
+          writer.start();
+          writer.copy(position, vector, row);
+          return holds(writer.finish());
+        };
+    int count = batch.rowCount();
+    if (vector.nulls() == null
+        && (column.storedType().is(LogicalTypeFamily.TIMESTAMP)
+            || column.storedType().is(LogicalTypeRoot.BIGINT))) {
+      int earliest = 0;
+      int latest = 0;
+      for (int row = 1; row < count; row++) {
+        earliest = isBefore(vector, row, earliest) ? row : earliest;
+        latest = isBefore(vector, latest, row) ? row : latest;
+      }
+      if (holds.test(earliest) && holds.test(latest)) {
+        return batch;
+      }
+    }
+    int[] rows = IntStream.range(0, count).filter(holds).toArray();
+    return batch.gather(rows, rows.length);
+  }
+
+  private static boolean isBefore(ColumnVector times, int row, int other) {
+    long[] slots = times.slots();
+    return slots[row] < slots[other]
+        || (slots[row] == slots[other]
+            && times.nanos().length > 0
+            && times.nanos()[row] < times.nanos()[other]);
   }
 
   /** As {@link Part.RangeFilter#mayMatch}. */

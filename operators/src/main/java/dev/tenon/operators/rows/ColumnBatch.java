@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Some rows of a table, as one vector for each column. */
 public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
@@ -38,7 +37,25 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
 
   /** The rows from one up to another. */
   public ColumnBatch slice(int from, int to) {
-    return gather(IntStream.range(from, to).toArray(), to - from);
+    return new ColumnBatch(
+        to - from, vectors.stream().map(vector -> vector.slice(from, to)).toList());
+  }
+
+  /** How many of the first rows have no more than so many bytes on heaps, and at least one. */
+  public int rowsWithin(long heapBytes) {
+    long total = 0;
+    for (ColumnVector vector : vectors) {
+      total += vector.heapBytes(rowCount);
+    }
+    int rows = rowCount;
+    while (total > heapBytes && rows > 1) {
+      rows--;
+      for (ColumnVector vector : vectors) {
+        long slot = vector.slots()[rows];
+        total -= vector.isOnHeap(slot) ? (int) slot : 0;
+      }
+    }
+    return rows;
   }
 
   /** Writes a row into one that has been started. */

@@ -58,6 +58,18 @@ public record ColumnVector(
     return bytes;
   }
 
+  /** The values from one row up to another, on the same heap. */
+  public ColumnVector slice(int from, int to) {
+    return from == 0
+        ? this
+        : new ColumnVector(
+            storage,
+            Arrays.copyOfRange(slots, from, to),
+            nulls == null ? null : Arrays.copyOfRange(nulls, from, to),
+            nanos.length == 0 ? nanos : Arrays.copyOfRange(nanos, from, to),
+            heap);
+  }
+
   /** The values of some rows, on the same heap. A negative row gives null. */
   public ColumnVector gather(int[] rows, int count) {
     long[] taken = new long[count];

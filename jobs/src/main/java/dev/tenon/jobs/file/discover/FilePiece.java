@@ -8,6 +8,7 @@ import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A piece with what is needed to read it and to say where it failed.
@@ -23,6 +24,15 @@ public record FilePiece(StoredFile file, TableSchema schema, Piece piece) implem
   public Piece.Cursor open(boolean[] wanted) {
     try {
       return piece.read(wanted);
+    } catch (IOException e) {
+      throw file.location().unreadable(e);
+    }
+  }
+
+  /** Null unless the piece is read a column at a time. */
+  public Piece.@Nullable Batches openBatches(boolean[] wanted) {
+    try {
+      return piece instanceof Piece.Columnar columnar ? columnar.batches(wanted) : null;
     } catch (IOException e) {
       throw file.location().unreadable(e);
     }

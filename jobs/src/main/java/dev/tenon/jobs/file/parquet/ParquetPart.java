@@ -5,7 +5,6 @@ import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
@@ -19,10 +18,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
@@ -38,34 +36,37 @@ record ParquetPart(
   /** The least and greatest value of a column, both null if it has only nulls. */
   record Range(int column, @Nullable Object least, @Nullable Object greatest) {}
 
-  record RowGroup(long rows, long bytes, List<Range> ranges) {}
+  /** A row group is divisible if reading can start in its middle at little cost. */
+  record RowGroup(long rows, long bytes, boolean divisible, List<Range> ranges) {}
+
+  /** Each piece of a row group reads the page headers before its own, so there are only a few. */
+  private static final int MOST_PIECES_IN_GROUP = 32;
 
   static ParquetPart open(StoredFile file, long pieceBytes) throws IOException {
-    try (ParquetFileReader reader = ParquetFiles.open(file)) {
-      List<Type> fields = reader.getFileMetaData().getSchema().getFields();
-      Map<String, String> metadata = new TreeMap<>(reader.getFileMetaData().getKeyValueMetaData());
-      // Arrow's copy of the schema is long, and not for people.
-      metadata.remove("ARROW:schema");
-      TableSchema schema =
-          TableSchema.of(
-              file.label(),
-              IntStream.range(0, fields.size())
-                  .mapToObj(i -> column(file, fields.get(i), i))
-                  .toList());
-      if (fields.isEmpty()) {
-        throw new IOException("it has no columns");
-      }
-      List<RowGroup> groups = new ArrayList<>();
-      for (BlockMetaData group : reader.getRowGroups()) {
-        groups.add(rowGroup(group, fields));
-      }
-      return new ParquetPart(
-          file,
-          PandasMetadata.apply(metadata.get(PandasMetadata.KEY), schema),
-          metadata,
-          groups,
-          pieceBytes);
+    Footer footer = Footer.read(file);
+    List<Type> fields = footer.schema().getFields();
+    Map<String, String> metadata = new TreeMap<>(footer.metadata());
+    // Arrow's copy of the schema is long, and not for people.
+    metadata.remove("ARROW:schema");
+    TableSchema schema =
+        TableSchema.of(
+            file.label(),
+            IntStream.range(0, fields.size())
+                .mapToObj(i -> column(file, fields.get(i), i))
+                .toList());
+    if (fields.isEmpty()) {
+      throw new IOException("it has no columns");
     }
+    List<RowGroup> groups = new ArrayList<>();
+    for (org.apache.parquet.format.RowGroup group : footer.groups()) {
+      groups.add(rowGroup(group, footer));
+    }
+    return new ParquetPart(
+        file,
+        PandasMetadata.apply(metadata.get(PandasMetadata.KEY), schema),
+        metadata,
+        groups,
+        pieceBytes);
   }
 
   private static Column column(StoredFile file, Type field, int position) {
@@ -82,54 +83,63 @@ record ParquetPart(
     }
   }
 
-  private static RowGroup rowGroup(BlockMetaData group, List<Type> fields) throws IOException {
-    Map<String, ColumnChunkMetaData> chunks = new HashMap<>();
-    for (ColumnChunkMetaData chunk : group.getColumns()) {
-      if (chunk.getCodec() == CompressionCodecName.BROTLI
-          || chunk.getCodec() == CompressionCodecName.LZO) {
-        throw new IOException(
-            "its compression, "
-                + Choices.spell(chunk.getCodec())
-                + ", is not supported; write it with snappy, zstd, gzip or lz4");
+  private static RowGroup rowGroup(org.apache.parquet.format.RowGroup group, Footer footer)
+      throws IOException {
+    Map<String, ColumnChunk> chunks = new HashMap<>();
+    for (ColumnChunk chunk : group.getColumns()) {
+      if (chunk.isSetFile_path() && !chunk.getFile_path().isEmpty()) {
+        throw new IOException("it only describes rows that are in other files");
       }
-      chunks.put(chunk.getPath().toArray()[0], chunk);
+      if (!chunk.isSetMeta_data() || chunk.getMeta_data().getPath_in_schemaSize() == 0) {
+        continue;
+      }
+      if (chunk.getMeta_data().getCodec() == CompressionCodec.LZO) {
+        throw new IOException(
+            "its compression, lzo, is not supported; write it with snappy or zstd");
+      }
+      chunks.put(chunk.getMeta_data().getPath_in_schema().get(0), chunk);
     }
+    List<Type> fields = footer.schema().getFields();
     List<Range> ranges = new ArrayList<>();
+    boolean divisible = true;
     for (int i = 0; i < fields.size(); i++) {
       Type field = fields.get(i);
-      ColumnChunkMetaData chunk = chunks.get(field.getName());
+      ColumnChunk chunk = chunks.get(field.getName());
+      divisible &= chunk != null && FlatDecoder.reads(field, chunk);
       if (chunk != null && field.isPrimitive() && !field.isRepetition(Type.Repetition.REPEATED)) {
-        range(i, field.asPrimitiveType(), chunk.getStatistics(), group.getRowCount())
-            .ifPresent(ranges::add);
+        range(i, field.asPrimitiveType(), chunk.getMeta_data(), footer).ifPresent(ranges::add);
       }
     }
     // Dictionaries and runs make values far smaller than the slots that they get in a row.
     return new RowGroup(
-        group.getRowCount(),
-        group.getTotalByteSize() + group.getRowCount() * Long.BYTES * fields.size(),
+        group.getNum_rows(),
+        group.getTotal_byte_size() + group.getNum_rows() * Long.BYTES * fields.size(),
+        divisible,
         ranges);
   }
 
   private static Optional<Range> range(
-      int column, PrimitiveType field, @Nullable Statistics<?> statistics, long rows) {
+      int column, PrimitiveType field, ColumnMetaData chunk, Footer footer) {
     Leaf leaf = Leaf.of(field);
-    if (statistics == null
+    if (!chunk.isSetStatistics()
         || leaf.form() != null
         || field.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96) {
       return Optional.empty();
     }
-    if (!statistics.hasNonNullValue()) {
-      return statistics.isNumNullsSet() && statistics.getNumNulls() == rows
-          ? Optional.of(new Range(column, null, null))
-          : Optional.empty();
-    }
     try {
+      Statistics<?> statistics =
+          Footer.CONVERTER.fromParquetStatistics(footer.createdBy(), chunk.getStatistics(), field);
+      if (!statistics.hasNonNullValue()) {
+        return statistics.isNumNullsSet() && statistics.getNumNulls() == chunk.getNum_values()
+            ? Optional.of(new Range(column, null, null))
+            : Optional.empty();
+      }
       return Optional.of(
           new Range(
               column,
               leaf.decode().apply(statistics.genericGetMin()),
               leaf.decode().apply(statistics.genericGetMax())));
-    } catch (UserException refusedWhenRead) {
+    } catch (RuntimeException damagedOrRefusedWhenRead) {
       return Optional.empty();
     }
   }
@@ -141,28 +151,49 @@ record ParquetPart(
         groups.stream().mapToLong(RowGroup::bytes).sum());
   }
 
+  /**
+   * A piece has as many rows as one column of longs has in {@code pieceBytes}, so about a million,
+   * and fewer if they are wide.
+   */
   @Override
   public List<Piece> pieces(RangeFilter filter) {
+    Footer.Shared footer =
+        groups.stream().mapToDouble(this::share).sum() > 1 ? new Footer.Shared() : null;
     List<Piece> pieces = new ArrayList<>();
     long before = 0;
-    for (int first = 0; first < groups.size(); ) {
-      int end = first;
-      long rows = 0;
-      for (long bytes = 0;
-          end < groups.size() && bytes < pieceBytes && mayMatch(groups.get(end), filter);
-          end++) {
-        rows += groups.get(end).rows;
-        bytes += groups.get(end).bytes;
+    for (int first = 0, end; first < groups.size(); first = end) {
+      RowGroup group = groups.get(first);
+      long rows = group.rows;
+      end = first + 1;
+      if (mayMatch(group, filter)) {
+        double share = share(group);
+        for (;
+            end < groups.size()
+                && share + share(groups.get(end)) <= 1
+                && mayMatch(groups.get(end), filter);
+            end++) {
+          share += share(groups.get(end));
+          rows += groups.get(end).rows;
+        }
+        long parts =
+            group.divisible && share >= 2
+                ? Math.min(rows, Math.min(MOST_PIECES_IN_GROUP, (long) Math.ceil(share)))
+                : 1;
+        for (long part = 0; part < parts; part++) {
+          long start = rows * part / parts;
+          pieces.add(
+              new ParquetPiece(
+                  file, footer, first, start, before + start, rows * (part + 1) / parts - start));
+        }
       }
-      if (end == first) {
-        before += groups.get(first++).rows;
-      } else {
-        pieces.add(new ParquetPiece(file, first, before, rows));
-        before += rows;
-        first = end;
-      }
+      before += rows;
     }
     return pieces;
+  }
+
+  /** How many pieces a row group would fill. */
+  private double share(RowGroup group) {
+    return Math.max(group.rows * Long.BYTES, group.bytes / 16) / (double) pieceBytes;
   }
 
   private boolean mayMatch(RowGroup group, RangeFilter filter) {

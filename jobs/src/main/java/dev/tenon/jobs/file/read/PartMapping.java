@@ -9,6 +9,9 @@ import dev.tenon.jobs.file.infer.ColumnTypes;
 import dev.tenon.jobs.file.infer.PartLayout;
 import dev.tenon.jobs.file.infer.TypeScan;
 import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.operators.batch.Transposition;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -30,9 +33,11 @@ import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -49,7 +54,10 @@ public final class PartMapping implements Serializable {
   private final boolean[] wanted;
   private final List<Fill> fills = new ArrayList<>();
   private final List<Check> checks = new ArrayList<>();
+  private final int[] copiedFrom;
+  private final List<Fill> constants = new ArrayList<>();
   private final boolean asIs;
+  private final boolean changesValues;
   private final ReadOptions options;
 
   /** Sets one field of the input's row from the file's row. */
@@ -67,7 +75,10 @@ public final class PartMapping implements Serializable {
     table = scan.schema();
     options = scan.input().options();
     wanted = new boolean[file.columns().size()];
+    copiedFrom = new int[table.width()];
+    Arrays.fill(copiedFrom, -1);
     boolean same = wanted.length == table.width();
+    boolean changes = false;
     for (int position = 0; position < table.width(); position++) {
       Column target = table.column(position);
       int field = layout.field(part, position);
@@ -78,7 +89,9 @@ public final class PartMapping implements Serializable {
       Column text = Objects.requireNonNullElse(types.settledText(position), target);
       String folder = layout.folder(part, position);
       if (folder != null) {
-        fills.add(constant(position, folder, text));
+        Fill constant = constant(position, folder, text);
+        fills.add(constant);
+        constants.add(constant);
       } else if (field >= 0) {
         wanted[field] = true;
         Column own = file.columns().get(field);
@@ -88,7 +101,8 @@ public final class PartMapping implements Serializable {
                 0);
         Fill change = change(position, field, source, types.isDeclared(position));
         fills.add(change != null ? change : copy(position, field));
-        same &= change == null;
+        copiedFrom[position] = field;
+        changes |= change != null;
       }
       if (types.isDeclared(position)
           && target.text() != null
@@ -96,7 +110,8 @@ public final class PartMapping implements Serializable {
         checks.add(new Check(position, target));
       }
     }
-    asIs = same;
+    asIs = same && !changes && constants.isEmpty();
+    changesValues = changes || !checks.isEmpty();
     if (asIs) {
       fills.clear();
     }
@@ -193,6 +208,37 @@ public final class PartMapping implements Serializable {
   /** Which of the file's columns have to be read. */
   public boolean[] wanted() {
     return wanted;
+  }
+
+  /** Whether values have to be converted or checked, which is done row by row. */
+  boolean changesValues() {
+    return changesValues;
+  }
+
+  /** For a mapping that changes no value: turns the file's batches into the input's. */
+  UnaryOperator<ColumnBatch> ofBatches() {
+    if (asIs) {
+      return own -> own;
+    }
+    RowWriter writer = new RowWriter(table);
+    writer.start();
+    constants.forEach(fill -> fill.apply(new BinaryRowData(0), writer));
+    byte[] rest = writer.toBytes();
+    ColumnVector[] repeated = new ColumnVector[table.width()];
+    return own -> {
+      int count = own.rowCount();
+      ColumnVector[] vectors = new ColumnVector[repeated.length];
+      for (int position = 0; position < vectors.length; position++) {
+        if (copiedFrom[position] < 0
+            && (repeated[position] == null || repeated[position].slots().length < count)) {
+          repeated[position] =
+              Transposition.readColumn(table, position, rest, new int[count], count);
+        }
+        vectors[position] =
+            copiedFrom[position] < 0 ? repeated[position] : own.vector(copiedFrom[position]);
+      }
+      return new ColumnBatch(count, List.of(vectors));
+    };
   }
 
   /** The input's row, built with the writer unless the file's own will do. */

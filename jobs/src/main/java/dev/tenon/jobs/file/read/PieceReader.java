@@ -3,27 +3,35 @@ package dev.tenon.jobs.file.read;
 import dev.tenon.jobs.file.TimeWindow;
 import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Succession;
+import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.UserException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Packs the rows of one piece into blocks. A row's position is the piece's number and then its own.
+ * Makes blocks of the rows of one piece: of columns if the piece has them and no value has to be
+ * converted, and of packed rows otherwise. A row's position is the piece's number and then its own.
  */
 public final class PieceReader implements Closeable {
   private static final int ROW_BITS = 40;
+  private static final byte[] NO_PREFIX = {};
 
   private final ScanPiece scan;
   private final long firstPosition;
   private final long firstRow;
-  private final Piece.Cursor cursor;
+  private final Piece.Reading reading;
   private final RowWriter own;
   private final RowWriter mapped;
   private final RowBlock.Builder block;
+  private final Succession succession = new Succession();
   private final ByteBuffer position = ByteBuffer.allocate(Long.BYTES);
+  private @Nullable UnaryOperator<ColumnBatch> mapping;
   private long rowsRead;
   private boolean finished;
 
@@ -35,30 +43,58 @@ public final class PieceReader implements Closeable {
     this.own = new RowWriter(scan.piece().schema());
     this.mapped = new RowWriter(scan.mapping().table());
     this.block = block;
-    this.cursor = scan.piece().open(scan.mapping().wanted());
+    boolean[] wanted = scan.mapping().wanted();
+    Piece.Batches batches =
+        scan.mapping().changesValues() ? null : scan.piece().openBatches(wanted);
+    this.reading = batches != null ? batches : scan.piece().open(wanted);
   }
 
-  /** The next block, which may be empty. */
+  /** The next block, which may be empty. Every reading of a piece gives the same blocks. */
   public RowBlock next() {
     try {
-      fill();
-      return block.take(scan.input());
+      RowBlock next =
+          reading instanceof Piece.Batches batches
+              ? columns(batches)
+              : rows((Piece.Cursor) reading);
+      return next.rowCount() == 0 ? next : succession.next(next);
     } catch (UserException e) {
-      throw scan.mapping().options().advise(e).at(scan.piece().piece().place(cursor.mark()));
+      throw scan.mapping().options().advise(e).at(scan.piece().piece().place(reading.mark()));
     } catch (IOException e) {
       throw scan.piece().file().location().unreadable(e);
     }
   }
 
-  private void fill() throws IOException {
+  private RowBlock columns(Piece.Batches batches) throws IOException {
+    ColumnBatch batch;
+    do {
+      batch = rowsRead < scan.endRow() ? batches.next(scan.endRow() - rowsRead) : null;
+      if (batch == null) {
+        finish();
+        return block.take(scan.input());
+      }
+      rowsRead += batch.rowCount();
+    } while (rowsRead <= firstRow);
+    int count = (int) Math.min(batch.rowCount(), rowsRead - firstRow);
+    if (mapping == null) {
+      mapping = scan.mapping().ofBatches();
+    }
+    batch = mapping.apply(batch.slice(batch.rowCount() - count, batch.rowCount()));
+    TimeWindow window = scan.window();
+    return RowBlock.of(
+        scan.input(),
+        window == null ? batch : window.filter(batch, mapped),
+        NO_PREFIX,
+        firstPosition | (rowsRead - count));
+  }
+
+  private RowBlock rows(Piece.Cursor cursor) throws IOException {
     TimeWindow window = scan.window();
     // The limit lets the task do other work while a long stretch is filtered out.
     for (int count = 0; count < 1 << 16 && !block.isFull(); count++) {
       own.start();
       if (rowsRead >= scan.endRow() || !cursor.next(own)) {
-        scan.piece().file().checkUnchanged();
-        finished = true;
-        return;
+        finish();
+        break;
       }
       long number = rowsRead++;
       if (number >= firstRow) {
@@ -68,6 +104,12 @@ public final class PieceReader implements Closeable {
         }
       }
     }
+    return block.take(scan.input());
+  }
+
+  private void finish() throws IOException {
+    scan.piece().file().checkUnchanged();
+    finished = true;
   }
 
   public boolean isFinished() {
@@ -79,15 +121,15 @@ public final class PieceReader implements Closeable {
   }
 
   long skipped() {
-    return cursor.skipped();
+    return reading.skipped();
   }
 
   long padded() {
-    return cursor.padded();
+    return reading.padded();
   }
 
   @Override
   public void close() throws IOException {
-    cursor.close();
+    reading.close();
   }
 }

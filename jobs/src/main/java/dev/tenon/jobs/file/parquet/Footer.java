@@ -1,0 +1,106 @@
+package dev.tenon.jobs.file.parquet;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.tenon.jobs.file.format.StoredFile;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.Serializable;
+import java.lang.ref.SoftReference;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a Parquet file says about itself at its end.
+ *
+ * @param createdBy the program that wrote it, since some have faults that readers allow for
+ */
+record Footer(
+    MessageType schema,
+    List<RowGroup> groups,
+    Map<String, String> metadata,
+    @Nullable String createdBy) {
+  static final String MAGIC = "PAR1";
+  static final ParquetMetadataConverter CONVERTER = new ParquetMetadataConverter();
+
+  private static final String ENCRYPTED_MAGIC = "PARE";
+  private static final int TAIL_BYTES = Integer.BYTES + MAGIC.length();
+
+  static Footer read(StoredFile file) throws IOException {
+    try (FSDataInputStream in = file.open()) {
+      long end = file.size() - TAIL_BYTES;
+      if (end < MAGIC.length()) {
+        throw missing(null);
+      }
+      in.seek(end);
+      int length = Integer.reverseBytes(new DataInputStream(in).readInt());
+      String magic = new String(in.readNBytes(MAGIC.length()), US_ASCII);
+      if (magic.equals(ENCRYPTED_MAGIC)) {
+        throw encrypted();
+      }
+      if (!magic.equals(MAGIC) || length <= 0 || length > end - MAGIC.length()) {
+        throw missing(null);
+      }
+      in.seek(end - length);
+      return parse(in.readNBytes(length));
+    }
+  }
+
+  private static Footer parse(byte[] bytes) throws IOException {
+    try {
+      FileMetaData stored = Util.readFileMetaData(new ByteArrayInputStream(bytes), bytes.length);
+      List<RowGroup> groups = stored.getRow_groups();
+      for (SchemaElement element : stored.getSchema()) {
+        // A logical type from a newer writer leaves the physical one.
+        if (element.isSetLogicalType() && element.getLogicalType().getSetField() == null) {
+          element.unsetLogicalType();
+        }
+      }
+      var head = CONVERTER.fromParquetMetadata(stored.setRow_groups(List.of())).getFileMetaData();
+      int leaves = head.getSchema().getPaths().size();
+      if (groups.stream()
+          .anyMatch(group -> group.getColumnsSize() != leaves || group.getNum_rows() < 0)) {
+        throw new IOException("a row group does not fit the schema");
+      }
+      return new Footer(head.getSchema(), groups, head.getKeyValueMetaData(), head.getCreatedBy());
+    } catch (IOException | RuntimeException e) {
+      throw missing(e);
+    }
+  }
+
+  static IOException encrypted() {
+    return new IOException("encrypted Parquet is not supported");
+  }
+
+  private static IOException missing(@Nullable Exception cause) {
+    return new IOException(
+        "it does not end in a Parquet footer; it is cut short, damaged, or in another format",
+        cause);
+  }
+
+  /** Lets the pieces of a file that one task reads share one reading of its footer. */
+  static final class Shared implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private transient volatile @Nullable SoftReference<Footer> kept;
+
+    Footer read(StoredFile file) throws IOException {
+      SoftReference<Footer> known = kept;
+      Footer footer = known == null ? null : known.get();
+      if (footer == null) {
+        footer = Footer.read(file);
+        kept = new SoftReference<>(footer);
+      }
+      return footer;
+    }
+  }
+}
