@@ -1,6 +1,7 @@
 package dev.tenon.schemas;
 
 import java.io.Serializable;
+import java.time.ZoneId;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type what the values mean
  * @param text how the stored text spells them, or null if rows hold values of {@code type} itself
+ * @param zone for instants, the named zone that their file gives them, if it does
  */
-public record Column(String name, LogicalType type, @Nullable TextForm text)
+public record Column(String name, LogicalType type, @Nullable TextForm text, @Nullable ZoneId zone)
     implements Serializable {
+
+  public Column(String name, LogicalType type, @Nullable TextForm text) {
+    this(name, type, text, null);
+  }
 
   /** A column whose rows hold values of a declared type. */
   public static Column of(String name, LogicalType type) {
@@ -36,11 +42,17 @@ public record Column(String name, LogicalType type, @Nullable TextForm text)
   }
 
   public Column named(String newName) {
-    return new Column(newName, type, text);
+    return new Column(newName, type, text, zone);
   }
 
   public Column nullable() {
-    return new Column(name, type.copy(true), text);
+    return new Column(name, type.copy(true), text, zone);
+  }
+
+  /** With the zone that a file's metadata gives. An offset or an unknown name gives none. */
+  public Column withZone(@Nullable String id) {
+    boolean named = Times.isZoned(type) && id != null && ZoneId.getAvailableZoneIds().contains(id);
+    return new Column(name, type, text, named ? ZoneId.of(id) : null);
   }
 
   /** A refusal of one of this column's values, with the column's name in front. */

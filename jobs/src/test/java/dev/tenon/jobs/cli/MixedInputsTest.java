@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.Workdir;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,6 +62,22 @@ class MixedInputsTest {
     here.output("concat a.csv b.csv -o all.parquet");
     assertThat(here.output("concat all.parquet"))
         .isEqualTo("px,d\n2.0,2024-01-13\n3.0,2024-01-01\n1.5,2024-01-14\n2.0,2024-01-13\n");
+  }
+
+  @Test
+  void aDayIsOneOfTheZoneThatAFileNames() throws Exception {
+    try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+        Statement sql = duck.createStatement()) {
+      sql.execute(
+          """
+          COPY (SELECT TIMESTAMPTZ '2024-06-02 01:00:00+00' AS t) TO '%s' (KV_METADATA {pandas:
+            '{"columns": [{"name": "t", "metadata": {"timezone": "America/New_York"}}]}'})
+          """
+              .formatted(folder.resolve("t.parquet")));
+    }
+    String days = "resample t.parquet --on t --every 1d --aggregate n=count(*)";
+    assertThat(here.output(days)).isEqualTo("t,n\n2024-06-01T04:00:00Z,1\n");
+    assertThat(here.output(days + " --timezone UTC")).isEqualTo("t,n\n2024-06-02T00:00:00Z,1\n");
   }
 
   @Test

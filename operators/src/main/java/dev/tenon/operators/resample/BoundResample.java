@@ -34,7 +34,8 @@ record BoundResample(
     int[] by = input.positions(spec.by(), "group by");
     Buckets buckets = new Buckets(time, spec);
     Aggregates aggregates = Aggregates.grouped(input, by, spec.aggregates());
-    Column label = Column.of(time.column().name(), buckets.labelType());
+    Column label =
+        new Column(time.column().name(), buckets.labelType(), null, time.column().zone());
     List<Column> columns = Stream.concat(Stream.of(label), aggregates.columns().stream()).toList();
     return new BoundResample(
         input,

@@ -1,20 +1,24 @@
 package dev.tenon.operators.resample;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.BucketLength;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.WrittenTime;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Family;
 import java.io.Serializable;
-import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.time.temporal.ChronoField;
+import java.time.ZoneOffset;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
@@ -24,27 +28,48 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.TimeType;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
 
-/** Cuts time into buckets of one length. A bucket is known by its left edge. */
+/** Cuts a time column into buckets. A bucket is known by its left edge. */
 final class Buckets implements Serializable {
   private static final long serialVersionUID = 1L;
-  private static final long DAY_MILLIS = 86_400_000;
-  private static final BigInteger MILLION = BigInteger.valueOf(1_000_000);
+  private static final Duration DAY = Duration.ofDays(1);
+  private static final LocalDate FIRST_MONDAY = LocalDate.of(1970, 1, 5);
 
-  private final Duration every;
-  private final Instant anchor;
+  private final Edges edges;
   private final boolean closedRight;
   private final boolean labelRight;
-  private final boolean wholeMillis;
   private final LogicalType labelType;
 
   Buckets(ColumnRef time, Resample spec) {
-    every = spec.every();
-    anchor = origin(time, spec).plus(spec.offset());
+    edges =
+        spec.every() instanceof BucketLength.Fixed fixed
+            ? new FixedEdges(origin(time, spec).plus(spec.offset()), fixed.duration())
+            : calendar(time, spec, (BucketLength.Calendar) spec.every());
     closedRight = spec.closed() == Resample.Edge.RIGHT;
     labelRight = spec.label() == Resample.Edge.RIGHT;
-    wholeMillis = edgesAreMultiplesOf(1_000_000);
     labelType = labelType(time);
+  }
+
+  /** The zone whose calendar cuts a column. A zoneless time is on its own clock already. */
+  static ZoneId calendarZone(Column time, Resample spec) {
+    return Times.isZoned(time.type())
+        ? requireNonNullElse(zone(time, spec), ZoneOffset.UTC).normalized()
+        : ZoneOffset.UTC;
+  }
+
+  private static @Nullable ZoneId zone(Column time, Resample spec) {
+    return spec.zone() != null ? spec.zone() : time.zone();
+  }
+
+  private static Edges calendar(ColumnRef time, Resample spec, BucketLength.Calendar every) {
+    ZoneId zone = calendarZone(time.column(), spec);
+    LocalDateTime origin =
+        spec.origin() != null
+            ? LocalDateTime.ofInstant(origin(time, spec), zone)
+            : (every.unit() == BucketLength.Unit.WEEK ? FIRST_MONDAY : LocalDate.EPOCH)
+                .atStartOfDay();
+    return new CalendarEdges(origin, every.period(), spec.offset(), zone);
   }
 
   private static Instant origin(ColumnRef time, Resample spec) {
@@ -56,7 +81,7 @@ final class Buckets implements Serializable {
     if (zoned == Times.isZoned(time.column().type()) || Family.isEmpty(time.column())) {
       return origin.timestamp().toInstant();
     }
-    ZoneId zone = spec.zone();
+    ZoneId zone = zone(time.column(), spec);
     if (zone == null) {
       throw new UserException(
               "cannot start buckets of %s at %s: only one has a time zone"
@@ -74,19 +99,17 @@ final class Buckets implements Serializable {
   /** The column's own type where that can hold every edge, and otherwise a finer one. */
   private LogicalType labelType(ColumnRef time) {
     LogicalType type = time.column().type();
+    boolean wholeMillis = edges.areMultiplesOf(Duration.ofMillis(1));
     if (Family.of(time.column()) == Family.CLOCK) {
       if (!wholeMillis) {
         throw new UserException("buckets of %s must start on whole milliseconds".formatted(time));
       }
       return new TimeType(3);
     }
-    if (type.is(LogicalTypeRoot.DATE)
-        && wholeMillis
-        && every.toMillis() % DAY_MILLIS == 0
-        && anchor.toEpochMilli() % DAY_MILLIS == 0) {
+    if (type.is(LogicalTypeRoot.DATE) && edges.areMultiplesOf(DAY)) {
       return new DateType();
     }
-    int needed = wholeMillis ? 3 : edgesAreMultiplesOf(1_000) ? 6 : 9;
+    int needed = wholeMillis ? 3 : edges.areMultiplesOf(Duration.ofNanos(1_000)) ? 6 : 9;
     int precision =
         type.is(LogicalTypeFamily.TIMESTAMP)
             ? Math.max(needed, LogicalTypeChecks.getPrecision(type))
@@ -96,47 +119,33 @@ final class Buckets implements Serializable {
         : new TimestampType(precision);
   }
 
-  private boolean edgesAreMultiplesOf(int nanos) {
-    return every.toNanosPart() % nanos == 0 && anchor.get(ChronoField.NANO_OF_SECOND) % nanos == 0;
-  }
-
   LogicalType labelType() {
     return labelType;
   }
 
-  /** The left edge of the bucket that a time is in. */
-  TimestampData startOf(TimestampData time) {
-    if (wholeMillis) {
-      long millis =
-          time.getMillisecond() - (closedRight && time.getNanoOfMillisecond() == 0 ? 1 : 0);
-      return TimestampData.fromEpochMillis(
-          millis - Math.floorMod(millis - anchor.toEpochMilli(), every.toMillis()));
-    }
-    // Nanoseconds over ten thousand years do not fit a long.
-    Instant inside = time.toInstant().minusNanos(closedRight ? 1 : 0);
-    BigInteger[] past =
-        nanos(Duration.between(anchor, inside)).mod(nanos(every)).divideAndRemainder(MILLION);
-    return TimestampData.fromInstant(
-        inside.minusMillis(past[0].longValue()).minusNanos(past[1].longValue()));
+  /** No bucket is longer. */
+  Duration longest() {
+    return edges.longest();
   }
 
-  private static BigInteger nanos(Duration duration) {
-    return BigInteger.valueOf(duration.toSeconds())
-        .multiply(BigInteger.valueOf(1_000_000_000))
-        .add(BigInteger.valueOf(duration.toNanosPart()));
+  /** The left edge of the bucket that a time is in. */
+  TimestampData startOf(TimestampData time) {
+    return TimestampData.fromInstant(
+        edges.atOrBefore(time.toInstant().minusNanos(closedRight ? 1 : 0)));
   }
 
   /** The last time that is in a bucket. */
   TimestampData lastOf(TimestampData start) {
-    return TimestampData.fromInstant(start.toInstant().plus(every).minusNanos(closedRight ? 0 : 1));
+    return TimestampData.fromInstant(
+        edges.after(start.toInstant()).minusNanos(closedRight ? 0 : 1));
   }
 
   /** The edge that a bucket's result shows, as a value of {@link #labelType()}. */
   Object label(TimestampData start) {
     TimestampData edge =
-        labelRight ? TimestampData.fromInstant(start.toInstant().plus(every)) : start;
+        labelRight ? TimestampData.fromInstant(edges.after(start.toInstant())) : start;
     if (labelType.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)) {
-      return (int) Math.floorMod(edge.getMillisecond(), DAY_MILLIS);
+      return (int) Math.floorMod(edge.getMillisecond(), DAY.toMillis());
     }
     return requireNonNull(Times.exactly(edge, labelType));
   }

@@ -2,6 +2,7 @@ package dev.tenon.operators.resample;
 
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StepKind;
+import dev.tenon.schemas.spec.BucketLength;
 import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.syntax.AggregateKeys;
@@ -39,7 +40,10 @@ public final class ResampleKind implements StepKind {
   public List<Key> flags() {
     return List.of(
         Key.text("on", "TIME", "The time column."),
-        Key.text("every", "15min", "The length of a bucket."),
+        Key.text(
+            "every",
+            "15min",
+            "The length of a bucket: a duration, or days, weeks, months, quarters or years as in 1d, 2w, 1mo, 1q, 1y."),
         Key.names("by", "K", "Columns to group by."),
         AggregateKeys.AGGREGATE,
         Key.text("closed", "left|right", "The edge that belongs to a bucket. Default: left."),
@@ -68,7 +72,7 @@ public final class ResampleKind implements StepKind {
             .orElse(Duration.ZERO);
     return new Resample(
         keys.text("on"),
-        keys.required("every", TimeKeys::positive),
+        keys.required("every", BucketLength::parse),
         keys.names("by"),
         AggregateKeys.read(keys),
         keys.choice("closed", Resample.Edge.LEFT),

@@ -50,7 +50,8 @@ final class ResampleOperator extends TimelineOperator
         name,
         List.of(input),
         new Waiting(
-            spec.label() == Resample.Edge.LEFT ? spec.every() : Duration.ZERO, spec.every()));
+            spec.label() == Resample.Edge.LEFT ? resample.buckets().longest() : Duration.ZERO,
+            resample.buckets().longest()));
     this.name = name;
     this.resample = resample;
     this.input = input;

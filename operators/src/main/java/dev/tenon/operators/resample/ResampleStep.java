@@ -11,6 +11,7 @@ import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.operators.plan.TimeUse;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.spec.Aggregate;
+import dev.tenon.schemas.spec.BucketLength;
 import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.text.Typing;
@@ -50,7 +51,11 @@ public record ResampleStep(List<String> inputs, Resample spec) implements Step {
   public void identify(StoredIdentity identity) {
     identity.add("on", spec.on());
     identity.add("by", spec.by());
-    identity.add("every", Durations.print(spec.every()));
+    identity.add(
+        "every",
+        spec.every() instanceof BucketLength.Fixed fixed
+            ? Durations.print(fixed.duration())
+            : spec.every());
     identity.add("closed", Choices.spell(spec.closed()));
     identity.add("label", Choices.spell(spec.label()));
     identity.add("origin", spec.origin());
@@ -62,7 +67,7 @@ public record ResampleStep(List<String> inputs, Resample spec) implements Step {
   public List<ColumnNeeds> needs(ColumnNeeds result, Supplier<ColumnNeeds> typed) {
     List<String> measured = spec.aggregates().stream().flatMap(a -> a.inputs().stream()).toList();
     return List.of(
-        ColumnNeeds.of(measured, Typing.ALWAYS).andTyped(List.of(spec.on())).andTyped(spec.by()));
+        ColumnNeeds.of(measured, Typing.ALWAYS).andTimes(List.of(spec.on())).andTyped(spec.by()));
   }
 
   @Override

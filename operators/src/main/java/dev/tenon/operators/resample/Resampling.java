@@ -18,7 +18,6 @@ import dev.tenon.operators.timeline.EventBlock;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.spec.Resample;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -117,7 +116,7 @@ public final class Resampling {
     return "resample on %s every %s%s"
         .formatted(
             spec.on(),
-            Durations.print(spec.every()),
+            spec.every(),
             spec.by().isEmpty() ? "" : " by " + String.join(", ", spec.by()));
   }
 }

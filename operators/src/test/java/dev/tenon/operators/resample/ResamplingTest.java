@@ -15,12 +15,14 @@ import dev.tenon.operators.timeline.TimelineHarness;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
-import dev.tenon.schemas.spec.Aggregate;
+import dev.tenon.schemas.spec.BucketLength;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.values.ValuePrinter;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -56,9 +58,10 @@ class ResamplingTest {
     Resample spec =
         new Resample(
             "t",
-            Duration.ofNanos(unit * (1 + random.nextInt(20))),
+            new BucketLength.Fixed(Duration.ofNanos(unit * (1 + random.nextInt(20)))),
             List.of("k"),
-            aggregates("sum(x)", "mean(x)", "min(x)", "max(x)", "count(x)", "first(x)", "last(x)"),
+            NaiveAggregates.calls(
+                "sum(x)", "mean(x)", "min(x)", "max(x)", "count(x)", "first(x)", "last(x)"),
             random.nextBoolean() ? LEFT : RIGHT,
             random.nextBoolean() ? LEFT : RIGHT,
             null,
@@ -96,7 +99,7 @@ class ResamplingTest {
   }
 
   private static List<String> naive(List<Tick> ticks, Resample spec) {
-    long every = spec.every().toNanos();
+    long every = ((BucketLength.Fixed) spec.every()).duration().toNanos();
     List<String> bars = new ArrayList<>();
     for (long start = spec.offset().toNanos() - 400 * every; start < 50_000_000; start += every) {
       long from = start + (spec.closed() == RIGHT ? 1 : 0);
@@ -151,16 +154,12 @@ class ResamplingTest {
                 new Column("t", new DateType(), TextForm.of(TextForm.Kind.INFERRED)),
                 new Column("x", new DoubleType(), TextForm.of(TextForm.Kind.INFERRED))));
     Resample weeks =
-        new Resample(
-            "t",
-            Duration.ofDays(7),
-            List.of(),
-            aggregates("sum(x)", "max(x)", "count(x)", "count(*)"),
-            LEFT,
-            LEFT,
-            "2024-01-01",
-            Duration.ZERO,
-            null);
+        Resample.on("t", "7d")
+            .origin("2024-01-01")
+            .aggregate("sum", "sum(x)")
+            .aggregate("max", "max(x)")
+            .aggregate("values", "count(x)")
+            .aggregate("rows", "count(*)");
     assertThat(
             batch(
                 text,
@@ -172,7 +171,7 @@ class ResamplingTest {
 
   @Test
   void aBarGoesOutWhenTimePassesItsBucketAndLaterRowsForItAreRejects() throws Exception {
-    try (TimelineHarness live = live(every(TEN, "sum(n)"))) {
+    try (TimelineHarness live = live(tenMillis("sum(n)"))) {
       long empty = live.checkpoint().getStateSize();
       send(live, "3,,,1");
       live.watermark(8);
@@ -191,7 +190,7 @@ class ResamplingTest {
 
   @Test
   void theLastBucketClosesWhenTheInputHasBeenIdleForItsLength() throws Exception {
-    try (TimelineHarness live = live(every(TEN, "sum(n)"))) {
+    try (TimelineHarness live = live(tenMillis("sum(n)"))) {
       send(live, "13,,,1");
       live.status(0, IDLE);
       live.pass(TEN.minusMillis(1));
@@ -206,9 +205,26 @@ class ResamplingTest {
   }
 
   @Test
+  void aLiveDayOfTwentyFiveHoursGoesOutAtItsZonesMidnight() throws Exception {
+    TableSchema table = TimeTables.schema("ticks", "t TIMESTAMP_LTZ(3), n INT").withTime("t");
+    Resample days =
+        Resample.on("t", "1d").zone(ZoneId.of("America/New_York")).aggregate("n", "sum(n)");
+    long midnight = Instant.parse("2024-11-04T05:00:00Z").toEpochMilli();
+    try (TimelineHarness live = live(table, days)) {
+      live.send(0, Change.put(TimeTables.row(table, "2024-11-03T00:00:00-04:00,1")));
+      live.watermark(midnight - 2);
+      live.restart(2);
+      live.send(0, Change.put(TimeTables.row(table, "2024-11-03T23:59:59.999-05:00,2")));
+      assertThat(live.takeRows()).isEmpty();
+      live.watermark(midnight - 1);
+      assertThat(live.takeRows()).containsExactly("2024-11-03T04:00:00Z,3");
+    }
+  }
+
+  @Test
   void onlyTheFinalSumMustFitItsType() throws Exception {
     String most = ",,," + Long.MAX_VALUE;
-    try (TimelineHarness live = live(every(TEN, "sum(n)"))) {
+    try (TimelineHarness live = live(tenMillis("sum(n)"))) {
       send(live, "1" + most, "2" + most, "3,,,-" + Long.MAX_VALUE, "11" + most, "12,,,1");
       live.watermark(Long.MAX_VALUE);
       assertThat(live.takeRows()).containsExactly("0," + Long.MAX_VALUE);
@@ -222,33 +238,18 @@ class ResamplingTest {
 
   @Test
   void columnsOfTheWrongKindAreRefused() {
-    assertThatThrownBy(() -> BoundResample.of("r", TICKS, every(TEN, "mean(k)")))
+    assertThatThrownBy(() -> BoundResample.of("r", TICKS, tenMillis("mean(k)")))
         .hasMessageContaining("cannot take the mean of \"k\"");
     assertThatThrownBy(
-            () -> BoundResample.of("r", TimeTables.schema("s", "t INT"), every(TEN, "count(*)")))
+            () -> BoundResample.of("r", TimeTables.schema("s", "t INT"), tenMillis("count(*)")))
         .hasMessageContaining("does not hold times");
-    Resample zoned =
-        new Resample(
-            "t",
-            TEN,
-            List.of(),
-            List.of(),
-            LEFT,
-            LEFT,
-            "2024-01-01T00:00:00Z",
-            Duration.ZERO,
-            null);
+    Resample zoned = Resample.on("t", "10ms").origin("2024-01-01T00:00:00Z");
     assertThatThrownBy(() -> BoundResample.of("r", TICKS, zoned))
         .hasMessageContaining("only one has a time zone");
   }
 
-  private static Resample every(Duration length, String... aggregates) {
-    return new Resample(
-        "t", length, List.of(), aggregates(aggregates), LEFT, LEFT, null, Duration.ZERO, null);
-  }
-
-  private static List<Aggregate> aggregates(String... calls) {
-    return NaiveAggregates.calls(calls);
+  private static Resample tenMillis(String aggregate) {
+    return Resample.on("t", "10ms").aggregate("a", aggregate);
   }
 
   private static List<String> batch(TableSchema schema, Resample spec, List<String> rows)
@@ -259,7 +260,11 @@ class ResamplingTest {
   }
 
   private static TimelineHarness live(Resample spec) throws Exception {
-    BoundResample resample = BoundResample.of("bars", TICKS, spec);
+    return live(TICKS, spec);
+  }
+
+  private static TimelineHarness live(TableSchema table, Resample spec) throws Exception {
+    BoundResample resample = BoundResample.of("bars", table, spec);
     TimedInput input = Resampling.timedInput("ticks", resample);
     return new TimelineHarness(
         () -> new ResampleOperator("bars", resample, spec, input),

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One column that is computed from many rows, such as {@code vwap = wmean(px, size)}.
@@ -73,6 +74,11 @@ public record Aggregate(String name, Statistic statistic, List<String> inputs)
 
   private static String column(Matcher match, int group) {
     return Objects.toString(match.group(group), match.group(group + 1));
+  }
+
+  /** Other aggregates, and then this one. */
+  List<Aggregate> after(List<Aggregate> others) {
+    return Stream.concat(others.stream(), Stream.of(this)).toList();
   }
 
   /** As in {@code wmean(px, size)}. Checkpoints hold this text. */

@@ -63,7 +63,8 @@ public final class CommonType {
                         column.text() != null
                             && column.text().readsAs(form)
                             && Times.isZoned(column.type()) == zoned);
-    return new Column(name, type, alike ? form : null);
+    boolean oneZone = deciding.stream().map(Column::zone).distinct().count() == 1;
+    return new Column(name, type, alike ? form : null, oneZone ? first.zone() : null);
   }
 
   /** Like {@link #of}, for a key that is compared. A total below its values makes it text. */

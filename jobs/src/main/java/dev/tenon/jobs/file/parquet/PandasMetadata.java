@@ -16,13 +16,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON in a footer by which pandas knows a table's index. */
-final class PandasMetadata {
-  static final String KEY = "pandas";
+public final class PandasMetadata {
+  public static final String KEY = "pandas";
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern UNNAMED = Pattern.compile("__index_level_\\d+__");
@@ -30,16 +31,33 @@ final class PandasMetadata {
   private PandasMetadata() {}
 
   /**
-   * The table with the index that the metadata gives it. A level without a name gets one that
-   * stands in.
+   * The table with the zones and the index that the metadata gives it. A level without a name gets
+   * one that stands in.
    */
-  static TableSchema apply(@Nullable String metadata, TableSchema table) {
+  public static TableSchema apply(@Nullable String metadata, TableSchema table) {
     JsonNode root;
     try {
       root = JSON.readTree(metadata == null ? "{}" : metadata);
     } catch (JsonProcessingException e) {
       throw new UserException(table.label() + " has pandas metadata that is not JSON", e);
     }
+    return withIndex(
+        root,
+        table.withColumns(
+            table.columns().stream()
+                .map(
+                    column ->
+                        Times.isZoned(column.type())
+                            ? column.withZone(zone(entry(root, column.name())))
+                            : column)
+                .toList()));
+  }
+
+  private static @Nullable String zone(JsonNode entry) {
+    return entry.path("metadata").path("timezone").textValue();
+  }
+
+  private static TableSchema withIndex(JsonNode root, TableSchema table) {
     JsonNode index = root.path("index_columns");
     if (index.path(0).path("kind").asText().equals("range")) {
       return table.withIndex(
@@ -64,7 +82,7 @@ final class PandasMetadata {
         name = standIn;
         columns.set(position, columns.get(position).named(name));
       }
-      levels.add(new Index.Level(name, named, entry.path("metadata").path("timezone").textValue()));
+      levels.add(new Index.Level(name, named, zone(entry)));
     }
     return levels.isEmpty()
         ? table
@@ -81,7 +99,7 @@ final class PandasMetadata {
   }
 
   /** The metadata for a file with this many rows. */
-  static Map<String, String> of(TableSchema table, long rows) {
+  public static Map<String, String> of(TableSchema table, long rows) {
     ObjectNode root = JSON.createObjectNode();
     ArrayNode index = root.putArray("index_columns");
     Map<String, Index.Level> levels = new LinkedHashMap<>();
@@ -149,7 +167,11 @@ final class PandasMetadata {
     if (Times.isZoned(type)) {
       entry
           .putObject("metadata")
-          .put("timezone", level == null || level.zone() == null ? "UTC" : level.zone());
+          .put(
+              "timezone",
+              level == null || level.zone() == null
+                  ? Objects.toString(column.zone(), "UTC")
+                  : level.zone());
     }
   }
 }
