@@ -109,6 +109,9 @@ public final class TenonSessions {
   }
 
   private static void answered(SessionRow row) {
+    if (row.isLoaded()) {
+      return;
+    }
     Map<String, String> members = JsonDocuments.members(requireNonNull(row.value()));
     if (!"1.0".equals(members.get("bid"))) {
       throw new IllegalStateException("a session's row lacks its price: " + members);

@@ -35,7 +35,8 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--reset-outputs",
       order = 2,
-      description = "Allow emptying an output topic whose records no stored state accounts for.")
+      description =
+          "Allow replacing the rows of an output topic that no stored state accounts for.")
   boolean resetOutputs;
 
   @Option(

@@ -112,15 +112,26 @@ public final class KafkaClients implements Serializable {
     return create(() -> new KafkaProducer<byte[], byte[]>(producerProperties()));
   }
 
-  /**
-   * A producer whose transactions another process can finish. Unless the pipeline says otherwise
-   * they last as long as brokers usually allow, which is how long a job may be down.
-   */
+  /** How long a job may be down. Unless the pipeline says, as long as brokers usually allow. */
+  public Duration transactionTimeout() {
+    String millis = given.get(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
+    try {
+      return millis == null
+          ? Duration.ofMinutes(15)
+          : Duration.ofMillis(Integer.parseInt(millis.strip()));
+    } catch (NumberFormatException e) {
+      throw new UserException(
+          "transaction.timeout.ms takes a number of milliseconds, not "
+              + UserException.quote(String.valueOf(millis)),
+          e);
+    }
+  }
+
+  /** A producer whose transactions another process can finish. */
   public FlinkKafkaInternalProducer<byte[], byte[]> transactionalProducer(String id) {
     Properties properties = producerProperties();
-    properties.putIfAbsent(
-        ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
-        Long.toString(Duration.ofMinutes(15).toMillis()));
+    properties.put(
+        ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, Long.toString(transactionTimeout().toMillis()));
     return create(() -> new FlinkKafkaInternalProducer<byte[], byte[]>(properties, id));
   }
 

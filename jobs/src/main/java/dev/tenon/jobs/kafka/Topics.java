@@ -15,7 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -23,7 +23,6 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -138,43 +137,39 @@ public final class Topics implements AutoCloseable {
     create(new NewTopic(topic, Optional.empty(), Optional.empty()).configs(settings));
   }
 
-  /** Deletes a topic and makes it again as it was, since a compacted one cannot be truncated. */
-  public void empty(String topic) {
-    List<TopicPartitionInfo> partitions = require(topic).partitions();
-    Map<String, String> settings = new HashMap<>();
-    settings(topic).entries().stream()
-        .filter(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
-        .forEach(entry -> settings.put(entry.name(), entry.value()));
-    await("empty topic " + topic, admin.deleteTopics(List.of(topic)).all());
-    awaitBrokers(() -> !exists(topic));
-    short replicas = (short) partitions.get(0).replicas().size();
-    create(new NewTopic(topic, partitions.size(), replicas).configs(settings));
-  }
-
   /** The most bytes that a record's key and value may have, for both topic and producer. */
   public int recordLimit(String topic) {
     int limit =
         Integer.parseInt(
             clients.producerProperties().getProperty(ProducerConfig.MAX_REQUEST_SIZE_CONFIG));
-    try {
-      limit =
-          Math.min(
-              limit,
-              Integer.parseInt(settings(topic).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value()));
-    } catch (UserException e) {
-      if (!(e.getCause() instanceof AuthorizationException)) {
-        throw e;
-      }
-      limit = Math.min(limit, USUAL_RECORD_LIMIT);
-    }
-    return limit - RECORD_OVERHEAD;
+    int ofTopic =
+        setting(topic, TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
+            .map(Integer::parseInt)
+            .orElse(USUAL_RECORD_LIMIT);
+    return Math.min(limit, ofTopic) - RECORD_OVERHEAD;
   }
 
-  private org.apache.kafka.clients.admin.Config settings(String topic) {
+  /** One of a topic's settings; empty if the user may not read them. */
+  public Optional<String> setting(String topic, String name) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-    return requireNonNull(
-        await("read the settings of topic " + topic, admin.describeConfigs(List.of(resource)).all())
-            .get(resource));
+    try {
+      Config settings =
+          await(
+                  "read the settings of topic " + topic,
+                  admin.describeConfigs(List.of(resource)).all())
+              .get(resource);
+      return Optional.of(requireNonNull(settings).get(name).value());
+    } catch (UserException e) {
+      if (e.getCause() instanceof AuthorizationException) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** The brokers, as the pipeline names them. */
+  String address() {
+    return clients.address();
   }
 
   private void create(NewTopic wanted) {
@@ -190,7 +185,7 @@ public final class Topics implements AutoCloseable {
   }
 
   /** Brokers learn of a change a moment after the controller has made it. */
-  private static void awaitBrokers(BooleanSupplier learnt) {
+  static void awaitBrokers(BooleanSupplier learnt) {
     Instant deadline = Instant.now().plus(KafkaClients.PATIENCE);
     while (!learnt.getAsBoolean() && Instant.now().isBefore(deadline)) {
       LockSupport.parkNanos(Duration.ofMillis(20).toNanos());

@@ -4,6 +4,7 @@ import dev.tenon.operators.live.Reject;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.util.List;
+import java.util.UUID;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -13,53 +14,92 @@ import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a job's {@link Lineage} in its checkpoints. It rides on the rejects, which every job has.
+ * Puts a job's {@link Lineage} in its checkpoints, carries out its {@link Takeover} and keeps its
+ * {@link Lease}, all in the first subtask. It rides on the rejects, which every job has.
  */
 final class KeepLineage extends RichMapFunction<Reject, Reject> implements CheckpointedFunction {
   static final String UID = "/lineage";
   private static final long serialVersionUID = 1L;
 
   private final String json;
-  private final int generation;
-  private transient ListState<String> state;
+  private final long plannedFrom;
+  private final Takeover takeover;
+  private final boolean locked;
+  private final String token = UUID.randomUUID().toString();
 
-  KeepLineage(Lineage lineage) throws IOException {
+  private transient ListState<String> state;
+  private transient ListState<Long> time;
+  private transient @Nullable LeaseKeeper lease;
+
+  /** For {@code locked}, see {@link Lease}. */
+  KeepLineage(Lineage lineage, @Nullable StoredState stored, Takeover takeover, boolean locked)
+      throws IOException {
     this.json = lineage.toJson();
-    this.generation = lineage.generation();
+    this.plannedFrom = stored == null ? -1 : stored.checkpoint();
+    this.takeover = takeover;
+    this.locked = locked;
   }
 
   static ListStateDescriptor<String> descriptor() {
     return new ListStateDescriptor<>("lineage", Types.STRING);
   }
 
+  /** When the checkpoint was taken, in milliseconds since 1970. */
+  static ListStateDescriptor<Long> timeDescriptor() {
+    return new ListStateDescriptor<>("time", Types.LONG);
+  }
+
   DataStream<Reject> after(DataStream<Reject> rejects) {
     return rejects.map(this, Reject.TYPE).name("lineage").uid(UID);
   }
 
-  /** A cluster with high availability may restore a checkpoint that the client never saw. */
   @Override
   public void initializeState(FunctionInitializationContext context) throws Exception {
     state = context.getOperatorStateStore().getListState(descriptor());
+    time = context.getOperatorStateStore().getListState(timeDescriptor());
+    boolean isFirstRun = context.getRestoredCheckpointId().orElse(-1) == plannedFrom;
+    // A cluster with high availability may restore a checkpoint that the plan never saw.
     for (String stored : state.get()) {
-      if (!stored.equals(json) && Lineage.parse(stored).generation() != generation - 1) {
+      if (!isFirstRun && !stored.equals(json)) {
         throw new SuppressRestartsException(
             new UserException(
                     "the cluster restored a checkpoint other than the one that the job was planned for")
                 .hint("name that checkpoint with --from-savepoint"));
       }
     }
+    if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
+      lease =
+          new LeaseKeeper(
+              StateDirectory.leaseIn(takeover.run().getParent()),
+              new Lease(StateDirectory.number(takeover.run()), token, locked, 0));
+
+      if (isFirstRun) {
+        takeover.carryOut();
+      }
+    }
   }
 
   @Override
   public void snapshotState(FunctionSnapshotContext context) throws Exception {
-    state.update(
-        getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0 ? List.of(json) : List.of());
+    if (lease != null) {
+      lease.check();
+    }
+    state.update(lease == null ? List.of() : List.of(json));
+    time.update(lease == null ? List.of() : List.of(context.getCheckpointTimestamp()));
   }
 
   @Override
   public Reject map(Reject reject) {
     return reject;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (lease != null) {
+      lease.close();
+    }
   }
 }

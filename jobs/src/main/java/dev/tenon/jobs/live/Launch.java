@@ -3,10 +3,12 @@ package dev.tenon.jobs.live;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicCleanup;
 import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
+import dev.tenon.jobs.kafka.sink.OutputTopic;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
-import dev.tenon.jobs.kafka.source.TopicExtent;
+import dev.tenon.jobs.kafka.sink.Transaction;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.plan.Bindings;
@@ -14,239 +16,236 @@ import dev.tenon.jobs.plan.LivePlanner;
 import dev.tenon.jobs.plan.Outline;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.Terminal;
-import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.live.LiveStep;
-import dev.tenon.schemas.UserException;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One start of a live job. Everything that can be refused is checked before state is dropped or a
- * topic is emptied.
+ * One start of a live job. All that can be refused is checked first. Then it only adds what is
+ * missing, such as topics and schemas; whatever drops, commits or truncates is left to the job.
  */
 final class Launch {
-  private static final Duration LONGEST_WAIT_FOR_RIVAL = Duration.ofSeconds(21);
-
   private final Pipeline pipeline;
-  private final Map<String, StagedTable> staged;
-  private final Outline outline;
   private final LiveOptions options;
-  private final LiveRun.Start start;
   private final StateDirectory directory;
+  private final Origin origin;
+  private final Staging staging;
+  private final KafkaClients clients;
+  private final Topics topics;
   private final Terminal terminal;
-  private final Map<String, TopicExtent> extents = new HashMap<>();
-  private final Map<String, TopicOutput> outputs = new HashMap<>();
-  private @Nullable StoredState stored;
-  private @Nullable String origin;
+  private final Map<String, Map<String, String>> definitions = new HashMap<>();
+  private final Outline outline;
+  private final OutputCheck outputCheck;
 
   Launch(
       Pipeline pipeline,
-      Map<String, StagedTable> staged,
       LiveOptions options,
-      LiveRun.Start start,
       StateDirectory directory,
+      Origin origin,
+      Staging staging,
+      Topics topics,
       Terminal terminal) {
     this.pipeline = pipeline;
-    this.staged = staged;
-    this.outline = LivePlanner.outline(pipeline, staged);
     this.options = options;
-    this.start = start;
     this.directory = directory;
+    this.origin = origin;
+    this.staging = staging;
+    this.clients = new KafkaClients(pipeline.live());
+    this.topics = topics;
     this.terminal = terminal;
+    StoredState stored = origin.stored();
+    if (stored != null) {
+      stored.lineage().parts().forEach((name, part) -> definitions.put(name, part.definition()));
+    }
+    this.outline = LivePlanner.outline(pipeline, staging.tables(), definitions);
+    this.outputCheck = new OutputCheck(clients, topics, pipeline, origin);
+  }
+
+  /** What the start would do. */
+  RestartPlan plan() throws IOException {
+    InputCheck inputs =
+        new InputCheck(clients, topics, origin.stored(), origin.attempt(), directory.stagedFiles());
+    return new RestartPlan(outline, setting(), inputs, outputCheck);
+  }
+
+  private Lineage.Setting setting() {
+    return new Lineage.Setting(
+        pipeline.name(),
+        topics.clusterId(),
+        options.env().getMaxParallelism(),
+        options.backend(),
+        pipeline.live().delivery(),
+        Cluster.isEmbedded(options.env()),
+        origin.savepoint());
   }
 
   LiveJob submit() throws Exception {
-    KafkaClients clients = new KafkaClients(pipeline.live());
-    Lineage lineage;
-    try (Topics topics = clients.connect()) {
-      StoredState last = chooseState();
-      boolean atOnce = pipeline.live().delivery() == LiveSettings.Delivery.AT_LEAST_ONCE;
-      OutputCheck check =
-          new OutputCheck(
-              clients,
-              topics,
-              pipeline,
-              start,
-              atOnce && !start.fresh() ? directory.claimedTopics() : Set.of());
-      lineage = prepare(topics, check, stored == null ? last : stored);
+    RestartPlan plan = plan();
+    List<RecordEncoder> registering =
+        outline.targets().stream()
+            .map(Outline.Target::encoder)
+            .filter(Objects::nonNull)
+            .filter(RecordEncoder::hasRegistry)
+            .toList();
+    boolean lacksCommands =
+        pipeline.sessions() != null && !topics.exists(pipeline.sessionCommandsTopic());
+    if (lacksCommands || !registering.isEmpty()) {
+      registering.forEach(RecordEncoder::prepare);
+      if (lacksCommands) {
+        topics.ensureLog(pipeline.sessionCommandsTopic());
+      }
+      plan = plan();
     }
+    return submit(plan);
+  }
+
+  private LiveJob submit(RestartPlan plan) throws Exception {
+    Map<String, TopicOutput> outputs = new HashMap<>();
+    Map<String, Lineage.Target> targets = new TreeMap<>();
+    Map<String, TopicOutput.Course> claims = new TreeMap<>();
+    for (Outline.Target target : outline.targets()) {
+      TopicOutput output = open(target, plan);
+      String id = topics.id(target.topic());
+      TopicOutput.Course course = output.opening().course();
+      outputs.put(target.topic(), output);
+      targets.put(
+          target.topic(),
+          new Lineage.Target(target.definition(), output.born(), id, output.partitions()));
+      boolean mayChange =
+          course != TopicOutput.Course.APPEND
+              || output.delivery() == LiveSettings.Delivery.AT_LEAST_ONCE;
+      if (mayChange && plan.decision(target.topic()).writer() == OutputCheck.Writer.BEGINS) {
+        claims.put(id, course);
+      }
+    }
+    StoredState stored = origin.stored();
     Path run = directory.nextRun();
+    Takeover takeover = takeover(run, new StartRecord(stored == null, plan.parts(), claims));
+    Lineage lineage =
+        new Lineage(Lineage.LAYOUT, plan.generation(), setting(), plan.parts(), targets);
+    boolean locked = directory.isLocked() && lineage.setting().embedded();
     options.checkpointTo(run);
-    if (stored != null && stored.path().equals(origin)) {
-      options.restore(stored);
-    } else if (stored != null) {
-      options.resume(stored);
-    }
-    Map<String, LiveStep> steps = new HashMap<>();
-    lineage
-        .parts()
-        .forEach((name, part) -> steps.put(name, new LiveStep(name, part.born(), part.resend())));
     StreamGraph graph =
         LivePlanner.build(
             pipeline,
             options.env(),
-            new Bindings(steps, extents, outputs, staged),
-            new KeepLineage(lineage)::after);
+            bind(plan, outputs),
+            new KeepLineage(lineage, stored, takeover, locked)::after);
+    graph.setSavepointRestoreSettings(options.restoring(origin));
+    // A kill may come before any task runs.
+    if (!options.isRunAgainOnFailover()) {
+      directory.record(run, takeover.record());
+    }
     JobClient job = options.env().executeAsync(graph);
-    terminal.say(
-        stored == null
-            ? "started " + pipeline.name()
-            : "resumed %s from %s".formatted(pipeline.name(), new Path(stored.path()).getPath()));
+    report(plan);
     return new LiveJob(job, directory, run);
   }
 
-  /** Decides what to restore, and returns the directory's own last state. */
-  private @Nullable StoredState chooseState() throws IOException, InterruptedException {
-    origin = Optional.ofNullable(start.fromSavepoint()).or(options::clusterSavepoint).orElse(null);
-    if (origin != null && start.fresh()) {
-      throw new UserException("cannot both drop the state (--fresh) and start from a savepoint");
-    }
-    StoredState last;
-    try {
-      last = directory.latest();
-    } catch (UserException unreadable) {
-      if (origin == null && !start.fresh()) {
-        throw unreadable.hint("name an older state with --from-savepoint, or " + Edits.START_OVER);
-      }
-      last = null;
-    }
-    if (last != null && !last.isSavepoint() && !last.lineage().setting().embedded()) {
-      Duration twoCheckpoints = options.checkpointInterval().multipliedBy(2).plusSeconds(1);
-      if (twoCheckpoints.compareTo(LONGEST_WAIT_FOR_RIVAL) <= 0) {
-        directory.requireAbandoned(twoCheckpoints);
-      }
-    }
-    boolean takesOver =
-        last != null
-            && options.isRunAgainOnFailover()
-            && Objects.equals(origin, last.lineage().setting().origin());
-    stored = start.fresh() ? null : origin == null || takesOver ? last : StoredState.read(origin);
-    return last;
+  private Bindings bind(RestartPlan plan, Map<String, TopicOutput> outputs) {
+    Map<String, LiveStep> steps = new HashMap<>();
+    Map<String, Integer> edited = new HashMap<>();
+    plan.parts()
+        .forEach(
+            (name, part) -> {
+              steps.put(name, part.step(name));
+              edited.put(name, part.edited());
+            });
+    return new Bindings(steps, edited, definitions, plan.extents(), outputs, staging.tables());
   }
 
-  /** Takes the state whose transactions are to be finished, even if it is about to be dropped. */
-  private Lineage prepare(Topics topics, OutputCheck check, @Nullable StoredState unfinished)
-      throws IOException {
-    Lineage.Setting setting =
-        new Lineage.Setting(
-            pipeline.name(),
-            topics.clusterId(),
-            options.env().getMaxParallelism(),
-            options.backend(),
-            pipeline.live().delivery(),
-            Cluster.isEmbedded(options.env()),
-            origin);
-    Lineage before =
-        stored == null
-            ? new Lineage(Lineage.LAYOUT, 0, setting, Map.of(), Map.of())
-            : stored.lineage();
-    requireSameSetting(before.setting(), setting);
-    int generation = before.generation() + 1;
-    Edits edits = new Edits(outline, before.parts(), generation);
-    if (unfinished != null) {
-      check.settle(unfinished);
-    }
-    Map<Outline.Target, OutputCheck.Decision> decisions = new LinkedHashMap<>();
-    outline.targets().forEach(target -> decisions.put(target, decide(target, check, edits)));
-    Map<String, Lineage.Part> parts = lookAtInputs(topics, before, edits);
-
-    outline.encoders().forEach(RecordEncoder::prepare);
-
-    if (start.fresh()) {
-      directory.clear();
-    }
-    Map<String, Lineage.Target> targets = new TreeMap<>();
-    Set<String> claimed = new HashSet<>();
-    decisions.forEach(
-        (target, decision) -> {
-          TopicOutput output =
-              check.carryOut(target, decision, before.targets().get(target.topic()), generation);
-          String id = topics.id(target.topic());
-          outputs.put(target.topic(), output);
-          targets.put(
-              target.topic(),
-              new Lineage.Target(target.definition(), output.born(), id, output.partitions()));
-          if (output.born() == generation
-              && output.delivery() == LiveSettings.Delivery.AT_LEAST_ONCE) {
-            claimed.add(id);
-          }
-          Optional.ofNullable(decision.warning()).ifPresent(terminal::warn);
-        });
-    directory.claimTopics(claimed);
-    return new Lineage(Lineage.LAYOUT, generation, setting, parts, targets);
-  }
-
-  private OutputCheck.Decision decide(Outline.Target target, OutputCheck check, Edits edits) {
-    try {
-      OutputCheck.Decision decision = check.decide(target, stored);
-      if (decision.course() != OutputCheck.Course.RESUME) {
-        target
-            .inputs()
-            .forEach(
-                input ->
-                    edits.recall(input, "the output to topic " + target.topic(), target.place()));
+  /** Sees to it that a topic is there and fit for its table, and returns its writer. */
+  private TopicOutput open(Outline.Target target, RestartPlan plan) {
+    String name = target.topic();
+    OutputCheck.Decision decision = plan.decision(name);
+    TopicCleanup cleanup = new TopicCleanup(topics, name);
+    if (target.kind() == TopicOutput.Kind.CHANGING) {
+      topics.ensureCompacted(name);
+      if (!cleanup.isKnown()) {
+        terminal.warn(
+            "cannot tell whether topic %s is compacted, which it must be; allow DescribeConfigs on it"
+                .formatted(name));
+      } else if (cleanup.expiresRows() && decision.course() != TopicOutput.Course.TRUNCATE) {
+        cleanup.compact();
+        terminal.say(
+            "set cleanup.policy=compact on topic %s, so that no row expires".formatted(name));
       }
-      return decision;
-    } catch (UserException e) {
-      throw e.at(target.place());
+    } else {
+      topics.ensureLog(name);
+      if (decision.course() == TopicOutput.Course.TRUNCATE) {
+        cleanup.allowTruncation();
+      }
     }
+    return new TopicOutput(
+        clients,
+        pipeline.name(),
+        name,
+        target.kind(),
+        pipeline.live().delivery(),
+        decision.resumes()
+            ? requireNonNull(outputCheck.old(origin.stored(), name)).born()
+            : plan.generation(),
+        decision.partitions() > 0 ? decision.partitions() : topics.partitions(name).size(),
+        topics.recordLimit(name),
+        new TopicOutput.Opening(
+            decision.course(),
+            new OutputTopic(clients, topics, pipeline.name(), name).ends(),
+            outputCheck.promised(name)));
   }
 
-  private Map<String, Lineage.Part> lookAtInputs(Topics topics, Lineage before, Edits edits) {
-    if (pipeline.sessions() != null) {
-      topics.ensureLog(pipeline.sessionCommandsTopic());
+  private Takeover takeover(Path run, StartRecord record) throws IOException {
+    StoredState last = origin.predecessor();
+    String oldName = last == null ? pipeline.name() : last.lineage().setting().pipeline();
+    Map<String, List<Transaction>> abandoned = new HashMap<>();
+    if (last != null) {
+      for (String topic : last.lineage().targets().keySet()) {
+        boolean takenOver =
+            oldName.equals(pipeline.name())
+                && outline.targets().stream().anyMatch(target -> target.topic().equals(topic));
+        if (!takenOver && outputCheck.old(last, topic) != null) {
+          abandoned.put(topic, outputCheck.promised(topic));
+        }
+      }
     }
-    Map<String, Lineage.Part> parts = new TreeMap<>();
+    return new Takeover(
+        run,
+        Lineage.JSON.writeValueAsString(record),
+        origin.start().fresh(),
+        staging.obsolete(directory.stagedFiles(), origin.stored()),
+        clients,
+        abandoned,
+        oldName);
+  }
+
+  private void report(RestartPlan plan) {
+    outline.warnings().forEach(terminal::warn);
     for (Outline.Part part : outline.parts()) {
-      Lineage.Part old = before.parts().get(part.name());
       Outline.Source source = part.source();
-      TopicExtent extent =
-          source == null
-              ? TopicExtent.MISSING
-              : new InputCheck(topics, terminal)
-                  .look(part, source, old, edits.resends(part.name()));
-      extents.put(part.name(), extent);
-      LiveStep step = edits.step(part.name());
-      parts.put(
-          part.name(),
-          new Lineage.Part(
-              part.definition(),
-              step.born(),
-              step.resend(),
-              extent.id(),
-              old == null ? extent.firsts() : old.firsts()));
+      if (source != null && requireNonNull(plan.extents().get(part.name())).id() == null) {
+        terminal.warn(
+            "%s: there is no topic %s yet, so %s is empty until there is"
+                .formatted(part.place(), source.topic(), part.name()));
+      }
     }
-    return parts;
-  }
-
-  private void requireSameSetting(Lineage.Setting old, Lineage.Setting now) {
-    String change = null;
-    if (!old.kafkaCluster().equals(now.kafkaCluster())) {
-      change = "its offsets are those of another Kafka cluster";
-    } else if (old.maxParallelism() != now.maxParallelism()) {
-      change = "it was made with pipeline.max-parallelism " + old.maxParallelism();
-    } else if (origin == null && !old.backend().equals(now.backend())) {
-      change =
-          "it was made by the state backend %s, and only a canonical savepoint moves to another"
-              .formatted(old.backend());
-    }
-    if (change != null) {
-      throw new UserException(
-              "cannot resume from the state in %s: %s"
-                  .formatted(requireNonNull(stored).path(), change))
-          .hint("undo the change, or " + Edits.START_OVER);
+    outline.targets().stream()
+        .map(target -> plan.decision(target.topic()))
+        .filter(OutputCheck.Decision::warns)
+        .forEach(decision -> terminal.warn(decision.cause()));
+    StoredState stored = origin.stored();
+    if (stored == null) {
+      terminal.say("started " + pipeline.name());
+    } else {
+      terminal.say(
+          "resumed %s from %s".formatted(pipeline.name(), new Path(stored.path()).getPath()));
+      plan.describe().stream()
+          .filter(RestartPlan.Line::isNews)
+          .forEach(line -> terminal.say("  " + line.text()));
     }
   }
 }

@@ -6,6 +6,7 @@ import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,22 +19,27 @@ public final class LiveJob implements AutoCloseable {
   private final JobClient client;
   private final StateDirectory directory;
   private final Path run;
-  private final CompletableFuture<JobExecutionResult> result;
+  private @Nullable CompletableFuture<JobExecutionResult> result;
   private volatile boolean cancelled;
 
   LiveJob(JobClient client, StateDirectory directory, Path run) {
     this.client = client;
     this.directory = directory;
     this.run = run;
-    this.result = client.getJobExecutionResult();
   }
 
   public JobClient client() {
     return client;
   }
 
-  /** Completes when the job has ended, and exceptionally if it failed or was cancelled. */
-  public CompletableFuture<JobExecutionResult> result() {
+  /**
+   * Completes when the job has ended, and exceptionally if it failed or was cancelled. A job that
+   * was submitted through REST cannot be asked.
+   */
+  public synchronized CompletableFuture<JobExecutionResult> result() {
+    if (result == null) {
+      result = client.getJobExecutionResult();
+    }
     return result;
   }
 
@@ -42,7 +48,7 @@ public final class LiveJob implements AutoCloseable {
    * starting or restarting, is cancelled.
    */
   public void stop() {
-    if (!result.isDone()) {
+    if (!result().isDone()) {
       client
           .stopWithSavepoint(false, run.toString(), SavepointFormatType.NATIVE)
           .exceptionally(
@@ -57,7 +63,7 @@ public final class LiveJob implements AutoCloseable {
   /** Ends the job at once. The next run resumes from its last checkpoint. */
   public void cancel() {
     cancelled = true;
-    if (!result.isDone()) {
+    if (!result().isDone()) {
       client.cancel().exceptionally(endedAlready -> null);
     }
   }
@@ -75,7 +81,7 @@ public final class LiveJob implements AutoCloseable {
   @Override
   public void close() throws IOException {
     try (directory) {
-      CompletableFuture<Boolean> clean = result.handle((done, failure) -> failure == null);
+      CompletableFuture<Boolean> clean = result().handle((done, failure) -> failure == null);
       stop();
       if (clean.join()) {
         directory.keepOnlySavepointOf(run);

@@ -1,11 +1,15 @@
 package dev.tenon.jobs.live;
 
+import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.Durations;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -26,6 +30,7 @@ import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
 import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -38,6 +43,9 @@ public final class LiveOptions {
 
   private static final int QUICK_FAILURES = 8;
 
+  /** What the Flink Kubernetes Operator passes as a savepoint when it means the last state. */
+  private static final String NO_SAVEPOINT = "KUBERNETES_OPERATOR_LAST_STATE";
+
   /**
    * By level. Every checkpoint makes files in the first two, and most of them are soon replaced.
    */
@@ -47,12 +55,25 @@ public final class LiveOptions {
           CompressionType.NO_COMPRESSION,
           CompressionType.LZ4_COMPRESSION);
 
+  /** How the keys begin that speak of the live job's state or of its cluster's addresses. */
+  private static final List<String> ONLY_LIVE =
+      List.of(
+          "execution.",
+          "state.",
+          "restart-strategy",
+          "high-availability",
+          "jobmanager.",
+          "rest.",
+          "metrics.",
+          "$internal.");
+
   private final StreamExecutionEnvironment env;
   private final Pipeline pipeline;
+  private final Configuration chosen;
 
   LiveOptions(Pipeline pipeline, RunOptions options, Terminal terminal) {
     this.pipeline = pipeline;
-    Configuration chosen = Configuration.fromMap(pipeline.flink());
+    chosen = Configuration.fromMap(pipeline.flink());
     options.flink().forEach(chosen::setString);
     try {
       broken(chosen).stream()
@@ -84,6 +105,7 @@ public final class LiveOptions {
                   .formatted(env.getParallelism(), env.getMaxParallelism()))
           .hint("set the Flink option pipeline.max-parallelism before the first start");
     }
+    requireTimeToCommit();
   }
 
   /** An option that may have only one value. */
@@ -184,8 +206,23 @@ public final class LiveOptions {
     return path.toUri().getScheme() == null ? new Path("file", null, path.getPath()) : path;
   }
 
-  Duration checkpointInterval() {
-    return env.getConfiguration().get(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+  /** A transaction lasts from one checkpoint to the next, and brokers abort one that is too old. */
+  private void requireTimeToCommit() {
+    ReadableConfig config = env.getConfiguration();
+    Duration interval =
+        Collections.max(
+            List.of(
+                config.get(CheckpointingOptions.CHECKPOINTING_INTERVAL),
+                config.get(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS)));
+    Duration timeout = new KafkaClients(pipeline.live()).transactionTimeout();
+    if (pipeline.live().delivery() == LiveSettings.Delivery.EXACTLY_ONCE
+        && interval.compareTo(timeout.multipliedBy(9).dividedBy(10)) > 0) {
+      throw new UserException(
+              "with a checkpoint every %s, transactions would expire before they are committed: they last %s"
+                  .formatted(Durations.print(interval), Durations.print(timeout)))
+          .hint(
+              "lower checkpoint-every, or raise transaction.timeout.ms under kafka and the brokers' transaction.max.timeout.ms");
+    }
   }
 
   String backend() {
@@ -194,7 +231,9 @@ public final class LiveOptions {
 
   /** The savepoint that the cluster was told to restore, as by {@code flink run -s}. */
   Optional<String> clusterSavepoint() {
-    return env.getConfiguration().getOptional(StateRecoveryOptions.SAVEPOINT_PATH);
+    return env.getConfiguration()
+        .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+        .filter(path -> !path.equals(NO_SAVEPOINT));
   }
 
   /**
@@ -213,19 +252,32 @@ public final class LiveOptions {
   }
 
   /**
-   * Restores a savepoint of the user's, which stays as it is. The lineage has vouched for removals.
+   * A savepoint of the user's stays as it is. Flink deletes the state directory's own once it is
+   * obsolete. The lineage has vouched for the state that is left behind.
    */
-  void restore(StoredState stored) {
-    env.configure(
-        new Configuration()
-            .set(StateRecoveryOptions.SAVEPOINT_PATH, stored.path())
-            .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+  SavepointRestoreSettings restoring(Origin origin) {
+    StoredState stored = origin.stored();
+    return stored == null
+        ? SavepointRestoreSettings.none()
+        : SavepointRestoreSettings.forPath(
+            stored.path(),
+            true,
+            stored.path().equals(origin.savepoint())
+                ? env.getConfiguration().get(StateRecoveryOptions.RESTORE_MODE)
+                : RecoveryClaimMode.CLAIM);
   }
 
-  /** Restores the state directory's own snapshot, which Flink deletes once it is obsolete. */
-  void resume(StoredState stored) {
-    restore(stored);
-    env.configure(
-        new Configuration().set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.CLAIM));
+  /** The options that the user chose, for the batch jobs that stage the tables that end. */
+  Configuration forStaging() {
+    Configuration staging = new Configuration();
+    chosen
+        .toMap()
+        .forEach(
+            (key, value) -> {
+              if (ONLY_LIVE.stream().noneMatch(key::startsWith)) {
+                staging.setString(key, value);
+              }
+            });
+    return staging;
   }
 }

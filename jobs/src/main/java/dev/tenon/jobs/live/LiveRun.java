@@ -1,14 +1,24 @@
 package dev.tenon.jobs.live;
 
+import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.schemas.UserException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.util.FileUtils;
 import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +30,7 @@ public final class LiveRun {
    * What to start from.
    *
    * @param fresh whether to drop the stored state
-   * @param resetOutputs whether an output that has records but no state may be emptied
+   * @param resetOutputs whether an output that has records but no state may be given other rows
    * @param fromSavepoint an absolute path or URI to restore in place of the last checkpoint
    */
   public record Start(boolean fresh, boolean resetOutputs, @Nullable String fromSavepoint) {
@@ -39,11 +49,16 @@ public final class LiveRun {
       Pipeline pipeline, LiveOptions options, Start start, Terminal terminal) throws Exception {
 
     StateDirectory directory = StateDirectory.open(options.stateDirectory());
-    try {
-      Staging staging = Staging.run(pipeline, options.stateDirectory(), terminal);
+    try (Topics topics = new KafkaClients(pipeline.live()).connect()) {
+      directory.requireAbandoned();
+      Origin origin = Origin.choose(start, options, directory, false);
+      Staging staging = Staging.run(pipeline, options, directory.tables(), terminal);
       LiveJob job =
-          new Launch(pipeline, staging.tables(), options, start, directory, terminal).submit();
-      staging.deleteOthers();
+          new Launch(pipeline, options, directory, origin, staging, topics, terminal).submit();
+      if (!Cluster.isSubmitted()) {
+        // An embedded cluster ends with its job, and cannot be asked later.
+        CompletableFuture<JobExecutionResult> unused = job.result();
+      }
       return job;
     } catch (Exception e) {
       directory.close();
@@ -58,7 +73,18 @@ public final class LiveRun {
   public static void run(Pipeline pipeline, RunOptions options, Start start, Terminal terminal)
       throws Exception {
     LiveOptions flink = new LiveOptions(pipeline, options, terminal);
-    LiveJob job = start(pipeline, flink, start, terminal);
+    LiveJob job;
+    try {
+      job = start(pipeline, flink, start, terminal);
+    } catch (UserException | IOException e) {
+      if (!flink.isRunAgainOnFailover()) {
+        throw e;
+      }
+      // Throwing would end a recovered job too. Without one, Flink fails the application itself.
+      terminal.say("error: " + e.getMessage());
+      terminal.say("  no job is submitted; one that the cluster has recovered goes on");
+      return;
+    }
     if (!Cluster.isSubmitted()) {
       supervise(job, new StatusLine(pipeline, terminal), terminal);
       return;
@@ -66,6 +92,35 @@ public final class LiveRun {
     job.detach();
     if (flink.env().getConfiguration().get(DeploymentOptions.ATTACHED)) {
       job.result().get();
+    }
+  }
+
+  /** What a start would do with the stored state, which may be in use; nothing if there is none. */
+  public static List<String> explain(Pipeline pipeline, Terminal terminal) throws Exception {
+    LiveOptions options = new LiveOptions(pipeline, RunOptions.DEFAULT, terminal);
+    StateDirectory directory = StateDirectory.at(options.stateDirectory());
+    if (!directory.hasState()) {
+      return List.of();
+    }
+    java.nio.file.Path scratch = Files.createTempDirectory("tenon-explain");
+    try (Topics topics = new KafkaClients(pipeline.live()).connect()) {
+      Staging staging = Staging.run(pipeline, options, new Path(scratch.toUri()), terminal);
+      Origin origin = Origin.choose(Start.RESUME, options, directory, directory.seemsInUse());
+      List<String> lines = new ArrayList<>(List.of("a restart would"));
+      try {
+        new Launch(pipeline, options, directory, origin, staging, topics, terminal)
+            .plan()
+            .describe()
+            .forEach(line -> lines.add("  " + line.text()));
+      } catch (UserException refusal) {
+        ("  refuse: " + refusal.getMessage().replace("\n", "\n  ")).lines().forEach(lines::add);
+      }
+      return lines;
+    } catch (UserException e) {
+      terminal.warn("cannot say what a restart would do: " + e.getMessage());
+      return List.of();
+    } finally {
+      FileUtils.deleteDirectory(scratch.toFile());
     }
   }
 

@@ -3,185 +3,207 @@ package dev.tenon.jobs.live;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicCleanup;
 import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.sink.OutputTopic;
-import dev.tenon.jobs.kafka.sink.TopicOutput;
+import dev.tenon.jobs.kafka.sink.TopicOutput.Course;
+import dev.tenon.jobs.kafka.sink.TopicOutput.Kind;
 import dev.tenon.jobs.kafka.sink.Transaction;
 import dev.tenon.jobs.kafka.sink.WriterState;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.plan.Outline;
 import dev.tenon.schemas.UserException;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Compares the topics that a job is about to write with its stored state. Deciding changes no
- * committed record, so a refused start leaves the outputs as they were.
- */
-final class OutputCheck {
-  /** How the writing of a topic goes on. */
-  enum Course {
-    /** From where the stored state left off. */
-    RESUME,
-    /** With all rows, into a topic that has none of another job's. */
-    BEGIN,
-    /** With all rows, after emptying it. */
-    RESET,
-    /** With all rows again, after deleting the keys that may be left over. */
-    REPAIR
-  }
-
-  /** A course, the keys to delete first, and what to warn of. */
-  record Decision(Course course, Set<String> stale, @Nullable String warning) {
-    static Decision of(Course course) {
-      return new Decision(course, Set.of(), null);
-    }
-  }
-
-  private final KafkaClients clients;
-  private final Topics topics;
-  private final Pipeline pipeline;
-  private final boolean mayReset;
-  private final Set<String> claimed;
-  private final Map<String, List<Transaction>> lost = new HashMap<>();
-
-  /** Takes the ids of topics whose records are this pipeline's, though no checkpoint says so. */
-  OutputCheck(
-      KafkaClients clients,
-      Topics topics,
-      Pipeline pipeline,
-      LiveRun.Start start,
-      Set<String> claimed) {
-    this.clients = clients;
-    this.topics = topics;
-    this.pipeline = pipeline;
-    this.mayReset = start.resetOutputs();
-    this.claimed = claimed;
-  }
+/** Compares the topics that a job is about to write with its stored state. It changes nothing. */
+record OutputCheck(KafkaClients clients, Topics topics, Pipeline pipeline, Origin origin) {
+  /** Aspects that decide the bytes of a changing table's keys. */
+  private static final Set<String> OF_KEYS = Set.of("format", "key", "key schema", "key schema id");
 
   /**
-   * Finishes the transactions of all topics of a state, also of those that are no longer written.
+   * How the writing of a topic goes on.
+   *
+   * @param partitions over how many its keys are spread; 0 for all that it has
+   * @param cause why it is not simply resumed
+   * @param warns whether the cause is a mishap, as opposed to an edit
    */
-  void settle(StoredState stored) {
-    stored
-        .lineage()
-        .targets()
-        .forEach(
-            (topic, old) -> {
-              if (isStill(topic, old)) {
-                OutputTopic written =
-                    new OutputTopic(clients, topics, stored.lineage().setting().pipeline(), topic);
-                lost.put(
-                    topic,
-                    written.settle(
-                        requireNonNull(stored.writers().get(topic)).pending(), subtask -> true));
-              }
-            });
+  record Decision(Writer writer, Course course, int partitions, String cause, boolean warns) {
+    boolean resumes() {
+      return writer == Writer.RESUMES;
+    }
   }
 
-  Decision decide(Outline.Target target, @Nullable StoredState stored) {
-    Lineage.Target old = stored == null ? null : stored.lineage().targets().get(target.topic());
-    if (stored == null || old == null || !isStill(target.topic(), old)) {
-      return begin(target);
-    }
-    Optional<String> change = Edits.difference(old.definition(), target.definition());
-    if (change.isPresent() && !mayReset) {
-      throw new UserException(
-              "cannot go on writing topic %s: %s".formatted(target.topic(), change.get()))
-          .hint("undo the edit, or write to a new topic, or let --reset-outputs empty this one");
-    }
-    return change.isPresent()
-        ? Decision.of(Course.RESET)
-        : resume(
-            target,
-            requireNonNull(stored.writers().get(target.topic())),
-            stored.lineage().setting().delivery());
+  /** Where a topic's writer comes from. */
+  enum Writer {
+    /** The stored state. */
+    RESUMES,
+    /** It is new, and the stored state accounts for the topic's records. */
+    REPLACES,
+    /** It is new, and the topic is empty or the user has given it up. */
+    BEGINS
   }
 
-  private Decision begin(Outline.Target target) {
-    if (target.kind() == TopicOutput.Kind.REJECTS
-        || !topic(target.topic()).isOccupied()
-        || claimed.contains(topics.id(target.topic()))) {
-      return Decision.of(Course.BEGIN);
-    }
-    if (!mayReset) {
-      throw OutputTopic.occupied(target.topic());
-    }
-    return Decision.of(Course.RESET);
-  }
-
-  private Decision resume(Outline.Target target, WriterState writer, LiveSettings.Delivery before) {
-    List<Transaction> missing = lost.getOrDefault(target.topic(), List.of());
-    String gap = missing.isEmpty() ? null : Transaction.gap(target.topic(), missing);
-    if (target.kind() == TopicOutput.Kind.REJECTS) {
-      return new Decision(gap == null ? Course.RESUME : Course.BEGIN, Set.of(), gap);
-    }
-    OutputTopic topic = topic(target.topic());
-    boolean wasTransactional = before == LiveSettings.Delivery.EXACTLY_ONCE;
-    boolean ahead = wasTransactional && topic.holdsRecordsSince(writer.written());
-    String newer =
-        ahead ? "topic " + target.topic() + " holds records that are newer than the state" : null;
-    if (target.kind() == TopicOutput.Kind.LOG) {
-      if (gap != null) {
-        throw new UserException(gap)
-            .hint("a log's rows cannot be sent again in their place; " + Edits.START_OVER);
+  Decision decide(Outline.Target target, Edits edits) {
+    try {
+      Lineage.Target old = old(origin.stored(), target.topic());
+      Decision decision = old == null ? begin(target, null) : resume(target, old, edits);
+      if (!decision.resumes()) {
+        target.inputs().forEach(input -> edits.recall(input, decision.cause));
       }
-      return new Decision(
-          Course.RESUME, Set.of(), ahead ? newer + "; their rows will be written again" : null);
+      if (topics.exists(target.topic())) {
+        TopicCleanup cleanup = new TopicCleanup(topics, target.topic());
+        if (decision.course == Course.TRUNCATE) {
+          cleanup.checkTruncate();
+        }
+        if (target.kind() == Kind.CHANGING) {
+          cleanup.checkCompact();
+        }
+      }
+      return decision;
+    } catch (UserException e) {
+      throw e.at(target.place());
     }
-    boolean switched = before != pipeline.live().delivery();
-    if (gap == null && !ahead && !switched) {
-      return Decision.of(Course.RESUME);
-    }
-    Set<String> stale = new HashSet<>();
-    missing.forEach(transaction -> stale.addAll(transaction.deleted()));
-    if (ahead || !wasTransactional) {
-      stale.addAll(topic.rowsSince(writer.sound()).keySet());
-    }
-    String cause =
-        gap != null
-            ? gap
-            : ahead ? newer : "the delivery of topic " + target.topic() + " has changed";
-    return new Decision(Course.REPAIR, stale, cause + "; sending all rows again");
   }
 
-  /** Makes a topic ready as decided, and returns its writer. */
-  TopicOutput carryOut(
-      Outline.Target target, Decision decision, Lineage.@Nullable Target old, int generation) {
+  /** A state's record of a topic, unless that has been deleted since. */
+  Lineage.@Nullable Target old(@Nullable StoredState state, String topic) {
+    Lineage.Target old = state == null ? null : state.lineage().targets().get(topic);
+    return old != null && topics.exists(topic) && topics.id(topic).equals(old.topicId())
+        ? old
+        : null;
+  }
+
+  /** The transactions on a topic that the last checkpoint promised, even one that is dropped. */
+  List<Transaction> promised(String topic) {
+    StoredState last = origin.predecessor();
+    return old(last, topic) == null ? List.of() : requireNonNull(last).writer(topic).pending();
+  }
+
+  /** Takes why the stored state no longer accounts for the topic's records, if it once did. */
+  private Decision begin(Outline.Target target, @Nullable String breach) {
     String name = target.topic();
-    if (decision.course == Course.RESET) {
-      topics.empty(name);
-    } else if (target.kind() == TopicOutput.Kind.CHANGING) {
-      topics.ensureCompacted(name);
-    } else {
-      topics.ensureLog(name);
+    String cause = breach == null ? "the output to topic " + name + " is new" : breach;
+    OutputTopic topic = topic(name);
+    if (target.kind() == Kind.REJECTS || !topics.exists(name) || !topic.isUsed()) {
+      return new Decision(Writer.BEGINS, Course.APPEND, 0, cause, false);
     }
-    boolean goesOn = decision.course == Course.RESUME || decision.course == Course.REPAIR;
-    int partitions =
-        goesOn && target.kind() == TopicOutput.Kind.CHANGING
-            ? requireNonNull(old).partitions()
-            : topics.partitions(name).size();
-    topic(name).delete(decision.stale, partitions);
-    return new TopicOutput(
-        clients,
-        pipeline.name(),
-        name,
-        target.kind(),
-        pipeline.live().delivery(),
-        decision.course == Course.RESUME ? requireNonNull(old).born() : generation,
-        partitions,
-        topics.recordLimit(name),
-        decision.course == Course.REPAIR ? topic(name).ends() : Map.of());
+    Course claim = origin.attempt().claims().get(topics.id(name));
+    boolean occupied = !promised(name).isEmpty() || topic.holdsRecordsSince(Map.of());
+    if (occupied && !origin.start().resetOutputs() && claim == null) {
+      throw breach == null
+          ? OutputTopic.occupied(name)
+          : new UserException("cannot go on writing topic %s: %s".formatted(name, breach))
+              .hint(
+                  "undo the edit, or write to a new topic, or let --reset-outputs replace this one's rows");
+    }
+    if (target.kind() == Kind.LOG) {
+      boolean truncates = occupied && (origin.start().resetOutputs() || claim != Course.APPEND);
+      return new Decision(
+          Writer.BEGINS, truncates ? Course.TRUNCATE : Course.APPEND, 0, cause, false);
+    }
+    OptionalInt partitions = topic.keyPartitions();
+    Course course = partitions.isPresent() ? Course.RECONCILE : Course.TRUNCATE;
+    return new Decision(Writer.BEGINS, course, partitions.orElse(0), cause, false);
   }
 
-  private boolean isStill(String topic, Lineage.Target old) {
-    return topics.exists(topic) && topics.id(topic).equals(old.topicId());
+  private Decision resume(Outline.Target target, Lineage.Target old, Edits edits) {
+    String name = target.topic();
+    StoredState stored = requireNonNull(origin.stored());
+    List<Lineage.Difference> differences =
+        stored.lineage().differences(old.definition(), target.definition()).stream()
+            // A registry's ids are not known until its schemas are registered.
+            .filter(difference -> difference.now() != null || !difference.aspect().endsWith(" id"))
+            .toList();
+    Optional<Edits.Verdict> input = target.inputs().stream().findFirst().map(edits::verdict);
+    Optional<String> breach =
+        differences.stream()
+            .filter(difference -> isBreach(target, difference.aspect()))
+            .findFirst()
+            .map(difference -> difference.describe("topic " + name))
+            .or(
+                () ->
+                    input
+                        .filter(table -> target.kind() == Kind.LOG && table.fate().startsOver())
+                        .map(table -> "its log starts over, since " + table.cause()));
+    if (origin.attempt().claims().get(old.topicId()) == Course.TRUNCATE) {
+      return begin(target, "the last start began to truncate it");
+    }
+    if (breach.isPresent()) {
+      return begin(target, breach.get());
+    }
+    WriterState writer = stored.writer(name);
+    List<Transaction> lost = topic(name).lost(writer.pending());
+    String gap = lost.isEmpty() ? null : Transaction.gap(name, lost);
+    LiveSettings.Delivery delivery = stored.lineage().setting().delivery();
+    String ahead =
+        target.kind() != Kind.REJECTS
+                && !origin.isInUse()
+                && delivery == LiveSettings.Delivery.EXACTLY_ONCE
+                && topic(name).holdsRecordsSince(writer.written())
+            ? "topic " + name + " holds records that are newer than the state"
+            : null;
+    if (target.kind() != Kind.CHANGING) {
+      return resumeLog(target, gap, ahead);
+    }
+    Optional<String> mishap =
+        Optional.ofNullable(gap).or(() -> Optional.ofNullable(ahead)).or(() -> expiry(name));
+    return mishap
+        .or(() -> input.filter(table -> table.fate().altersRows()).map(Edits.Verdict::cause))
+        .or(() -> differences.stream().findFirst().map(change -> change.describe("topic " + name)))
+        .or(
+            () ->
+                Optional.of("delivery changed")
+                    .filter(cause -> delivery != pipeline.live().delivery()))
+        .map(
+            cause ->
+                new Decision(
+                    Writer.REPLACES, Course.RECONCILE, old.partitions(), cause, mishap.isPresent()))
+        .orElseGet(
+            () ->
+                new Decision(
+                    Writer.RESUMES,
+                    stored.isReconciling(name) ? Course.RECONCILE : Course.APPEND,
+                    old.partitions(),
+                    "",
+                    false));
+  }
+
+  /** Whether readers could not take the new records together with the old ones. */
+  private static boolean isBreach(Outline.Target target, String aspect) {
+    boolean bareAvro = "avro".equals(target.definition().get("format"));
+    return OF_KEYS.contains(aspect)
+        || (target.kind() == Kind.LOG
+            && (aspect.equals("table") || (aspect.equals("schema") && bareAvro)));
+  }
+
+  private Decision resumeLog(Outline.Target target, @Nullable String gap, @Nullable String ahead) {
+    if (gap == null) {
+      String cause = ahead == null ? "" : ahead + ", and their rows will be written again";
+      return new Decision(Writer.RESUMES, Course.APPEND, 0, cause, ahead != null);
+    }
+    if (target.kind() == Kind.REJECTS) {
+      return new Decision(Writer.REPLACES, Course.APPEND, 0, gap, true);
+    }
+    if (!origin.start().resetOutputs()) {
+      throw new UserException(gap)
+          .hint(
+              "a log's rows cannot be sent again in their place; --reset-outputs writes the whole log again");
+    }
+    return new Decision(Writer.BEGINS, Course.TRUNCATE, 0, gap, true);
+  }
+
+  private Optional<String> expiry(String topic) {
+    boolean expired =
+        new TopicCleanup(topics, topic).expiresRows()
+            && topics.earliest(topics.partitions(topic)).values().stream()
+                .anyMatch(first -> first > 0);
+    return Optional.of("rows have expired from topic " + topic).filter(cause -> expired);
   }
 
   private OutputTopic topic(String name) {

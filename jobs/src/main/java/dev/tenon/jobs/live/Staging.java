@@ -13,33 +13,51 @@ import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.Typing;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.core.fs.FileStatus;
-import org.apache.flink.core.fs.FileSystem;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
-/** Makes the tables that end, of which a live job needs the rows, before that job starts. */
+/**
+ * Makes the tables that end, of which a live job needs the rows, and the first version of those
+ * with {@code refresh}. A plan needs their types and digests.
+ */
 record Staging(Path folder, Map<String, StagedTable> tables) {
-
   /** Runs one batch job for each in this process, so that a cluster gets only the live job. */
-  static Staging run(Pipeline pipeline, Path stateDirectory, Terminal terminal) throws Exception {
-    Staging staging = new Staging(new Path(stateDirectory, "tables"), new HashMap<>());
-    for (String name : LivePlanner.endingInputs(pipeline)) {
-      StreamExecutionEnvironment env = Cluster.inThisProcess(BatchSettings.defaults());
-      try (BatchPlanner planner =
-          new BatchPlanner(pipeline, env, terminal, Map.of(name, Typing.ALWAYS))) {
-        BatchTable rows =
-            keepsVersions(pipeline, pipeline.table(name))
-                ? planner.versions(name)
-                : planner.table(name);
-        staging.tables.put(name, StagedTable.write(rows, staging.folder));
+  static Staging run(Pipeline pipeline, LiveOptions options, Path folder, Terminal terminal)
+      throws Exception {
+    Staging staging = new Staging(folder, new HashMap<>());
+    for (String name : LivePlanner.stagedInputs(pipeline)) {
+      TableDefinition table = pipeline.table(name);
+      try {
+        staging.tables.put(
+            name,
+            table.step() instanceof FileTable file && file.isEndless()
+                ? StagedTable.write(file, terminal, folder)
+                : runBatch(pipeline, table, options, folder, terminal));
+      } catch (UserException e) {
+        throw e.at(table.place());
       }
     }
     return staging;
+  }
+
+  private static StagedTable runBatch(
+      Pipeline pipeline, TableDefinition table, LiveOptions options, Path folder, Terminal terminal)
+      throws Exception {
+    String name = table.name();
+    StreamExecutionEnvironment env =
+        Cluster.inThisProcess(options.forStaging(), BatchSettings.defaults());
+    try (BatchPlanner planner =
+        new BatchPlanner(pipeline, env, terminal, Map.of(name, Typing.ALWAYS))) {
+      boolean versions = keepsVersions(pipeline, table);
+      BatchTable rows = versions ? planner.versions(name) : planner.table(name);
+      return StagedTable.write(rows, !versions && !rows.schema().key().isEmpty(), folder);
+    }
   }
 
   /** Whether the steps that read a file with a key want all its rows, or the last of each key. */
@@ -75,17 +93,16 @@ record Staging(Path folder, Map<String, StagedTable> tables) {
     return versions;
   }
 
-  /** Deletes what earlier starts left, once the job that needs none of it has been accepted. */
-  void deleteOthers() throws IOException {
-    FileSystem files = folder.getFileSystem();
-    if (!files.exists(folder)) {
-      return;
-    }
-    for (FileStatus file : files.listStatus(folder)) {
-      if (tables.values().stream()
-          .noneMatch(table -> table.path().endsWith("/" + file.getPath().getName()))) {
-        files.delete(file.getPath(), false);
-      }
-    }
+  /** Those of the folder's files that neither this start nor the state that it restores needs. */
+  List<Path> obsolete(Set<String> files, @Nullable StoredState stored) {
+    Set<String> rest = new TreeSet<>(files);
+    tables.forEach(
+        (name, table) -> {
+          rest.remove(table.file());
+          if (stored != null && stored.lineage().parts().containsKey(name)) {
+            stored.stagedFiles(name).forEach(rest::remove);
+          }
+        });
+    return rest.stream().map(file -> new Path(folder, file)).toList();
   }
 }

@@ -2,6 +2,7 @@ package dev.tenon.jobs.live;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JacksonException;
 import dev.tenon.schemas.UserException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.StandardOpenOption;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * those are deleted only once a savepoint stands alone.
  */
 final class StateDirectory implements AutoCloseable {
+  private static final String START_RECORD = "start.json";
+  private static final Pattern ANY = Pattern.compile(".+");
   private static final Pattern RUN = Pattern.compile("run-(\\d{1,9})");
   private static final Pattern JOB = Pattern.compile("[0-9a-f]{32}");
   private static final Pattern SNAPSHOT = Pattern.compile("chk-\\d+|savepoint-.+");
@@ -57,6 +59,29 @@ final class StateDirectory implements AutoCloseable {
     }
   }
 
+  /** A directory without its lock, for a look at it or for the job that it was opened for. */
+  static StateDirectory at(Path path) throws IOException {
+    FileSystem files = path.getFileSystem();
+    return new StateDirectory(path.makeQualified(files), files, null);
+  }
+
+  static Path leaseIn(Path root) {
+    return new Path(root, "lease");
+  }
+
+  /** The folder of the staged tables. */
+  Path tables() {
+    return new Path(root, "tables");
+  }
+
+  Set<String> stagedFiles() throws IOException {
+    return children(tables(), ANY).stream().map(Path::getName).collect(Collectors.toSet());
+  }
+
+  boolean isLocked() {
+    return lock != null;
+  }
+
   private static FileChannel lock(Path root) throws IOException {
     FileChannel channel =
         FileChannel.open(
@@ -80,34 +105,98 @@ final class StateDirectory implements AutoCloseable {
         .hint("stop it first, or give this pipeline another name");
   }
 
-  /** The last checkpoint of the last run that completed one. */
-  @Nullable StoredState latest() throws IOException {
-    return newestSnapshot().map(snapshot -> StoredState.read(snapshot.toString())).orElse(null);
+  boolean hasState() throws IOException {
+    return newestSnapshot().isPresent();
   }
 
-  /**
-   * Refuses to go on beside a job on a cluster, which holds no lock once its client has gone. Such
-   * a job gives itself away by its next checkpoint.
-   */
-  void requireAbandoned(Duration patience) throws IOException, InterruptedException {
-    Optional<Path> seen = newestSnapshot();
-    if (seen.isEmpty()) {
+  /** The last checkpoint of the last run that completed one, unless a later run dropped it. */
+  @Nullable StoredState latest() throws IOException {
+    while (true) {
+      Optional<Path> newest = newestSnapshot();
+      try {
+        return newest.map(snapshot -> StoredState.read(snapshot.toString())).orElse(null);
+      } catch (UserException e) {
+        // A running job deletes each checkpoint once it has the next.
+        if (newestSnapshot().equals(newest)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** What the last start decided, if it left no checkpoint. */
+  StartRecord lastAttempt() throws IOException {
+    for (Path run : runs()) {
+      if (newestSnapshot(run).isPresent()) {
+        break;
+      }
+      Optional<StartRecord> record = startRecord(run);
+      if (record.isPresent()) {
+        return record.get();
+      }
+    }
+    return StartRecord.NONE;
+  }
+
+  /** Stores a {@link StartRecord}, unless the run has it. */
+  void record(Path run, String json) throws IOException {
+    if (startRecord(run).isEmpty()) {
+      try (OutputStream out =
+          files.create(new Path(run, START_RECORD), FileSystem.WriteMode.OVERWRITE)) {
+        out.write(json.getBytes(UTF_8));
+      }
+    }
+  }
+
+  private Optional<StartRecord> startRecord(Path run) throws IOException {
+    try (InputStream in = files.open(new Path(run, START_RECORD))) {
+      return Optional.of(Lineage.JSON.readValue(in, StartRecord.class));
+    } catch (FileNotFoundException | JacksonException neverWrittenInFull) {
+      return Optional.empty();
+    }
+  }
+
+  /** Whether a job holds the {@link Lease}, as far as can be told without waiting. */
+  boolean seemsInUse() throws IOException {
+    long expired = System.currentTimeMillis() - Lease.TERM.toMillis();
+    return Lease.read(leaseIn(root)).filter(lease -> lease.renewed() > expired).isPresent();
+  }
+
+  /** Refuses to go on beside a job that holds no lock here, as one on a cluster does not. */
+  void requireAbandoned() throws IOException, InterruptedException {
+    Optional<Lease> lease = Lease.read(leaseIn(root));
+    if (lease.filter(held -> held.renewed() == 0 || (held.locked() && isLocked())).isPresent()) {
+      return;
+    }
+    Optional<Path> sign = signOfLife();
+    if (sign.isEmpty()) {
       return;
     }
     try {
-      long written = files.getFileStatus(new Path(seen.get(), "_metadata")).getModificationTime();
-      Thread.sleep(
-          Math.max(
-              0,
-              Math.min(
-                  patience.toMillis(),
-                  written + patience.toMillis() - System.currentTimeMillis())));
+      long written = files.getFileStatus(sign.get()).getModificationTime();
+      long deadline = Math.min(written, System.currentTimeMillis()) + Lease.TERM.toMillis();
+      do {
+        Thread.sleep(100);
+        Optional<Lease> now = Lease.read(leaseIn(root));
+        if (now.filter(held -> held.renewed() == 0).isPresent()) {
+          return;
+        }
+        if ((now.isPresent() && !now.equals(lease)) || !signOfLife().equals(sign)) {
+          throw inUse(root);
+        }
+      } while (System.currentTimeMillis() < deadline);
     } catch (FileNotFoundException replacedAlready) {
       throw inUse(root);
     }
-    if (!newestSnapshot().equals(seen)) {
-      throw inUse(root);
-    }
+  }
+
+  /** A job of release 0.1.0 has no lease, and gives itself away by its checkpoints. */
+  private Optional<Path> signOfLife() throws IOException {
+    return files.exists(leaseIn(root))
+        ? Optional.of(leaseIn(root))
+        : newestSnapshot()
+            .filter(snapshot -> snapshot.getName().startsWith("chk-"))
+            .map(snapshot -> new Path(snapshot, "_metadata"));
   }
 
   /** The folder for a run that is about to start. */
@@ -121,56 +210,40 @@ final class StateDirectory implements AutoCloseable {
     if (children(run, SNAPSHOT).isEmpty()) {
       return;
     }
-    List<Path> obsolete = new ArrayList<>(children(run, JOB));
-    runs().stream().filter(other -> number(other) < number(run)).forEach(obsolete::add);
-    for (Path folder : obsolete) {
+    deleteRunsBefore(run);
+
+    for (Path folder : children(run, JOB)) {
       files.delete(folder, true);
     }
   }
 
-  /**
-   * Deletes every run, the oldest first, so that an interruption leaves no stale state in front.
-   */
-  void clear() throws IOException {
+  /** The oldest go first, so that an interruption leaves no stale state in front. */
+  void deleteRunsBefore(Path run) throws IOException {
     List<Path> runs = runs();
-    for (int i = runs.size() - 1; i >= 0; i--) {
+    for (int i = runs.size() - 1; i >= 0 && number(runs.get(i)) < number(run); i--) {
       files.delete(runs.get(i), true);
     }
   }
 
-  /**
-   * The ids of topics that the last start found empty, and may have written without a checkpoint.
-   */
-  Set<String> claimedTopics() throws IOException {
-    if (!files.exists(claims())) {
-      return Set.of();
-    }
-    try (InputStream in = files.open(claims())) {
-      return new String(in.readAllBytes(), UTF_8).lines().collect(Collectors.toSet());
-    }
-  }
-
-  void claimTopics(Set<String> ids) throws IOException {
-    try (OutputStream out = files.create(claims(), FileSystem.WriteMode.OVERWRITE)) {
-      out.write(String.join("\n", ids).getBytes(UTF_8));
-    }
-  }
-
-  private Path claims() {
-    return new Path(root, "claimed-topics");
-  }
-
   private Optional<Path> newestSnapshot() throws IOException {
     for (Path run : runs()) {
-      List<Path> snapshots = new ArrayList<>(children(run, SNAPSHOT));
-      for (Path job : children(run, JOB)) {
-        snapshots.addAll(children(job, SNAPSHOT));
+      Optional<Path> snapshot = newestSnapshot(run);
+      if (snapshot.isPresent() || startRecord(run).filter(StartRecord::fresh).isPresent()) {
+        return snapshot;
       }
-      snapshots.sort(Comparator.comparingLong(StateDirectory::number).reversed());
-      for (Path snapshot : snapshots) {
-        if (files.exists(new Path(snapshot, "_metadata"))) {
-          return Optional.of(snapshot);
-        }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Path> newestSnapshot(Path run) throws IOException {
+    List<Path> snapshots = new ArrayList<>(children(run, SNAPSHOT));
+    for (Path job : children(run, JOB)) {
+      snapshots.addAll(children(job, SNAPSHOT));
+    }
+    snapshots.sort(Comparator.comparingLong(StateDirectory::number).reversed());
+    for (Path snapshot : snapshots) {
+      if (files.exists(new Path(snapshot, "_metadata"))) {
+        return Optional.of(snapshot);
       }
     }
     return Optional.empty();
@@ -184,7 +257,7 @@ final class StateDirectory implements AutoCloseable {
   }
 
   /** A run's savepoint is the last thing that it does. */
-  private static long number(Path folder) {
+  static long number(Path folder) {
     String name = folder.getName();
     return name.startsWith("savepoint-")
         ? Long.MAX_VALUE

@@ -1,23 +1,31 @@
 package dev.tenon.jobs.live;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.kafka.sink.Reconciler;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.sink.WriterState;
+import dev.tenon.jobs.kafka.source.StoredOffsets;
+import dev.tenon.jobs.staged.StagedTable;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.Publication;
 import dev.tenon.schemas.UserException;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import org.apache.flink.api.common.ExecutionConfig;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.OperatorStateStore;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.fs.CloseableRegistry;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
-import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 import org.apache.flink.runtime.state.CompletedCheckpointStorageLocation;
 import org.apache.flink.runtime.state.DefaultOperatorStateBackend;
@@ -25,76 +33,150 @@ import org.apache.flink.runtime.state.DefaultOperatorStateBackendBuilder;
 import org.apache.flink.runtime.state.OperatorStateHandle;
 import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAccess;
 import org.apache.flink.util.ExceptionUtils;
-import org.apache.flink.util.function.FunctionWithException;
 
-/**
- * What a checkpoint or savepoint says, as far as a restart must know it before the job runs.
- *
- * @param path its directory
- * @param writers by topic
- */
-record StoredState(
-    String path, long checkpoint, Lineage lineage, Map<String, WriterState> writers) {
+/** What a checkpoint or savepoint says, as far as a restart must know it before the job runs. */
+final class StoredState {
   private static final ClassLoader CLASSES = StoredState.class.getClassLoader();
 
+  private final String path;
+  private final CheckpointMetadata metadata;
+  private final Lineage lineage;
+  private final Instant taken;
+
+  private StoredState(String path) throws Exception {
+    this.path = path;
+    CompletedCheckpointStorageLocation location =
+        AbstractFsCheckpointStorageAccess.resolveCheckpointPointer(path);
+    try (DataInputStream in =
+        new DataInputStream(
+            new BufferedInputStream(location.getMetadataHandle().openInputStream()))) {
+      metadata = Checkpoints.loadCheckpointMetadata(in, CLASSES, location.getExternalPointer());
+    }
+    List<String> lineages = values(KeepLineage.UID::equals, KeepLineage.descriptor());
+    if (lineages.isEmpty()) {
+      throw new IOException("it is not the state of a pipeline");
+    }
+    lineage = Lineage.parse(lineages.get(0));
+    List<Long> times = values(KeepLineage.UID::equals, KeepLineage.timeDescriptor());
+    Path folder = new Path(path);
+    taken =
+        Instant.ofEpochMilli(
+            times.isEmpty()
+                ? folder.getFileSystem().getFileStatus(folder).getModificationTime()
+                : times.get(0));
+  }
+
   static StoredState read(String path) {
+    return reading(path, () -> new StoredState(path));
+  }
+
+  /** Its directory. */
+  String path() {
+    return path;
+  }
+
+  long checkpoint() {
+    return metadata.getCheckpointId();
+  }
+
+  Lineage lineage() {
+    return lineage;
+  }
+
+  Instant taken() {
+    return taken;
+  }
+
+  /** Whether it stands alone, and the job that made it did not crash. */
+  boolean isSavepoint() {
+    return new Path(path).getName().startsWith("savepoint-");
+  }
+
+  /** What the writers of one of the lineage's targets had written. */
+  WriterState writer(String topic) {
+    return WriterState.merge(
+        values(TopicOutput.uid(topic, born(topic))::equals, WriterState.descriptor()));
+  }
+
+  /** Whether a target had yet to get some of its differences. */
+  boolean isReconciling(String topic) {
+    return Reconciler.isUnfinished(
+        values(TopicOutput.reconcilerUid(topic, born(topic))::equals, Reconciler.descriptor()));
+  }
+
+  /** Whether a part still held rows back for a load or a replay. */
+  boolean isLoading(String part) {
+    String prefix = step(part).uid("");
+    return Publication.isLoading(values(uid -> uid.startsWith(prefix), Publication.descriptor()));
+  }
+
+  /** For a part that reads a topic, the least offset that each partition is still to read. */
+  Map<Integer, Long> offsets(String part) {
+    return reading(path, () -> StoredOffsets.of(splits(step(part).uid("topic"))));
+  }
+
+  /** For a staged part, the files that it needs. The last has the rows that it ends on. */
+  List<String> stagedFiles(String part) {
+    return reading(path, () -> StagedTable.storedFiles(splits(step(part).uid("staged"))));
+  }
+
+  private List<byte[]> splits(String source) {
+    return values(
+        source::equals,
+        new ListStateDescriptor<>("SourceReaderState", BytePrimitiveArraySerializer.INSTANCE));
+  }
+
+  private int born(String topic) {
+    return requireNonNull(lineage.targets().get(topic)).born();
+  }
+
+  private LiveStep step(String part) {
+    return requireNonNull(lineage.parts().get(part)).step(part);
+  }
+
+  /** The elements of a list state, from all subtasks of the operators with some uids. */
+  private <T> List<T> values(Predicate<String> uids, ListStateDescriptor<T> descriptor) {
+    String name = descriptor.getName();
+    List<OperatorStateHandle> handles =
+        metadata.getOperatorStates().stream()
+            .filter(operator -> operator.getOperatorUid().filter(uids).isPresent())
+            .flatMap(operator -> operator.getStates().stream())
+            .flatMap(subtask -> subtask.getManagedOperatorState().stream())
+            .filter(handle -> handle.getStateNameToPartitionOffsets().containsKey(name))
+            .toList();
+    List<T> values = new ArrayList<>();
+    if (handles.isEmpty()) {
+      return values;
+    }
+    boolean union =
+        requireNonNull(handles.get(0).getStateNameToPartitionOffsets().get(name))
+                .getDistributionMode()
+            == OperatorStateHandle.Mode.UNION;
+    return reading(
+        path,
+        () -> {
+          try (CloseableRegistry streams = new CloseableRegistry();
+              DefaultOperatorStateBackend store =
+                  new DefaultOperatorStateBackendBuilder(
+                          CLASSES, new ExecutionConfig(), false, handles, streams)
+                      .build()) {
+            (union ? store.getUnionListState(descriptor) : store.getListState(descriptor))
+                .get()
+                .forEach(values::add);
+            return values;
+          }
+        });
+  }
+
+  private static <T> T reading(String path, Callable<T> question) {
     try {
-      CompletedCheckpointStorageLocation location =
-          AbstractFsCheckpointStorageAccess.resolveCheckpointPointer(path);
-      CheckpointMetadata metadata;
-      try (DataInputStream in =
-          new DataInputStream(
-              new BufferedInputStream(location.getMetadataHandle().openInputStream()))) {
-        metadata = Checkpoints.loadCheckpointMetadata(in, CLASSES, location.getExternalPointer());
-      }
-      List<String> lineages =
-          values(metadata, KeepLineage.UID, store -> store.getListState(KeepLineage.descriptor()));
-      if (lineages.isEmpty()) {
-        throw new IOException("it is not the state of a pipeline");
-      }
-      Lineage lineage = Lineage.parse(lineages.get(0));
-      Map<String, WriterState> writers = new HashMap<>();
-      for (Map.Entry<String, Lineage.Target> target : lineage.targets().entrySet()) {
-        String uid = TopicOutput.uid(target.getKey(), target.getValue().born());
-        writers.put(
-            target.getKey(),
-            WriterState.merge(
-                values(metadata, uid, store -> store.getUnionListState(WriterState.descriptor()))));
-      }
-      return new StoredState(path, metadata.getCheckpointId(), lineage, writers);
+      return question.call();
     } catch (Exception e) {
       Throwable root = ExceptionUtils.findThrowable(e, cause -> cause.getCause() == null).orElse(e);
       throw new UserException(
           "cannot read the state in %s: %s"
               .formatted(path, Objects.toString(root.getMessage(), root.toString())),
           e);
-    }
-  }
-
-  /** Whether it stands alone, and the job that made it did not crash. */
-  boolean isSavepoint() {
-    return new org.apache.flink.core.fs.Path(path).getName().startsWith("savepoint-");
-  }
-
-  private static <T> List<T> values(
-      CheckpointMetadata metadata,
-      String uid,
-      FunctionWithException<OperatorStateStore, ListState<T>, Exception> state)
-      throws Exception {
-    List<OperatorStateHandle> handles = new ArrayList<>();
-    for (OperatorState operator : metadata.getOperatorStates()) {
-      if (operator.getOperatorUid().equals(Optional.of(uid))) {
-        operator.getStates().forEach(subtask -> handles.addAll(subtask.getManagedOperatorState()));
-      }
-    }
-    try (CloseableRegistry streams = new CloseableRegistry();
-        DefaultOperatorStateBackend store =
-            new DefaultOperatorStateBackendBuilder(
-                    CLASSES, new ExecutionConfig(), false, handles, streams)
-                .build()) {
-      List<T> values = new ArrayList<>();
-      state.apply(store).get().forEach(values::add);
-      return values;
     }
   }
 }

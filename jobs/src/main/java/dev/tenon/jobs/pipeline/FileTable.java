@@ -1,6 +1,8 @@
 package dev.tenon.jobs.pipeline;
 
 import dev.tenon.operators.plan.StoredIdentity;
+import java.io.Serializable;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param path as the user wrote it, which is how messages show it; "-" is standard input
  * @param base the absolute directory or URI against which a relative path is resolved
  * @param series the one value column, if the table is a series
+ * @param refresh how often a live job looks for a change in it, if it does
  */
 public record FileTable(
     String path,
@@ -20,16 +23,18 @@ public record FileTable(
     @Nullable String time,
     List<String> index,
     @Nullable String series,
-    SourceFilter filter)
-    implements Source {
+    SourceFilter filter,
+    @Nullable Duration refresh)
+    implements Source, Serializable {
 
   public static FileTable of(String path, String base, ReadOptions options) {
-    return new FileTable(path, base, options, List.of(), null, List.of(), null, SourceFilter.NONE);
+    return new FileTable(
+        path, base, options, List.of(), null, List.of(), null, SourceFilter.NONE, null);
   }
 
   @Override
   public boolean isEndless() {
-    return false;
+    return refresh != null;
   }
 
   @Override

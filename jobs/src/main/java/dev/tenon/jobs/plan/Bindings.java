@@ -11,22 +11,39 @@ import java.util.Optional;
  * What the stored state and the brokers say about the parts of an {@link Outline}.
  *
  * @param steps by the name of a part
+ * @param edited likewise, the generation in which its expressions were last edited, or 0
+ * @param definitions likewise, as the state that is restored has them
  * @param extents by the name of a part that reads a topic
  * @param outputs by topic
  * @param staged the tables that end, by name
  */
 public record Bindings(
     Map<String, LiveStep> steps,
+    Map<String, Integer> edited,
+    Map<String, Map<String, String>> definitions,
     Map<String, TopicExtent> extents,
     Map<String, TopicOutput> outputs,
     Map<String, StagedTable> staged) {
   /** For a plan that is only looked at: its topics are empty, and nothing is written. */
-  static Bindings unbound(Map<String, StagedTable> staged) {
-    return new Bindings(Map.of(), Map.of(), Map.of(), staged);
+  static Bindings unbound(
+      Map<String, StagedTable> staged, Map<String, Map<String, String>> definitions) {
+    return new Bindings(Map.of(), Map.of(), definitions, Map.of(), Map.of(), staged);
   }
 
   LiveStep step(String part) {
     return steps.getOrDefault(part, LiveStep.named(part));
+  }
+
+  /** Expressions that were edited meet their table's history for the first time. */
+  LiveStep expressions(String part) {
+    LiveStep step = step(part);
+    int born = Math.max(step.born(), edited.getOrDefault(part, 0));
+    return new LiveStep(part, born, step.resend(), step.rebuilt());
+  }
+
+  /** A part's definition in the state that is restored; empty if it is not there. */
+  Map<String, String> stored(String part) {
+    return definitions.getOrDefault(part, Map.of());
   }
 
   TopicExtent extent(String part) {

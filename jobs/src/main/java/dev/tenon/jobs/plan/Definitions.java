@@ -4,8 +4,14 @@ import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.plan.StoredIdentity;
+import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.TextForm;
+import dev.tenon.schemas.TimeFormat;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The {@link StoredIdentity} of a whole table. */
 final class Definitions {
@@ -26,8 +32,37 @@ final class Definitions {
   static Map<String, String> of(StagedTable table) {
     StoredIdentity identity = new StoredIdentity();
     add(table.schema(), identity);
-    identity.add("content's digest", table.digest());
+    identity.add("spelling", table.schema().columns().stream().map(Definitions::spelling).toList());
+    identity.add(Outline.DIGEST, table.digest());
     return identity.aspects();
+  }
+
+  /** A file with {@code refresh}, whose expressions apply in the job. */
+  static Map<String, String> of(TableDefinition table, StagedTable rows) {
+    Map<String, String> aspects = of(table, rows.schema());
+    if (!table.hasExpressions()) {
+      aspects.clear();
+    }
+    aspects.putAll(of(rows));
+    return aspects;
+  }
+
+  /** How a column's bytes are to be read, beside its type. */
+  private static String spelling(Column column) {
+    TextForm form = column.text();
+    if (form == null) {
+      return "typed";
+    }
+    TimeFormat time = form.timeFormat();
+    return Stream.of(
+            form.kind() == TextForm.Kind.JSON ? "JSON" : "text",
+            form.decimalComma() ? "decimal comma" : null,
+            time.dayFirst() ? "day first" : null,
+            time.pattern(),
+            time.zone())
+        .filter(Objects::nonNull)
+        .map(Object::toString)
+        .collect(Collectors.joining(" "));
   }
 
   private static void add(TableSchema schema, StoredIdentity identity) {

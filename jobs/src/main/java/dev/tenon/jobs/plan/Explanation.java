@@ -50,7 +50,7 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
       last.keySet().forEach(pipeline.ends() ? planner::table : planner::versions);
       List<TablePlan> plans = new ArrayList<>(planner.plans());
       if (!pipeline.ends() || !endless.isEmpty()) {
-        plans.addAll(LivePlanner.explain(pipeline, planner.plans()));
+        plans.addAll(LivePlanner.explain(pipeline, planner.plans(), terminal));
       }
       return new Explanation(pipeline, plans);
     }

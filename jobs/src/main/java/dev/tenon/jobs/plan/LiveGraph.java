@@ -3,7 +3,6 @@ package dev.tenon.jobs.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RejectFormat;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.source.CommandIntake;
@@ -39,7 +38,7 @@ final class LiveGraph {
   private final Map<String, Outline.Target> targets = new LinkedHashMap<>();
   private final Map<String, String> topicsRead = new HashMap<>();
   private final List<DataStream<Reject>> rejects = new ArrayList<>();
-  private final List<RecordEncoder> encoders = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
   private final Map<Integer, StreamOperatorFactory<?>> replacements = new HashMap<>();
 
   LiveGraph(Pipeline pipeline, Bindings bindings) {
@@ -49,7 +48,7 @@ final class LiveGraph {
     targets.put(
         pipeline.rejectsTopic(),
         new Outline.Target(
-            pipeline.rejectsTopic(), "", TopicOutput.Kind.REJECTS, List.of(), Map.of()));
+            pipeline.rejectsTopic(), "", TopicOutput.Kind.REJECTS, List.of(), Map.of(), null));
   }
 
   LiveStep step(String part) {
@@ -104,8 +103,9 @@ final class LiveGraph {
     rejects.add(more);
   }
 
-  void addEncoder(RecordEncoder encoder) {
-    encoders.add(encoder);
+  /** Tells the user something when the job starts. */
+  void warn(String text) {
+    warnings.add(text);
   }
 
   /** Takes operators by the ids of the transformations whose place they take. */
@@ -129,6 +129,6 @@ final class LiveGraph {
 
   Outline outline() {
     return new Outline(
-        List.copyOf(parts.values()), List.copyOf(targets.values()), List.copyOf(encoders));
+        List.copyOf(parts.values()), List.copyOf(targets.values()), List.copyOf(warnings));
   }
 }

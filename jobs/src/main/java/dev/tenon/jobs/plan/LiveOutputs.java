@@ -13,6 +13,7 @@ import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.plan.Recall;
+import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.operators.session.SessionCommand;
 import dev.tenon.operators.session.SessionJoins;
 import dev.tenon.operators.view.Views;
@@ -23,13 +24,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Attaches a live job's outputs and sessions to its tables. */
 final class LiveOutputs {
   private static final String SESSIONS = "(sessions)";
-  private static final String COMMANDS = "(session commands)";
+  static final String COMMANDS = "(session commands)";
+  static final String CURRENT = "/current";
 
   private final Pipeline pipeline;
   private final LiveGraph graph;
@@ -76,8 +79,10 @@ final class LiveOutputs {
             sessions.place(),
             List.of(),
             Map.of(),
+            false,
             Recall.READS_AGAIN,
-            new Outline.Source(pipeline.sessionCommandsTopic(), null, null)));
+            new Outline.Source(pipeline.sessionCommandsTopic(), null, null, true),
+            null));
     LiveStep step = graph.step(SESSIONS);
     SessionFormat format = new SessionFormat(sessions.format());
     SingleOutputStreamOperator<SessionCommand> commands =
@@ -89,9 +94,11 @@ final class LiveOutputs {
         new Outline.Part(
             SESSIONS,
             sessions.place(),
-            List.copyOf(joinable.keySet()),
+            Stream.concat(joinable.keySet().stream(), Stream.of(COMMANDS)).toList(),
             definition,
+            true,
             Recall.FROM_STATE,
+            null,
             null));
     Outline.Target rows =
         new Outline.Target(
@@ -99,7 +106,8 @@ final class LiveOutputs {
             sessions.place(),
             TopicOutput.Kind.CHANGING,
             List.of(SESSIONS),
-            Map.of("format", Choices.spell(sessions.format())));
+            Map.of("format", Choices.spell(sessions.format())),
+            null);
     graph
         .write(rows)
         .ifPresent(writer -> graph.addRejects(writer.write(SESSIONS, joined.rows(), format)));
@@ -116,14 +124,18 @@ final class LiveOutputs {
             : table;
     RecordEncoder encoder =
         RecordFormats.encoder(output, rows.schema(), pipeline.live().schemaRegistry());
-    graph.addEncoder(encoder);
+    StoredIdentity identity = new StoredIdentity();
+    identity.add("table", output.table());
+    identity.add("format", Choices.spell(output.format()));
+    identity.add("key", rows.schema().key());
     Outline.Target target =
         new Outline.Target(
             output.topic(),
             output.place(),
             table.isChanging() ? TopicOutput.Kind.CHANGING : TopicOutput.Kind.LOG,
             List.of(mayRepeat ? currentName(table) : table.name()),
-            Map.of("table", output.table(), "format", Choices.spell(output.format())));
+            identity.aspects(),
+            encoder);
     graph
         .write(target)
         .ifPresent(
@@ -138,12 +150,19 @@ final class LiveOutputs {
     String name = currentName(table);
     graph.add(
         new Outline.Part(
-            name, definition.place(), List.of(table.name()), Map.of(), Recall.FROM_STATE, null));
+            name,
+            definition.place(),
+            List.of(table.name()),
+            Map.of(),
+            true,
+            Recall.FROM_STATE,
+            null,
+            null));
     LiveTable rows = Views.current(graph.step(name), table);
     return new LiveTable(table.name(), rows.schema(), rows.changes());
   }
 
   private static String currentName(LiveTable table) {
-    return table.name() + "/current";
+    return table.name() + CURRENT;
   }
 }

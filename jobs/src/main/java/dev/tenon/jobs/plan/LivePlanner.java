@@ -3,16 +3,17 @@ package dev.tenon.jobs.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.source.RowIntake;
+import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.Sessions;
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.sql.ExpressionCompiler;
 import dev.tenon.jobs.sql.RowTransform;
 import dev.tenon.jobs.sql.TransformChanges;
 import dev.tenon.jobs.staged.StagedTable;
-import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -31,7 +32,6 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
@@ -39,7 +39,8 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 public final class LivePlanner {
   private final Pipeline pipeline;
   private final StreamExecutionEnvironment env;
-  private final Map<String, StagedTable> staged;
+
+  private final Bindings bindings;
   private final LiveGraph graph;
   private final LiveSources sources;
   private final ExpressionCompiler compiler = new ExpressionCompiler();
@@ -52,7 +53,7 @@ public final class LivePlanner {
       Bindings bindings,
       Collection<String> wanted) {
     this.pipeline = pipeline;
-    this.staged = bindings.staged();
+    this.bindings = bindings;
     this.env = env;
     this.graph = new LiveGraph(pipeline, bindings);
     this.sources = new LiveSources(pipeline, pipeline.withInputs(wanted));
@@ -62,15 +63,18 @@ public final class LivePlanner {
     }
   }
 
-  /** The tables that end and that the job reads, as opposed to those that they are made from. */
-  public static List<String> endingInputs(Pipeline pipeline) {
+  /**
+   * The tables that end and that the job reads, as opposed to those that they are made from, and
+   * the files that it follows.
+   */
+  public static List<String> stagedInputs(Pipeline pipeline) {
     Stream<String> inputs =
         pipeline.withInputs(used(pipeline)).stream()
             .filter(table -> !pipeline.ends(table.name()))
             .flatMap(table -> table.step().inputs().stream());
     return Stream.concat(used(pipeline).stream(), inputs)
         .distinct()
-        .filter(pipeline::ends)
+        .filter(name -> pipeline.ends(name) || pipeline.table(name).step() instanceof FileTable)
         .toList();
   }
 
@@ -79,20 +83,34 @@ public final class LivePlanner {
    *
    * @param ending the plans of those that do
    */
-  public static List<TablePlan> explain(Pipeline pipeline, List<TablePlan> ending) {
+  public static List<TablePlan> explain(
+      Pipeline pipeline, List<TablePlan> ending, Terminal terminal) {
     Map<String, StagedTable> unread = new HashMap<>();
-    ending.forEach(plan -> unread.put(plan.name(), new StagedTable(plan.schema(), "unread", "")));
+    ending.forEach(plan -> unread.put(plan.name(), StagedTable.unread(plan.schema())));
+    for (TableDefinition table : pipeline.tables().values()) {
+      if (table.step() instanceof FileTable file && file.isEndless()) {
+        unread.put(table.name(), table.blamed(() -> StagedTable.unread(file, terminal)));
+      }
+    }
     List<String> endless =
         pipeline.tables().keySet().stream().filter(name -> !pipeline.ends(name)).toList();
     return new LivePlanner(
-            pipeline, new StreamExecutionEnvironment(), Bindings.unbound(unread), endless)
+            pipeline, new StreamExecutionEnvironment(), Bindings.unbound(unread, Map.of()), endless)
         .plans;
   }
 
-  /** Checks a pipeline without a broker, and says what its job would be made of. */
-  public static Outline outline(Pipeline pipeline, Map<String, StagedTable> staged) {
+  /**
+   * Checks a pipeline without a broker, and says what its job would be made of.
+   *
+   * @param stored the definitions in the state that it would restore, by part
+   */
+  public static Outline outline(
+      Pipeline pipeline, Map<String, StagedTable> staged, Map<String, Map<String, String>> stored) {
     return new LivePlanner(
-            pipeline, new StreamExecutionEnvironment(), Bindings.unbound(staged), used(pipeline))
+            pipeline,
+            new StreamExecutionEnvironment(),
+            Bindings.unbound(staged, stored),
+            used(pipeline))
         .graph.outline();
   }
 
@@ -130,48 +148,81 @@ public final class LivePlanner {
 
   private LiveTable readStaged(TableDefinition definition) {
     String name = definition.name();
-    StagedTable rows = requireNonNull(staged.get(name));
+    StagedTable rows = requireNonNull(bindings.staged().get(name));
+    LiveResult read = rows.read(env, graph.step(name));
     graph.add(
         new Outline.Part(
-            name, definition.place(), List.of(), Definitions.of(rows), Recall.READS_AGAIN, null));
-    LiveTable table = rows.read(env, graph.step(name));
-    // There are none, but the lineage rides on the rejects, also in a job that reads no other
-    // table.
-    graph.addRejects(
-        ((SingleOutputStreamOperator<Change>) table.changes()).getSideOutput(Reject.TAG));
-    return table;
+            name,
+            definition.place(),
+            List.of(),
+            Definitions.of(rows),
+            read.table().isChanging(),
+            Recall.READS_AGAIN,
+            null,
+            rows));
+    graph.addRejects(read.rejects());
+    return read.table();
   }
 
   private LiveTable plan(TableDefinition definition) {
     String name = definition.name();
+    StagedTable file = bindings.staged().get(name);
     LiveForm form =
         definition.step() instanceof Step step
-            ? step.live(new StepContext(name, step.inputs()))
-            : read(name, (KafkaTable) definition.step());
+            ? live(name, step)
+            : file != null ? follow(name, file) : read(name, (KafkaTable) definition.step());
     graph.addRejects(form.result().rejects());
     graph.replaceOperators(form.replacements());
     LiveTable table = form.result().table();
     if (definition.hasExpressions()) {
       LiveResult kept =
           TransformChanges.apply(
-              graph.step(name), table, new RowTransform(definition, table.schema(), compiler));
+              bindings.expressions(name),
+              table,
+              new RowTransform(definition, table.schema(), compiler));
       graph.addRejects(kept.rejects());
       table = kept.table();
     }
     Outline.Source source =
         definition.step() instanceof KafkaTable topic
-            ? new Outline.Source(topic.topic(), topic.start(), topic.zone())
+            ? new Outline.Source(topic.topic(), topic.start(), topic.zone(), false)
             : null;
     graph.add(
         new Outline.Part(
             name,
             definition.place(),
             definition.step().inputs(),
-            Definitions.of(definition, table.schema()),
+            file == null
+                ? Definitions.of(definition, table.schema())
+                : Definitions.of(definition, file),
+            table.isChanging(),
             form.recall(),
-            source));
+            source,
+            file));
     plans.add(new TablePlan(name, table.schema(), List.of(form.description())));
     return table;
+  }
+
+  private LiveForm live(String name, Step step) {
+    for (String input : step.inputs()) {
+      if (step.timeUse().waits()
+          && step.reading() == Step.Reading.VERSIONS
+          && pipeline.table(input).step() instanceof FileTable file
+          && file.isEndless()) {
+        throw new UserException(
+                "cannot go by the time of %s, which has refresh: a changed row would come late"
+                    .formatted(input))
+            .hint("leave out refresh, or use join for its current rows");
+      }
+    }
+    return step.live(new StepContext(name, step.inputs()));
+  }
+
+  private LiveForm follow(String name, StagedTable file) {
+    return new LiveForm(
+        file.read(env, graph.step(name)),
+        Recall.READS_AGAIN,
+        "changing table, read from its file whenever that has changed; state: a copy of its rows");
   }
 
   private final class StepContext implements LiveContext {

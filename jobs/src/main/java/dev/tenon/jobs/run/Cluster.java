@@ -5,6 +5,9 @@ import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -63,13 +66,20 @@ public final class Cluster {
   }
 
   /** An environment for a job that runs in this process, even if a cluster called the program. */
-  public static StreamExecutionEnvironment inThisProcess(Configuration defaults) {
+  public static StreamExecutionEnvironment inThisProcess(
+      Configuration chosen, Configuration defaults) {
     Configuration local =
         new Configuration()
-            .set(DeploymentOptions.TARGET, "local")
-            .set(DeploymentOptions.ATTACHED, true);
-    local.set(CoreOptions.DEFAULT_PARALLELISM, Runtime.getRuntime().availableProcessors());
-    return withDefaults(new StreamExecutionEnvironment(local), defaults, null);
+            .set(CoreOptions.DEFAULT_PARALLELISM, Runtime.getRuntime().availableProcessors());
+    local.addAll(chosen);
+    local.set(DeploymentOptions.TARGET, "local").set(DeploymentOptions.ATTACHED, true);
+    // Tasks load classes through Flink's own loader, which does not have a submitted job's.
+    if (Cluster.class.getClassLoader() instanceof URLClassLoader jars && isSubmitted()) {
+      local.set(
+          PipelineOptions.CLASSPATHS, Arrays.stream(jars.getURLs()).map(URL::toString).toList());
+    }
+    return withDefaults(
+        new StreamExecutionEnvironment(local, Cluster.class.getClassLoader()), defaults, null);
   }
 
   private static StreamExecutionEnvironment withDefaults(

@@ -1,24 +1,42 @@
 package dev.tenon.jobs.staged;
 
+import dev.tenon.operators.live.Change;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
 
 /**
- * What is left to send of a staged table: history for consumers that came later, and last the pass
- * that every consumer takes.
+ * What is left to send of a staged table. The last pass is over the rows that the table ends on.
+ * Ahead of it are history for consumers that came later, older versions and the changes from them.
  *
  * @param generation the newest for which history has been planned
+ * @param launch the id of the job whose planned version is among the passes, or has been
  */
-record Passes(int generation, List<Pass> passes) implements SourceSplit {
-  /** Rows from {@code next} up to {@code end}, as {@link Change#history()} of one generation. */
-  record Pass(int history, long next, long end) {}
+record Passes(int generation, long launch, List<Pass> passes) implements SourceSplit {
+  static final long ALL = Long.MAX_VALUE;
 
-  static Passes first(int generation) {
-    return new Passes(generation, List.of(new Pass(0, 0, Long.MAX_VALUE)));
+  /**
+   * Rows from {@code next} up to {@code end}, as {@link Change#history()} of one generation.
+   *
+   * @param file empty in layout 1, which had only one
+   */
+  record Pass(String file, int history, long next, long end) {
+    Pass at(long row) {
+      return new Pass(file, history, row, end);
+    }
+  }
+
+  static Passes first(int generation, long launch, String file) {
+    return new Passes(generation, launch, List.of(new Pass(file, 0, 0, ALL)));
+  }
+
+  Pass last() {
+    return passes.get(passes.size() - 1);
   }
 
   /** Adds a pass over the rows that were sent before a generation's consumers came. */
@@ -27,8 +45,17 @@ record Passes(int generation, List<Pass> passes) implements SourceSplit {
       return this;
     }
     List<Pass> more = new ArrayList<>(passes);
-    more.add(passes.size() - 1, new Pass(resend, 0, passes.get(passes.size() - 1).next));
-    return new Passes(resend, more);
+    more.add(passes.size() - 1, new Pass(last().file, resend, 0, last().next));
+    return new Passes(resend, launch, more);
+  }
+
+  Passes withFiles(UnaryOperator<String> renaming) {
+    return new Passes(
+        generation,
+        launch,
+        passes.stream()
+            .map(pass -> new Pass(renaming.apply(pass.file), pass.history, pass.next, pass.end))
+            .toList());
   }
 
   @Override
@@ -44,7 +71,7 @@ record Passes(int generation, List<Pass> passes) implements SourceSplit {
     }
 
     @Override
-    public byte[] serialize(List<Passes> waiting) {
+    public byte[] serialize(List<Passes> waiting) throws IOException {
       return waiting.isEmpty() ? new byte[0] : new Format().serialize(waiting.get(0));
     }
 
@@ -57,28 +84,37 @@ record Passes(int generation, List<Pass> passes) implements SourceSplit {
   static final class Format implements SimpleVersionedSerializer<Passes> {
     @Override
     public int getVersion() {
-      return 1;
+      return 2;
     }
 
     @Override
-    public byte[] serialize(Passes split) {
-      ByteBuffer bytes = ByteBuffer.allocate(4 + 20 * split.passes.size()).putInt(split.generation);
-      split.passes.forEach(pass -> bytes.putInt(pass.history).putLong(pass.next).putLong(pass.end));
-      return bytes.array();
+    public byte[] serialize(Passes split) throws IOException {
+      DataOutputSerializer out = new DataOutputSerializer(128);
+      out.writeInt(split.generation);
+      out.writeLong(split.launch);
+      for (Pass pass : split.passes) {
+        out.writeUTF(pass.file);
+        out.writeInt(pass.history);
+        out.writeLong(pass.next);
+        out.writeLong(pass.end);
+      }
+      return out.getCopyOfBuffer();
     }
 
     @Override
     public Passes deserialize(int version, byte[] stored) throws IOException {
-      if (version != getVersion()) {
+      if (version > getVersion()) {
         throw new IOException("cannot restore a file table: its state has layout " + version);
       }
-      ByteBuffer bytes = ByteBuffer.wrap(stored);
-      int generation = bytes.getInt();
+      DataInputDeserializer in = new DataInputDeserializer(stored);
+      int generation = in.readInt();
+      long launch = version == 1 ? 0 : in.readLong();
       List<Pass> passes = new ArrayList<>();
-      while (bytes.hasRemaining()) {
-        passes.add(new Pass(bytes.getInt(), bytes.getLong(), bytes.getLong()));
+      while (in.available() > 0) {
+        passes.add(
+            new Pass(version == 1 ? "" : in.readUTF(), in.readInt(), in.readLong(), in.readLong()));
       }
-      return new Passes(generation, passes);
+      return new Passes(generation, launch, passes);
     }
   }
 }

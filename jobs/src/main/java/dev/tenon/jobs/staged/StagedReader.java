@@ -1,38 +1,49 @@
 package dev.tenon.jobs.staged;
 
 import dev.tenon.operators.live.Change;
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends each pass over a staged table's rows, then LOADED and the end of time. An idle file would
- * count as silent, and its newest row would make a log's next ones late.
+ * Sends each pass over a staged table's rows, then LOADED and the end of time, and then the changes
+ * of any later version. An idle file would count as silent, and its newest row would make a log's
+ * next ones late.
  */
 final class StagedReader implements SourceReader<Change, Passes> {
-  /** In place of a row's length, the end of the file. */
-  static final int END = -1;
-
-  private final Path path;
-  private final int resend;
+  private final StagedSource source;
+  private final StagedTable table;
+  private final Counter failures;
   private final List<Passes.Pass> passes = new ArrayList<>();
-  private CompletableFuture<Void> available = new CompletableFuture<>();
-  private @Nullable DataInputStream file;
+  private final Queue<Versions.Version> found = new ConcurrentLinkedQueue<>();
+  private final Set<String> used = new HashSet<>();
+  private final NavigableMap<Long, Set<String>> unusedByCheckpoint = new TreeMap<>();
+  private volatile CompletableFuture<Void> available = new CompletableFuture<>();
+  private volatile @Nullable Throwable failure;
+  private @Nullable Thread finder;
+  private RowFile.@Nullable Reader file;
   private int generation;
+  private long launch;
   private boolean loaded;
 
-  StagedReader(String path, int resend) {
-    this.path = new Path(path);
-    this.resend = resend;
+  StagedReader(StagedSource source, Counter failures) {
+    this.source = source;
+    this.table = source.table();
+    this.failures = failures;
   }
 
   @Override
@@ -40,43 +51,98 @@ final class StagedReader implements SourceReader<Change, Passes> {
 
   @Override
   public void addSplits(List<Passes> splits) {
-    for (Passes split : splits) {
-      generation = split.upTo(resend).generation();
-      passes.addAll(split.upTo(resend).passes());
+    for (Passes stored : splits) {
+      Passes split =
+          stored
+              .withFiles(name -> name.isEmpty() || table.isSameAs(name) ? table.file() : name)
+              .upTo(source.step().resend());
+      generation = split.generation();
+      passes.addAll(split.passes());
+      launch = table.isSameAs(split.last().file()) ? source.launch() : split.launch();
+      boolean outdated = launch != source.launch();
+      if (outdated || table.refresh() != null) {
+        Versions versions =
+            new Versions(source.step().name(), table, split.last().file(), failures);
+        finder = new Thread(() -> find(versions, outdated), "Refresh " + source.step().name());
+        finder.setDaemon(true);
+        finder.start();
+      }
       available.complete(null);
     }
   }
 
+  private void find(Versions versions, boolean outdated) {
+    try {
+      if (outdated) {
+        offer(versions.planned());
+      }
+      if (table.refresh() != null) {
+        versions.follow(table.refresh(), this::offer);
+      }
+    } catch (Throwable e) {
+      failure = e;
+      available.complete(null);
+    }
+  }
+
+  private void offer(Versions.Version version) {
+    found.add(version);
+    available.complete(null);
+  }
+
   @Override
   public InputStatus pollNext(ReaderOutput<Change> output) throws IOException {
-    if (passes.isEmpty() || loaded) {
-      return InputStatus.NOTHING_AVAILABLE;
+    if (!passes.isEmpty() && sendNext(output)) {
+      return InputStatus.MORE_AVAILABLE;
     }
+    // The finder completes whichever future it sees, so the next one is in place before a look.
+    if (available.isDone()) {
+      available = new CompletableFuture<>();
+    }
+    if (failure != null) {
+      throw new IOException("cannot compare the versions of " + source.step().name(), failure);
+    }
+    Versions.Version version = found.poll();
+    if (version != null) {
+      passes.clear();
+      passes.add(new Passes.Pass(version.changes(), 0, 0, Passes.ALL));
+      passes.add(new Passes.Pass(version.rows(), 0, Passes.ALL, Passes.ALL));
+      launch = source.launch();
+      return InputStatus.MORE_AVAILABLE;
+    }
+    if (!loaded && launch == source.launch()) {
+      loaded = true;
+      output.collect(Change.LOADED);
+      output.emitWatermark(Watermark.MAX_WATERMARK);
+    }
+    return InputStatus.NOTHING_AVAILABLE;
+  }
+
+  /** False once every pass is over. */
+  private boolean sendNext(ReaderOutput<Change> output) throws IOException {
     Passes.Pass pass = passes.get(0);
     if (file == null) {
-      file = new DataInputStream(new BufferedInputStream(path.getFileSystem().open(path)));
-      for (long row = 0; row < pass.next(); row++) {
-        file.skipNBytes(file.readInt());
+      used.add(pass.file());
+      if (pass.next() < pass.end()) {
+        file = new RowFile.Reader(table.path(pass.file()));
+        for (long row = 0; row < pass.next(); row++) {
+          file.next();
+        }
       }
     }
-    int length = pass.next() < pass.end() ? file.readInt() : END;
-    if (length != END) {
-      byte[] row = new byte[length];
-      file.readFully(row);
-      output.collect(new Change(Change.Kind.PUT, row, 0, pass.next(), pass.history()));
-      passes.set(0, new Passes.Pass(pass.history(), pass.next() + 1, pass.end()));
-      return InputStatus.MORE_AVAILABLE;
+    Change row = file != null && pass.next() < pass.end() ? file.next() : null;
+    if (row != null) {
+      output.collect(new Change(row.kind(), row.row(), 0, pass.next(), pass.history()));
+      passes.set(0, pass.at(pass.next() + 1));
+      return true;
     }
-    close();
-    if (passes.size() > 1) {
-      passes.remove(0);
-      return InputStatus.MORE_AVAILABLE;
+    closeFile();
+    if (passes.size() == 1) {
+      passes.set(0, pass.at(Passes.ALL));
+      return false;
     }
-    loaded = true;
-    available = new CompletableFuture<>();
-    output.collect(Change.LOADED);
-    output.emitWatermark(Watermark.MAX_WATERMARK);
-    return InputStatus.NOTHING_AVAILABLE;
+    passes.remove(0);
+    return true;
   }
 
   @Override
@@ -86,17 +152,41 @@ final class StagedReader implements SourceReader<Change, Passes> {
 
   @Override
   public List<Passes> snapshotState(long checkpoint) {
-    return passes.isEmpty() ? List.of() : List.of(new Passes(generation, List.copyOf(passes)));
+    Set<String> unused = new HashSet<>(used);
+    passes.forEach(pass -> unused.remove(pass.file()));
+    used.removeAll(unused);
+    unusedByCheckpoint.put(checkpoint, unused);
+    return passes.isEmpty()
+        ? List.of()
+        : List.of(new Passes(generation, launch, List.copyOf(passes)));
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws IOException {
+    NavigableMap<Long, Set<String>> due = unusedByCheckpoint.headMap(checkpoint, true);
+    for (String name :
+        due.values().stream().flatMap(Set::stream).filter(Versions::isOwn).toList()) {
+      Path path = table.path(name);
+      path.getFileSystem().delete(path, false);
+    }
+    due.clear();
   }
 
   @Override
   public void notifyNoMoreSplits() {}
 
-  @Override
-  public void close() throws IOException {
+  private void closeFile() throws IOException {
     if (file != null) {
       file.close();
       file = null;
     }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (finder != null) {
+      finder.interrupt();
+    }
+    closeFile();
   }
 }

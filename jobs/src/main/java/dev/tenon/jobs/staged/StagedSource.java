@@ -1,6 +1,8 @@
 package dev.tenon.jobs.staged;
 
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.rows.Tally;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -14,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a staged table in one subtask. It stays open, so that it can say LOADED after a restore.
+ *
+ * @param launch not 0; tells a failover of this job from a restart, which brings its own version
  */
-record StagedSource(String path, int resend) implements Source<Change, Passes, List<Passes>> {
+record StagedSource(StagedTable table, LiveStep step, long launch)
+    implements Source<Change, Passes, List<Passes>> {
   @Override
   public Boundedness getBoundedness() {
     return Boundedness.CONTINUOUS_UNBOUNDED;
@@ -23,13 +28,14 @@ record StagedSource(String path, int resend) implements Source<Change, Passes, L
 
   @Override
   public SourceReader<Change, Passes> createReader(SourceReaderContext context) {
-    return new StagedReader(path, resend);
+    return new StagedReader(
+        this, Tally.metrics(context.metricGroup(), step.name()).counter("refresh-failures"));
   }
 
   @Override
   public SplitEnumerator<Passes, List<Passes>> createEnumerator(
       SplitEnumeratorContext<Passes> context) {
-    return restoreEnumerator(context, List.of(Passes.first(resend)));
+    return restoreEnumerator(context, List.of(Passes.first(step.resend(), launch, table.file())));
   }
 
   @Override

@@ -29,7 +29,15 @@ class FileInputTest {
   private String filtered(String name, SourceFilter filter) throws IOException {
     return folder.read(
         new FileTable(
-            name, folder.path.toString(), folder.options, List.of(), "ts", List.of(), null, filter),
+            name,
+            folder.path.toString(),
+            folder.options,
+            List.of(),
+            "ts",
+            List.of(),
+            null,
+            filter,
+            null),
         FileFormat.CSV);
   }
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A savepoint commits nothing, so one followed by a crash leaves a promised transaction open. */
 class DeliveryTest {
   private static final String BY_HAND =
-      "checkpoint-every: 1h\nflink: {execution.checkpointing.min-pause: 0ms, state.backend.type: hashmap}\n";
+      "checkpoint-every: 10min\nflink: {execution.checkpointing.min-pause: 0ms, state.backend.type: hashmap}\n";
 
   private final Path folder;
   private final Desk desk;
@@ -74,10 +74,8 @@ class DeliveryTest {
           start.set(savepoint(job));
           WriterState writer =
               StoredState.read(requireNonNull(requireNonNull(start.get()).fromSavepoint()))
-                  .writers()
-                  .get(desk.topic(suffix));
-          assertThat(
-                  requireNonNull(writer).pending().stream().mapToLong(Transaction::records).sum())
+                  .writer(desk.topic(suffix));
+          assertThat(writer.pending().stream().mapToLong(Transaction::records).sum())
               .isGreaterThanOrEqualTo(records);
         });
     desk.crash();
@@ -99,7 +97,7 @@ class DeliveryTest {
     desk.start(3, saved);
     desk.checkpoint();
     desk.awaitValues("view", "{'id':1,'ric':'A','bid':1}", "{'id':2,'ric':'A','bid':1}", "");
-    assertThat(desk.said()).doesNotContain("again");
+    assertThat(desk.said()).doesNotContain("differences");
   }
 
   @Test
@@ -111,7 +109,7 @@ class DeliveryTest {
 
     desk.start(2, saved);
     awaitCommitted("{'id':1,'ric':'A','bid':1}", "{'id':3,'ric':'A','bid':1}");
-    assertThat(desk.said()).contains("lacks 2 records", "sending all rows again");
+    assertThat(desk.said()).contains("lacks 2 records", "only the differences");
   }
 
   @Test

@@ -32,6 +32,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
@@ -182,13 +183,15 @@ public final class Desk implements AutoCloseable {
     List<String> lines = new ArrayList<>();
     if (topics.exists(topic(suffix))) {
       try (TopicScan scan = new TopicScan(clients)) {
+        List<TopicPartition> partitions = topics.partitions(topic(suffix));
+        Map<TopicPartition, Long> firsts = topics.earliest(partitions);
         topics
-            .committedEnds(topics.partitions(topic(suffix)))
+            .committedEnds(partitions)
             .forEach(
                 (partition, end) ->
                     scan.read(
                         partition,
-                        0,
+                        firsts.get(partition),
                         end,
                         record -> lines.add(text(record.key()) + "|" + text(record.value()))));
       }

@@ -52,9 +52,12 @@ class FilesAndSqlTest {
       desk.stop();
 
       new Workdir(folder).with("names.csv", "ric,name,lot\nA,Other,010\n");
-      assertThatThrownBy(desk::start)
-          .isInstanceOf(UserException.class)
-          .hasMessageContaining("cannot resume names: its content");
+      desk.start();
+      desk.send("fills", "x|{'ric':'A'}");
+      desk.awaitRows("named", "{'id':1,'name':'Other'}", "{'id':2,'name':null}");
+      desk.awaitRows("later", "{'id':1,'lot':'010'}");
+      desk.awaitValues(
+          "log", "{'ric':'B','name':'Beta','lot':'5'}", "{'ric':'A','name':'Other','lot':'010'}");
     }
   }
 

@@ -86,7 +86,7 @@ class RestartTest {
   }
 
   @Test
-  void whatTheStateCannotFollowIsRefusedUntilItIsDropped() throws Exception {
+  void aStartWithoutStateNeedsLeaveAndThenSendsOnlyTheDifferences() throws Exception {
     runViewOnce();
     assertThatThrownBy(
             () ->
@@ -96,17 +96,15 @@ class RestartTest {
     desk.stop();
 
     desk.define(PRICES_AND_ORDERS.replace("how: left", "how: inner") + VIEW_OUT);
-    assertThatThrownBy(desk::start)
-        .hasMessageContainingAll(
-            "pipeline.yaml:7", "cannot resume view: its how changed from left to inner");
     assertThatThrownBy(() -> desk.start(2, new LiveRun.Start(true, false, null)))
         .hasMessageContainingAll(desk.topic("view") + " holds records already", "--reset-outputs");
-    assertThatThrownBy(desk::start)
+    assertThat(LiveRun.explain(desk.pipeline(), desk.terminal()))
         .as("a refused start keeps the state")
-        .hasMessageContaining("cannot resume view");
-
+        .contains("  rebuild view: the how of view changed from left to inner");
+    String id = desk.topics.id(desk.topic("view"));
     desk.start(2, new LiveRun.Start(true, true, null));
-    desk.awaitValues("view", "{'id':1,'ric':'A','bid':1}");
+    desk.awaitValues("view", "{'id':1,'ric':'A','bid':1}", "{'id':2,'ric':'B','bid':null}", "");
+    assertThat(desk.topics.id(desk.topic("view"))).isEqualTo(id);
     ConfigResource view = new ConfigResource(ConfigResource.Type.TOPIC, desk.topic("view"));
     assertThat(
             desk.topics
@@ -138,7 +136,8 @@ class RestartTest {
         .hasStackTraceContaining("no longer holds offset 1");
     desk.stop();
 
-    desk.topics.empty(desk.topic("orders"));
+    desk.topics.admin().deleteTopics(List.of(desk.topic("orders"))).all().get();
+    desk.await(() -> assertThat(desk.topics.exists(desk.topic("orders"))).isFalse());
     assertThatThrownBy(desk::start)
         .hasMessageContaining("topic " + desk.topic("orders") + " was deleted");
   }
@@ -176,7 +175,7 @@ class RestartTest {
   }
 
   @Test
-  void anAddedAsOfJoinGetsItsHistoryAndAnOldOneHasNoneToGive() throws Exception {
+  void anAddedAsOfJoinGetsItsHistory() throws Exception {
     desk.send(
         "quotes",
         "A|{'ts':'2024-01-02T09:00:01','ric':'A','bid':1}",
@@ -187,10 +186,6 @@ class RestartTest {
     desk.start();
     desk.awaitValues("priced", "{'ts':'2024-01-02T09:00:02','ric':'A','id':1,'bid':1}");
     desk.stop();
-
-    desk.define(tables + "outputs:\n" + PRICED_OUT.replace(".priced", ".elsewhere"));
-    assertThatThrownBy(desk::start)
-        .hasMessageContaining("needs the rows that priced has made so far");
 
     desk.define(
         tables

@@ -156,10 +156,7 @@ public record AsOfStep(List<String> inputs, List<AsOf> specs, boolean byTable) i
     List<DataStream<Reject>> rejects = new ArrayList<>();
     List<String> description = new ArrayList<>();
     for (int i = 0; i < joins.size(); i++) {
-      LiveStep stage =
-          i == joins.size() - 1
-              ? step
-              : new LiveStep(step.uid("right-" + (i + 1)), step.born(), step.resend());
+      LiveStep stage = i == joins.size() - 1 ? step : step.inner("right-" + (i + 1), step.resend());
       LiveTable right = tables.get(i + 1);
       LiveAsOf live = LiveAsOf.of(result.name(), right.name(), joins.get(i));
       LiveResult joined =

@@ -95,7 +95,7 @@ public record EquiJoinStep(List<String> inputs, EquiJoin spec) implements Step {
 
     return new LiveForm(
         joined,
-        left.isChanging() ? Recall.FROM_STATE : Recall.NEVER,
+        left.isChanging() ? Recall.FROM_STATE : Recall.FROM_FIRST_INPUT,
         Views.describe(left, right, spec));
   }
 }

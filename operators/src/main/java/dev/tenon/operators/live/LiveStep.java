@@ -6,17 +6,23 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
 /**
  * Who a step is in a job that is stopped, edited and resumed. A job's generation is 1 at first
- * start, and rises when steps or outputs are added.
+ * start, and rises with every restart.
  *
  * @param name the name of the table that the step makes; its operators' uids start with it
- * @param born the generation in which the step was added
- * @param resend the newest generation in which a consumer of the step was added. A step that has
- *     not yet done so sends its current rows again as {@link Change#history()} of that generation
+ * @param born the generation in which the step was added, or last read its inputs from the start
+ * @param resend the newest generation in which a consumer of the step was born. A step that has not
+ *     yet done so sends its current rows again as {@link Change#history()} of that generation
+ * @param rebuilt the generation in which its state was last dropped, or 0. It is part of the uids
  */
-public record LiveStep(String name, int born, int resend) implements Serializable {
+public record LiveStep(String name, int born, int resend, int rebuilt) implements Serializable {
   /** A step that has been in its job, with all its consumers, from the start. */
   public static LiveStep named(String name) {
-    return new LiveStep(name, 1, 1);
+    return new LiveStep(name, 1, 1, 0);
+  }
+
+  /** A step within this one, which sends its rows again as of another generation. */
+  public LiveStep inner(String role, int innerResend) {
+    return new LiveStep(name + "/" + role, born, innerResend, rebuilt);
   }
 
   /** Whether the step should take this change or pass it over. */
@@ -25,7 +31,7 @@ public record LiveStep(String name, int born, int resend) implements Serializabl
   }
 
   public String uid(String operator) {
-    return name + "/" + operator;
+    return (rebuilt == 0 ? name : name + "@" + rebuilt) + "/" + operator;
   }
 
   /**
@@ -35,6 +41,6 @@ public record LiveStep(String name, int born, int resend) implements Serializabl
   public <T> SingleOutputStreamOperator<T> chain(
       String role, DataStream<?> input, SingleOutputStreamOperator<T> operator) {
     operator.getTransformation().setParallelism(input.getParallelism(), false);
-    return operator.uid(uid(role)).name(uid(role));
+    return operator.uid(uid(role)).name(name + "/" + role);
   }
 }

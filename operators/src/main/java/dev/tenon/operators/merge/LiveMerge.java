@@ -126,7 +126,7 @@ final class LiveMerge {
     int middle = (from + to) / 2;
     LiveResult view =
         Views.join(
-            new LiveStep("%s/%d-%d".formatted(step.name(), from + 1, to), step.born(), resend),
+            step.inner((from + 1) + "-" + to, resend),
             tree(inputs, from, middle, step.born()),
             tree(inputs, middle, to, step.born()),
             join);

@@ -1,6 +1,6 @@
 package dev.tenon.operators.plan;
 
-/** How a live table gives its rows to a consumer that is added later. */
+/** How a live table gives its rows to a consumer that is added or rebuilt later. */
 public enum Recall {
   /** It reads its topic or file again. */
   READS_AGAIN,
@@ -8,6 +8,10 @@ public enum Recall {
   FROM_STATE,
   /** It keeps nothing, and passes on what its inputs recall. */
   FROM_INPUTS,
-  /** Its old rows are gone. */
+  /** It keeps only its other inputs' rows, and passes on what its first input recalls. */
+  FROM_FIRST_INPUT,
+  /** It makes its rows and its state again from its inputs, and knows which rows it had sent. */
+  REPLAYS,
+  /** It can only start over, for all its consumers. */
   NEVER
 }

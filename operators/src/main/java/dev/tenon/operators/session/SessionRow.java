@@ -1,5 +1,6 @@
 package dev.tenon.operators.session;
 
+import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.RecordSerializer;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -15,6 +16,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record SessionRow(byte[] key, byte @Nullable [] value) {
   public static final TypeInformation<SessionRow> TYPE = new Serializer().typeOf(SessionRow.class);
+
+  /** No row, but {@link Change#LOADED}. */
+  static final SessionRow LOADED = new SessionRow(new byte[0], null);
+
+  public boolean isLoaded() {
+    return key.length == 0;
+  }
 
   /** Writes the key, then the value if there is one. */
   public static final class Serializer extends RecordSerializer<SessionRow> {

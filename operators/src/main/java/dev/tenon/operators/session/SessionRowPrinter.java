@@ -61,7 +61,9 @@ final class SessionRowPrinter extends RichFlatMapFunction<Change, SessionRow> {
 
   @Override
   public void flatMap(Change change, Collector<SessionRow> out) {
-    if (change.kind() != Change.Kind.LOADED) {
+    if (change.kind() == Change.Kind.LOADED) {
+      out.collect(SessionRow.LOADED);
+    } else {
       BinaryRowData row = Rows.wrap(change.row(), SharedView.WIDTH);
       out.collect(
           new SessionRow(

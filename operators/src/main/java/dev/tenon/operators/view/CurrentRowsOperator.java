@@ -1,30 +1,34 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.Chore;
 import dev.tenon.operators.live.LiveStep;
+import java.io.IOException;
 import java.util.Arrays;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.runtime.state.VoidNamespace;
-import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps each key's row, and passes on only the changes that alter it. A delete frees the row. */
 final class CurrentRowsOperator extends AbstractStreamOperator<Change>
     implements OneInputStreamOperator<KeyedChange, Change> {
   private static final long serialVersionUID = 1L;
+  private static final String ROWS = "rows";
 
   private final LiveStep step;
-  private final ValueStateDescriptor<Change> descriptor =
-      new ValueStateDescriptor<>("rows", new Change.Serializer());
-  private transient Publication publication;
+
+  private transient KeyedPublication publication;
+  private transient Chore publishing;
   private transient ValueState<Change> rows;
+  private transient @Nullable Watermark heldWatermark;
+  private transient boolean owesLoaded;
 
   CurrentRowsOperator(LiveStep step) {
     this.step = step;
@@ -32,19 +36,34 @@ final class CurrentRowsOperator extends AbstractStreamOperator<Change>
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    rows = context.getKeyedStateStore().getState(descriptor);
-    publication = new Publication(step, context);
+    rows =
+        context
+            .getKeyedStateStore()
+            .getState(new ValueStateDescriptor<>(ROWS, new Change.Serializer()));
+    publication =
+        new KeyedPublication(
+            step,
+            context,
+            getKeyedStateBackend(),
+            getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks(),
+            ROWS,
+            this::sendAgain);
     if (!publication.isLive()) {
-      publication.complete();
+      publication.beginWithoutRows();
+    }
+  }
+
+  @Override
+  public void open() {
+    publishing = new Chore(getProcessingTimeService(), this::publishMore);
+    if (publication.isOwing()) {
+      publishing.startSoon();
     }
   }
 
   @Override
   public void processElement(StreamRecord<KeyedChange> element) throws Exception {
-    if (publication.owesHistory()) {
-      sendHistory();
-      setCurrentKey(element.getValue().key());
-    }
+    publication.beforeChange(element.getValue().key());
     Change change = element.getValue().change();
     Change current = rows.value();
     if (change.kind() == Change.Kind.DELETE) {
@@ -61,19 +80,14 @@ final class CurrentRowsOperator extends AbstractStreamOperator<Change>
   /** The history must not fall behind the time that follows it. */
   @Override
   public void processWatermark(Watermark mark) throws Exception {
-    sendHistory();
-    super.processWatermark(mark);
+    heldWatermark = mark;
+    publishing.start();
   }
 
   @Override
   public void processRecordAttributes(RecordAttributes loaded) throws Exception {
-    sendHistory();
-    send(Change.LOADED, 0);
-  }
-
-  @Override
-  public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
-    sendHistory();
+    owesLoaded = true;
+    publishing.start();
   }
 
   @Override
@@ -81,15 +95,31 @@ final class CurrentRowsOperator extends AbstractStreamOperator<Change>
     publication.snapshot();
   }
 
-  private void sendHistory() throws Exception {
-    if (publication.owesHistory()) {
-      getKeyedStateBackend()
-          .applyToAllKeys(
-              VoidNamespace.INSTANCE,
-              VoidNamespaceSerializer.INSTANCE,
-              descriptor,
-              (key, row) -> send(row.value(), step.resend()));
-      publication.complete();
+  @Override
+  public void close() throws Exception {
+    super.close();
+    if (publication != null) {
+      publication.close();
+    }
+  }
+
+  private Chore.Rest publishMore() throws Exception {
+    Chore.Rest rest = publication.sendMore();
+    if (rest == Chore.Rest.NONE && heldWatermark != null) {
+      super.processWatermark(heldWatermark);
+      heldWatermark = null;
+    }
+    if (rest == Chore.Rest.NONE && owesLoaded) {
+      owesLoaded = false;
+      send(Change.LOADED, 0);
+    }
+    return rest;
+  }
+
+  private void sendAgain(Key key, int history) throws IOException {
+    Change row = rows.value();
+    if (row != null) {
+      send(row, history);
     }
   }
 

@@ -63,12 +63,16 @@ class Inlet<T> extends AbstractStreamOperator<T> implements OneInputStreamOperat
     Change change = element.getValue();
     if (change.kind() == Change.Kind.LOADED) {
       loaded();
-    } else if (step.takes(change)) {
+    } else if (takes(change)) {
       T keyed = keysOrReject(change);
       if (keyed != null) {
         send(keyed);
       }
     }
+  }
+
+  boolean takes(Change change) {
+    return step.takes(change);
   }
 
   void send(T keyed) {
@@ -86,8 +90,10 @@ class Inlet<T> extends AbstractStreamOperator<T> implements OneInputStreamOperat
     try {
       return keys.apply(change);
     } catch (UserException e) {
-      output.collect(
-          Reject.TAG, new StreamRecord<>(Reject.of(e.getMessage(), table, schema, change)));
+      if (step.takes(change)) {
+        output.collect(
+            Reject.TAG, new StreamRecord<>(Reject.of(e.getMessage(), table, schema, change)));
+      }
     }
     try {
       return schema.key().isEmpty()

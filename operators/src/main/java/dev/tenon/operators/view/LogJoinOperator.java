@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.Publication;
 import dev.tenon.operators.rows.RowJoiner;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
@@ -54,7 +55,7 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     KeyedStateStore state = context.getKeyedStateStore();
-    publication = new Publication(step, context);
+    publication = new Publication(context);
     store = new RowStore(getKeyedStateBackend(), state, sides, WriteBackCache.BUDGET);
     rowsOut = Tally.open(getRuntimeContext(), step.name(), Tally.What.ROWS_OUT);
     joiner = new RowJoiner(sides.layout());
@@ -97,7 +98,12 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
     rowsOut.add(1);
     output.collect(
         new StreamRecord<>(
-            new Change(Change.Kind.PUT, Rows.bytes(row), origin.partition(), origin.offset(), 0)));
+            new Change(
+                Change.Kind.PUT,
+                Rows.bytes(row),
+                origin.partition(),
+                origin.offset(),
+                origin.history())));
   }
 
   @Override
@@ -109,7 +115,7 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
               VoidNamespaceSerializer.INSTANCE,
               earlyCountDescriptor,
               (key, count) -> joinEarlyRows(key, count.value()));
-      publication.complete();
+      publication.set(step.born());
       passOnTime();
     }
     if (bothLoaded()) {

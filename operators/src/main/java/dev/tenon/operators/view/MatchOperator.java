@@ -1,6 +1,7 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Alarm;
+import dev.tenon.operators.live.Chore;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LoadSignal;
 import dev.tenon.operators.rows.Tally;
@@ -14,8 +15,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
  * The second stage, keyed by the join key. Its state is both inputs' current rows, freed as they
- * are deleted. Until both inputs are loaded it only stores; then it sends every result row, and
- * from there on the rows that each update alters.
+ * are deleted. Until both inputs are loaded it only stores; then it sends every result row, by a
+ * {@link KeyedPublication}, and the rows that each update alters.
  *
  * <p>With conflation, and for a row with very many partners, updates wait a moment and are netted
  * before they fan out. A thousand queued ticks of a price with a million orders then cost one
@@ -31,8 +32,11 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   private final LiveStep step;
   private final JoinSides sides;
   private final long cacheBytes;
+  private final long sliceMillis;
   private final long conflationMillis;
-  private transient Publication publication;
+  private transient KeyedPublication publication;
+  private transient Chore publishing;
+  private transient boolean owesLoaded;
   private transient RowStore store;
   private transient Outbox outbox;
   private transient ResultRows results;
@@ -47,8 +51,9 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
    */
   private transient List<Half> unannounced;
 
-  MatchOperator(LiveStep step, JoinSides sides, long cacheBytes) {
+  MatchOperator(LiveStep step, JoinSides sides, long cacheBytes, long sliceMillis) {
     this.step = step;
+    this.sliceMillis = sliceMillis;
     this.sides = sides;
     this.cacheBytes = cacheBytes;
     this.conflationMillis = sides.spec().conflation().toMillis();
@@ -56,8 +61,16 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    publication = new Publication(step, context);
+
     store = new RowStore(getKeyedStateBackend(), context.getKeyedStateStore(), sides, cacheBytes);
+    publication =
+        new KeyedPublication(
+            step,
+            context,
+            getKeyedStateBackend(),
+            getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks(),
+            RowStore.BUCKETS,
+            this::postAll);
   }
 
   @Override
@@ -70,6 +83,10 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
     alarm = new Alarm(getProcessingTimeService(), this::releaseOnTime);
     unannounced = new ArrayList<>();
     fanOut = Tally.open(getRuntimeContext(), step.name(), Tally.What.FAN_OUT);
+    publishing = new Chore(getProcessingTimeService(), sliceMillis, this::publishMore);
+    if (publication.isOwing()) {
+      publishing.startSoon();
+    }
   }
 
   @Override
@@ -83,7 +100,7 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   }
 
   private void take(Side side, Update update) throws Exception {
-    sendHistoryIfOwed();
+    publish(update.joinKey());
     boolean moves = update.move() != Update.STAYS;
     if (!publication.isLive()) {
       store.apply(side, update);
@@ -146,18 +163,21 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
 
   @Override
   void loaded(Side side) throws Exception {
-    sendHistoryIfOwed();
-    if (bothLoaded()) {
-      if (!publication.isLive()) {
-        announce(Kind.MOVE_BEGINS);
-        store.forEachBucket(rules::postAll);
-        announce(Kind.MOVE_ENDS);
-        unannounced.clear();
-        publication.complete();
-      }
-      releaseDeferred();
-      LoadSignal.send(output);
+    if (!bothLoaded()) {
+      return;
     }
+    if (!publication.isLive()) {
+      store.flush();
+      publication.begin();
+      announce(Kind.MOVE_BEGINS);
+      for (Half half : unannounced) {
+        publish(half.update.joinKey());
+      }
+      announce(Kind.MOVE_ENDS);
+      unannounced.clear();
+    }
+    owesLoaded = true;
+    publishing.start();
   }
 
   private void announce(Kind kind) throws IOException {
@@ -166,19 +186,31 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
     }
   }
 
-  /** Comes before all else after a restore, so that the history is one consistent table. */
-  private void sendHistoryIfOwed() throws Exception {
-    if (publication.owesHistory()) {
-      outbox.history(step.resend());
-      store.forEachBucket(rules::postAll);
-      outbox.history(0);
-      publication.complete();
+  /** Sends a join key's rows now if a consumer still lacks them, since they are about to change. */
+  private void publish(Key joinKey) throws Exception {
+    publication.beforeChange(joinKey);
+    outbox.history(0);
+  }
+
+  private Chore.Rest publishMore() throws Exception {
+    Chore.Rest rest = publication.sendMore();
+    outbox.history(0);
+    outbox.flush();
+    if (rest == Chore.Rest.NONE && owesLoaded) {
+      owesLoaded = false;
+      releaseDeferred();
+      LoadSignal.send(output);
     }
+    return rest;
+  }
+
+  private void postAll(Key joinKey, int history) throws IOException {
+    outbox.history(history);
+    rules.postAll(store.stored(joinKey));
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
-    sendHistoryIfOwed();
     announce(Kind.MOVE_BEGINS);
     announce(Kind.MOVE_ENDS);
     unannounced.clear();
@@ -192,7 +224,17 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   }
 
   @Override
-  public void finish() throws IOException {
+  public void finish() throws Exception {
+    // Timers end with the input, and a program whose inputs end must get every row.
+    while (publishMore() != Chore.Rest.NONE) {}
     releaseDeferred();
+  }
+
+  @Override
+  public void close() throws Exception {
+    super.close();
+    if (publication != null) {
+      publication.close();
+    }
   }
 }

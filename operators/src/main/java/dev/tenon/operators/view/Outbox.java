@@ -36,8 +36,10 @@ final class Outbox {
 
   /** Marks the rows that follow as history of this generation, or with 0 as news. */
   void history(int generation) {
-    flush();
-    history = generation;
+    if (history != generation) {
+      flush();
+      history = generation;
+    }
   }
 
   void row(int keyHash, Kind kind, long source, Owners owners, BinaryRowData row)

@@ -109,7 +109,7 @@ final class ResolveOperator extends AbstractStreamOperator<Change>
     sendRestored();
     ResultBlock block = element.getValue();
     if (block.history() != 0) {
-      // History is one consistent table, so it needs no putting in order.
+      // A join key's history comes ahead of its changes, so it needs no putting in order.
       history = block.history();
       block.read(new Handovers(changes, this::sendAgain));
     } else if (conflationMillis == 0) {

@@ -12,8 +12,6 @@ import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.KeyedStateBackend;
-import org.apache.flink.runtime.state.VoidNamespace;
-import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  * and a scan needs one page in memory.
  */
 final class RowStore {
+  static final String BUCKETS = "buckets";
   private static final int PAGE_BYTES = 4096;
 
   private final KeyedStateBackend<Key> backend;
+  private final StoredBuckets stored;
   private final JoinSides sides;
-  private final ValueStateDescriptor<Bucket> descriptor =
-      new ValueStateDescriptor<>("buckets", new Bucket.Serializer());
   private final WriteBackCache<Key, Bucket> buckets;
   private final WriteBackCache<PageId, byte[]> pages;
 
@@ -40,16 +38,14 @@ final class RowStore {
   /** The row that an update replaced, and the join key's bucket after it. */
   record Replaced(byte @Nullable [] row, Bucket bucket) {}
 
-  /** Is shown buckets one by one. */
-  interface Visitor {
-    void visit(Bucket bucket) throws IOException;
-  }
-
   RowStore(
       KeyedStateBackend<Key> backend, KeyedStateStore state, JoinSides sides, long cacheBytes) {
     this.backend = backend;
     this.sides = sides;
-    this.buckets = new WriteBackCache<>(new StoredBuckets(state.getState(descriptor)), cacheBytes);
+    this.stored =
+        new StoredBuckets(
+            state.getState(new ValueStateDescriptor<>(BUCKETS, new Bucket.Serializer())));
+    this.buckets = new WriteBackCache<>(stored, cacheBytes);
     MapStateDescriptor<Integer, byte[]> furtherPages =
         new MapStateDescriptor<>(
             "pages", IntSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE);
@@ -84,13 +80,9 @@ final class RowStore {
     }
   }
 
-  void forEachBucket(Visitor visitor) throws Exception {
-    flush();
-    backend.applyToAllKeys(
-        VoidNamespace.INSTANCE,
-        VoidNamespaceSerializer.INSTANCE,
-        descriptor,
-        (key, state) -> visitor.visit(state.value()));
+  /** A bucket that has not changed since the last {@link #flush}, without caching it. */
+  Bucket stored(Key joinKey) throws IOException {
+    return stored.load(joinKey);
   }
 
   /** Writes all changes to keyed state. Like any call here, it may change the current key. */

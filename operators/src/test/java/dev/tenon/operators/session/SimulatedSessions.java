@@ -137,6 +137,7 @@ final class SimulatedSessions {
     view.settle();
     List<SessionRow> printed = new ArrayList<>();
     view.take().forEach(change -> printer.flatMap(change, new ListCollector<>(printed)));
+    printed.removeIf(SessionRow::isLoaded);
     for (SessionRow row : printed) {
       if (row.value() == null) {
         assertThat(rows.remove(text(row.key()))).isNotNull();

@@ -21,7 +21,7 @@ class CurrentRowsOperatorTest {
               SimulatedView.withOutput(
                   Change.TYPE,
                   new KeyedOneInputStreamOperatorTestHarness<>(
-                      new CurrentRowsOperator(new LiveStep("prices", 1, resend)),
+                      new CurrentRowsOperator(new LiveStep("prices", 1, resend, 0)),
                       KeyedChange::key,
                       Key.TYPE,
                       Stage.KEY_GROUPS,
@@ -29,17 +29,17 @@ class CurrentRowsOperatorTest {
                       index)));
 
   @Test
-  void aNewConsumerGetsTheRowsBeforeTheNews() throws Exception {
+  void aNewConsumerGetsEachRowBeforeItsNews() throws Exception {
     stage.start(1);
     price(7, 100);
     stage.snapshot(1);
     resend = 2;
     stage.start(1);
     price(8, 100);
-    price(7, 100);
+    price(7, 101);
 
     assertThat(IntRows.show(stage.tasks().get(0).extractOutputValues(), PRICES))
-        .containsExactly("+[7, 100]@2", "+[8, 100]");
+        .containsExactly("+[8, 100]", "+[7, 100]@2", "+[7, 101]");
     stage.close();
   }
 

@@ -1,6 +1,7 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.Chore;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.layout.JoinLayout;
@@ -66,6 +67,7 @@ public final class SimulatedView {
     this.sides = new JoinSides(JoinLayout.of("view", left, right, spec), spec, keptIf);
     this.random = random;
     long cacheBytes = random.nextBoolean() ? 1000 : 1 << 20;
+    long sliceMillis = random.nextInt(4) == 0 ? Chore.SLICE_MILLIS : 0;
     for (Side side : Side.values()) {
       keys.put(side, new UpdateKeying(sides, side).open());
       if (sides.canMove(side)) {
@@ -90,7 +92,7 @@ public final class SimulatedView {
                 withOutput(
                     ResultBlock.TYPE,
                     new KeyedTwoInputStreamOperatorTestHarness<>(
-                        new MatchOperator(step, sides, cacheBytes),
+                        new MatchOperator(step, sides, cacheBytes, sliceMillis),
                         Update::joinKey,
                         Update::joinKey,
                         Key.TYPE,
@@ -121,7 +123,7 @@ public final class SimulatedView {
 
   /** Starts from the last checkpoint; what was on its way is lost. */
   public void start(int parallelism, int resend) throws Exception {
-    step = new LiveStep("view", 1, resend);
+    step = new LiveStep("view", 1, resend, 0);
     channels.clear();
     signals.clear();
     for (Stage<?> stage : stages()) {
@@ -163,7 +165,7 @@ public final class SimulatedView {
 
   /** Runs until nothing is on its way or waits for a timer. */
   public void settle() throws Exception {
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < 3 + Stage.KEY_GROUPS; round++) {
       drain(To.RESOLVE);
       passTime(sides.spec().conflation().toMillis() + 10);
     }

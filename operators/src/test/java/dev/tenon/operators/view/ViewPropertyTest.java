@@ -73,6 +73,17 @@ class ViewPropertyTest {
     assertThat(view.take()).as("sent while loading").isEmpty();
     assertThat(seen).as("sent while loading").isEmpty();
     view.left(Change.LOADED);
+    restoreHalfway();
+    view.left(Change.LOADED);
+    view.right(Change.LOADED);
+  }
+
+  /** While only some key groups have sent their rows. */
+  private void restoreHalfway() throws Exception {
+    race(random.nextInt(12));
+    view.checkpoint();
+    read();
+    view.start(1 + random.nextInt(3), generation);
   }
 
   private void race(int changes) throws Exception {
@@ -93,6 +104,7 @@ class ViewPropertyTest {
     List<List<Integer>> stored = model.rows();
     history.clear();
     view.start(1 + random.nextInt(3), resend ? ++generation : generation);
+    restoreHalfway();
     race(20);
     view.left(Change.LOADED);
     view.right(Change.LOADED);

@@ -3,15 +3,22 @@ package dev.tenon.jobs.kafka.batch;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicCleanup;
+import dev.tenon.jobs.kafka.TopicScan;
 import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
+import dev.tenon.jobs.kafka.sink.Message;
 import dev.tenon.jobs.kafka.sink.OutputTopic;
 import dev.tenon.jobs.kafka.sink.Receipts;
+import dev.tenon.jobs.kafka.sink.RecordDifferences;
+import dev.tenon.jobs.kafka.sink.TopicOutput;
+import dev.tenon.jobs.kafka.sink.TopicOutput.Course;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.HashPartitions;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
 import dev.tenon.operators.batch.Shuffle;
@@ -23,6 +30,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import org.apache.flink.connector.kafka.sink.internal.FlinkKafkaInternalProducer;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -42,9 +50,13 @@ public final class TopicExport implements AutoCloseable {
   private final OutputTopic topic;
   private final String transaction;
   private final boolean occupied;
+  private Course course = Course.APPEND;
+  private Map<Integer, Long> ends = Map.of();
+  private int partitions;
+  private boolean changing;
   private boolean committed;
 
-  /** Refuses a topic that holds records, unless it may be emptied. */
+  /** Refuses a topic that holds records, unless its rows may be replaced. */
   public TopicExport(Pipeline pipeline, Output.ToKafka output, boolean mayReset) {
     this.pipeline = pipeline;
     this.output = output;
@@ -58,7 +70,11 @@ public final class TopicExport implements AutoCloseable {
             0,
             ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE));
     try {
-      this.occupied = topic.isOccupied();
+      boolean exists = topics.exists(output.topic());
+      if (exists) {
+        topic.settle(List.of(), subtask -> true);
+      }
+      this.occupied = exists && topic.holdsRecordsSince(Map.of());
       if (occupied && !mayReset) {
         throw OutputTopic.occupied(output.topic());
       }
@@ -72,8 +88,22 @@ public final class TopicExport implements AutoCloseable {
     RecordEncoder encoder =
         RecordFormats.encoder(output, table.schema(), pipeline.live().schemaRegistry());
     encoder.prepare();
+    changing = !table.schema().key().isEmpty();
+    if (occupied) {
+      chooseCourse();
+    }
+    if (changing && topics.exists(output.topic())) {
+      new TopicCleanup(topics, output.topic()).checkCompact();
+    }
     Sweep write =
-        new Write(topic.clients(), output.topic(), transaction, occupied, table.schema(), encoder);
+        new Write(
+            topic.clients(),
+            output.topic(),
+            transaction,
+            course,
+            partitions,
+            table.schema(),
+            encoder);
     String name = "write " + output.topic();
     Sorting.sweepInOneTask(
             name, Shuffle.inPlace(name, BatchInputs.of(table), (row, key) -> 0), write)
@@ -81,7 +111,16 @@ public final class TopicExport implements AutoCloseable {
         .setParallelism(1);
   }
 
-  /** Lets committed readers see the rows. */
+  private void chooseCourse() {
+    partitions = changing ? topic.keyPartitions().orElse(0) : 0;
+    course = partitions > 0 ? Course.RECONCILE : Course.TRUNCATE;
+    if (course == Course.TRUNCATE) {
+      new TopicCleanup(topics, output.topic()).checkTruncate();
+      ends = topic.ends();
+    }
+  }
+
+  /** Lets committed readers see the rows, and then drops those of a log that they replace. */
   public void commit() {
     TransactionDescription written = requireNonNull(topic.describe(transaction));
     if (written.state() != TransactionState.EMPTY
@@ -93,6 +132,9 @@ public final class TopicExport implements AutoCloseable {
               "if the job took long, raise transaction.timeout.ms under kafka, and the brokers' transaction.max.timeout.ms");
     }
     committed = true;
+    if (course == Course.TRUNCATE) {
+      topic.truncate(ends, changing ? TopicOutput.Kind.CHANGING : TopicOutput.Kind.LOG);
+    }
   }
 
   @Override
@@ -109,27 +151,46 @@ public final class TopicExport implements AutoCloseable {
       KafkaClients clients,
       String topic,
       String transaction,
-      boolean occupied,
+      Course course,
+      int keyPartitions,
       TableSchema schema,
       RecordEncoder encoder)
       implements Sweep {
     @Override
     public void run(KeyedRows sorted, Sweep.Task task) throws IOException {
-      int partitions = prepareTopic();
-      Receipts receipts = new Receipts(partitions, Map.of());
-      BinaryRowData fields = new BinaryRowData(schema.width());
-      try (FlinkKafkaInternalProducer<byte[], byte[]> producer =
-          clients.transactionalProducer(transaction)) {
+      try (Topics topics = clients.topics();
+          FlinkKafkaInternalProducer<byte[], byte[]> producer =
+              clients.transactionalProducer(transaction);
+          HashPartitions<Message> both = new HashPartitions<>(new Message.Serializer())) {
+        prepare(topics);
+        int partitions = keyPartitions > 0 ? keyPartitions : topics.partitions(topic).size();
+        Receipts receipts = new Receipts(partitions, Map.of());
+        // A log's rows stay in one partition, and so in order.
+        Consumer<Message> send =
+            message ->
+                receipts.send(
+                    producer,
+                    new ProducerRecord<>(
+                        topic,
+                        message.key() == null
+                            ? 0
+                            : TopicOutput.partition(message.key(), partitions),
+                        message.key(),
+                        message.value()));
         producer.initTransactions();
         producer.beginTransaction();
+        BinaryRowData fields = new BinaryRowData(schema.width());
         for (KeyedRow next = sorted.next(); next != null; next = sorted.next()) {
           BinaryRowData row = next.row(fields);
-          byte[] key = encoder.key(row);
-          // A log's rows stay in one partition, and so in order.
-          receipts.send(
-              producer,
-              new ProducerRecord<>(
-                  topic, key == null ? (Integer) 0 : null, key, encoder.value(row)));
+          Message message = new Message(encoder.key(row), encoder.value(row));
+          if (course == Course.RECONCILE) {
+            both.add(requireNonNull(message.key()), message);
+          } else {
+            send.accept(message);
+          }
+        }
+        if (course == Course.RECONCILE) {
+          reconcile(topics, both, send);
         }
         producer.flush();
         receipts.check();
@@ -138,16 +199,35 @@ public final class TopicExport implements AutoCloseable {
       }
     }
 
-    private int prepareTopic() {
-      try (Topics topics = clients.topics()) {
-        if (occupied) {
-          topics.empty(topic);
-        } else if (schema.key().isEmpty()) {
-          topics.ensureLog(topic);
-        } else {
-          topics.ensureCompacted(topic);
-        }
-        return topics.partitions(topic).size();
+    private void reconcile(Topics topics, HashPartitions<Message> both, Consumer<Message> send)
+        throws IOException {
+      TopicScan.since(
+          clients,
+          topics,
+          topic,
+          Map.of(),
+          record -> {
+            if (record.key() != null) {
+              both.add(record.key(), new Message(record.key(), record.value(), true));
+            }
+            return true;
+          });
+      for (int partition = 0; partition < HashPartitions.COUNT; partition++) {
+        RecordDifferences differences = new RecordDifferences();
+        both.read(partition, differences::add);
+        differences.forEach(send);
+      }
+    }
+
+    private void prepare(Topics topics) {
+      TopicCleanup cleanup = new TopicCleanup(topics, topic);
+      if (!schema.key().isEmpty()) {
+        topics.ensureCompacted(topic);
+        cleanup.compact();
+      } else if (course == Course.TRUNCATE) {
+        cleanup.allowTruncation();
+      } else {
+        topics.ensureLog(topic);
       }
     }
   }

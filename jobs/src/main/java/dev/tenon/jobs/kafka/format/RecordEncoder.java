@@ -12,8 +12,11 @@ import dev.tenon.schemas.avro.AvroSchemas;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +66,40 @@ public final class RecordEncoder implements Serializable {
     } catch (IOException e) {
       throw new UserException(String.valueOf(e.getMessage()), e);
     }
+  }
+
+  public boolean hasRegistry() {
+    return unasked != null || valueHeader.length > 0;
+  }
+
+  /** What the bytes depend on beside the format and the rows: schemas, and once known their ids. */
+  public Map<String, String> identity() {
+    Map<String, String> aspects = new LinkedHashMap<>();
+    if (schema != null) {
+      aspects.put(
+          "schema",
+          fields(schema).map(field -> field.name() + " " + field.schema()).toList().toString());
+      if (!table.key().isEmpty()) {
+        aspects.put(
+            "key schema",
+            fields(AvroSchemas.key(schema, table.key()))
+                .map(Schema.Field::schema)
+                .toList()
+                .toString());
+      }
+    }
+    Map.of("key schema id", keyHeader, "schema id", valueHeader)
+        .forEach(
+            (aspect, header) -> {
+              if (header.length > 0) {
+                aspects.put(aspect, Integer.toString(ByteBuffer.wrap(header).getInt(1)));
+              }
+            });
+    return aspects;
+  }
+
+  private static Stream<Schema.Field> fields(Schema record) {
+    return record.getFields().stream();
   }
 
   /** A row's record key, or null if the table is a log. Only the key columns are read. */

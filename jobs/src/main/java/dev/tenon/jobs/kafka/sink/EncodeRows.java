@@ -4,7 +4,6 @@ import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.rows.RowView;
-import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -24,7 +23,7 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
   private final String table;
   private final TableSchema schema;
   private final RecordEncoder encoder;
-  private transient Tally written;
+
   private transient RowView view;
 
   EncodeRows(TopicOutput output, String table, TableSchema schema, RecordEncoder encoder) {
@@ -36,14 +35,18 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
 
   @Override
   public void open(OpenContext context) {
-    written = Tally.open(getRuntimeContext(), table, Tally.What.WRITTEN);
+
     view = new RowView(schema.width());
   }
 
   @Override
   public void processElement(Change change, Context context, Collector<Message> out)
       throws IOException {
-    if (!output.takes(change)) {
+    if (change.kind() == Change.Kind.LOADED) {
+      output.loaded(out);
+      return;
+    }
+    if (!output.step().takes(change)) {
       return;
     }
     BinaryRowData row = view.of(change.row());
@@ -57,9 +60,8 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
 
       context.output(Reject.TAG, Reject.of(output.refusal(e), table, schema, change));
     }
-    if (message != null && (message.key() != null || message.value() != null)) {
+    if (message != null && !message.isEmpty()) {
       out.collect(message);
-      written.add(1);
     }
   }
 }

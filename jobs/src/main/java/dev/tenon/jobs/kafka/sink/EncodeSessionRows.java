@@ -3,11 +3,9 @@ package dev.tenon.jobs.kafka.sink;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tenon.jobs.kafka.format.SessionFormat;
 import dev.tenon.operators.live.Reject;
-import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.session.SessionRow;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
-import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
 
@@ -21,7 +19,6 @@ final class EncodeSessionRows extends ProcessFunction<SessionRow, Message> {
   private final TopicOutput output;
   private final String table;
   private final SessionFormat format;
-  private transient Tally written;
 
   EncodeSessionRows(TopicOutput output, String table, SessionFormat format) {
     this.output = output;
@@ -30,13 +27,12 @@ final class EncodeSessionRows extends ProcessFunction<SessionRow, Message> {
   }
 
   @Override
-  public void open(OpenContext context) {
-    written = Tally.open(getRuntimeContext(), table, Tally.What.WRITTEN);
-  }
-
-  @Override
   public void processElement(SessionRow row, Context context, Collector<Message> out)
       throws IOException {
+    if (row.isLoaded()) {
+      output.loaded(out);
+      return;
+    }
     Message message = null;
     try {
       message = output.fitting(format.writeKey(row.key()), null);
@@ -49,7 +45,6 @@ final class EncodeSessionRows extends ProcessFunction<SessionRow, Message> {
     }
     if (message != null) {
       out.collect(message);
-      written.add(1);
     }
   }
 }

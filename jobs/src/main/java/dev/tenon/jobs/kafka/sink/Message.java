@@ -10,12 +10,27 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
-/** A record for a topic. A key without a value deletes. */
-public record Message(byte @Nullable [] key, byte @Nullable [] value) {
+/**
+ * A record for a topic. A key without a value deletes.
+ *
+ * @param written whether it was read from the topic, as opposed to being on its way there
+ */
+public record Message(byte @Nullable [] key, byte @Nullable [] value, boolean written) {
   public static final TypeInformation<Message> TYPE = new Serializer().typeOf(Message.class);
+
+  /** No record, but word to {@link ReadBack} that the table has sent all its rows. */
+  static final Message LOADED = new Message(null, null);
+
+  public Message(byte @Nullable [] key, byte @Nullable [] value) {
+    this(key, value, false);
+  }
 
   public int size() {
     return (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
+  }
+
+  boolean isEmpty() {
+    return key == null && value == null;
   }
 
   /** A key as a value that compares by content: one character for each byte. */
@@ -27,7 +42,7 @@ public record Message(byte @Nullable [] key, byte @Nullable [] value) {
     return identity.getBytes(StandardCharsets.ISO_8859_1);
   }
 
-  /** Writes the key, then the value. */
+  /** Writes the fields in order. The blocks in a {@link Reconciler}'s state have this layout. */
   public static final class Serializer extends RecordSerializer<Message> {
     private static final long serialVersionUID = 1L;
 
@@ -35,11 +50,12 @@ public record Message(byte @Nullable [] key, byte @Nullable [] value) {
     public void serialize(Message message, DataOutputView target) throws IOException {
       writeOptional(message.key, target);
       writeOptional(message.value, target);
+      target.writeBoolean(message.written);
     }
 
     @Override
     public Message deserialize(DataInputView source) throws IOException {
-      return new Message(readOptional(source), readOptional(source));
+      return new Message(readOptional(source), readOptional(source), source.readBoolean());
     }
   }
 }

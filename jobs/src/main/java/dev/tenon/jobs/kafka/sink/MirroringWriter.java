@@ -1,14 +1,25 @@
 package dev.tenon.jobs.kafka.sink;
 
+import dev.tenon.jobs.kafka.TopicScan;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.Map;
+import java.util.List;
 import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.BooleanSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a changing table without transactions, and keeps each key's last value in state.
@@ -16,15 +27,35 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * <p>After a crash the topic may hold records that no checkpoint knows. Replaying the input need
  * not overwrite them: a price that went from 1 to 2 and back may be netted to nothing the second
  * time, and leave 2 in the topic for good. So on restore every key in the topic's unsound tail is
- * set back to its value in state, or deleted.
+ * set back to its value in state, or deleted. The tail goes through state too, so it may have any
+ * size.
  */
 final class MirroringWriter extends TopicWriter {
   private static final long serialVersionUID = 1L;
 
-  private transient ValueState<byte[]> value;
+  /** Keys whose last record in the tail is not their value. Empty but during a restore. */
+  private final ValueStateDescriptor<Boolean> strayDescriptor =
+      new ValueStateDescriptor<>("stray", BooleanSerializer.INSTANCE);
 
-  MirroringWriter(TopicOutput target) {
-    super(target);
+  private transient ValueState<byte[]> value;
+  private transient ValueState<Boolean> stray;
+  private transient ListState<Boolean> storedLearning;
+
+  /** Whether {@link ReadBack} is still showing it the topic, the tail included. */
+  private transient boolean learning;
+
+  MirroringWriter(TopicOutput target, @Nullable String table) {
+    super(target, table);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    storedLearning =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(new ListStateDescriptor<>("learning", BooleanSerializer.INSTANCE));
+    learning = hasState() ? storedLearning.get().iterator().hasNext() : target.reconciles();
   }
 
   @Override
@@ -33,26 +64,57 @@ final class MirroringWriter extends TopicWriter {
     value =
         getPartitionedState(
             new ValueStateDescriptor<>("values", BytePrimitiveArraySerializer.INSTANCE));
-    TaskInfo task = getRuntimeContext().getTaskInfo();
-    for (Map.Entry<String, Message> row : ask(topic -> topic.rowsSince(sound())).entrySet()) {
-      int owner =
-          KeyGroupRangeAssignment.assignKeyToParallelOperator(
-              row.getKey(),
-              task.getMaxNumberOfParallelSubtasks(),
-              task.getNumberOfParallelSubtasks());
-      if (owner == task.getIndexOfThisSubtask()) {
-        setCurrentKey(row.getKey());
-        byte[] known = value.value();
-        if (!Arrays.equals(known, row.getValue().value())) {
-          send(new Message(row.getValue().key(), known));
-        }
-      }
+    stray = getPartitionedState(strayDescriptor);
+    if (learning) {
+      return;
     }
+    ask(
+        topic ->
+            TopicScan.since(
+                topic.clients(), topic.topics(), topic.topic(), sound(), this::compare));
+    this.<String>getKeyedStateBackend()
+        .applyToAllKeys(
+            VoidNamespace.INSTANCE,
+            VoidNamespaceSerializer.INSTANCE,
+            strayDescriptor,
+            (key, mark) -> {
+              mark.clear();
+              send(new Message(Message.keyOf(key), value.value()));
+            });
+  }
+
+  private boolean compare(ConsumerRecord<byte[], byte[]> record) throws IOException {
+    if (record.key() == null) {
+      return true;
+    }
+    String key = Message.identity(record.key());
+    TaskInfo task = getRuntimeContext().getTaskInfo();
+    int owner =
+        KeyGroupRangeAssignment.assignKeyToParallelOperator(
+            key, task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
+    if (owner == task.getIndexOfThisSubtask()) {
+      setCurrentKey(key);
+      stray.update(Arrays.equals(value.value(), record.value()) ? null : true);
+    }
+    return true;
   }
 
   @Override
   public void processElement(StreamRecord<Message> element) throws IOException {
     value.update(element.getValue().value());
-    send(element.getValue());
+    if (!element.getValue().written()) {
+      send(element.getValue());
+    }
+  }
+
+  @Override
+  public void processRecordAttributes(RecordAttributes topicRead) {
+    learning = false;
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    super.snapshotState(context);
+    storedLearning.update(learning ? List.of(true) : List.of());
   }
 }

@@ -1,23 +1,24 @@
 package dev.tenon.jobs.kafka.sink;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicCleanup;
 import dev.tenon.jobs.kafka.TopicScan;
 import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.schemas.UserException;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.flink.connector.kafka.sink.internal.FlinkKafkaInternalProducer;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
@@ -29,13 +30,14 @@ import org.jspecify.annotations.Nullable;
  * What earlier runs of a pipeline left in one of its output topics, and the means to put it right.
  */
 public record OutputTopic(KafkaClients clients, Topics topics, String pipeline, String topic) {
+  private static final int SAMPLE_RECORDS = 500;
 
   /** The refusal to write, with no state, to a topic that holds committed records. */
   public static UserException occupied(String topic) {
     return new UserException(
             "topic %s holds records already, and no stored state accounts for them"
                 .formatted(topic))
-        .hint("write to another topic, or let --reset-outputs empty this one");
+        .hint("write to another topic, or let --reset-outputs replace this one's rows");
   }
 
   /** Ids are few and stay the same from run to run, since brokers remember each for a week. */
@@ -71,56 +73,82 @@ public record OutputTopic(KafkaClients clients, Topics topics, String pipeline, 
     return doubtful.stream().filter(this::isMissing).toList();
   }
 
-  /**
-   * Aborts what the pipeline left open in the topic, and says whether it holds committed records.
-   */
-  public boolean isOccupied() {
-    if (!topics.exists(topic)) {
-      return false;
-    }
-    settle(List.of(), subtask -> true);
-    return holdsRecordsSince(Map.of());
+  /** Those of a checkpoint's transactions that can no longer be committed. Changes nothing. */
+  public List<Transaction> lost(List<Transaction> promised) {
+    return promised.stream()
+        .filter(transaction -> !isAlive(transaction, describe(transaction.id())))
+        .filter(transaction -> isPastOpenTransaction(transaction) || isMissing(transaction))
+        .toList();
   }
 
-  /** Whether a committed reader finds any record from these offsets on. */
+  /** A committed one whose id has been used again is older than any that is open. */
+  private boolean isPastOpenTransaction(Transaction transaction) {
+    TopicPartition partition = new TopicPartition(topic, transaction.partition());
+    return topics.committedEnds(List.of(partition)).getOrDefault(partition, 0L)
+        <= transaction.offset();
+  }
+
+  /** Whether a committed reader finds any record from these offsets on, without waiting. */
   public boolean holdsRecordsSince(Map<Integer, Long> offsets) {
-    return !TopicScan.since(clients, topics, topic, offsets, record -> false);
+    return !sample(offsets, 1).isEmpty();
   }
 
-  /** The last value of each key that has a record from these offsets on, by its identity. */
-  public Map<String, Message> rowsSince(Map<Integer, Long> offsets) {
-    Map<String, Message> rows = new HashMap<>();
-    TopicScan.since(
-        clients,
-        topics,
-        topic,
-        offsets,
-        record -> {
-          if (record.key() != null) {
-            rows.put(Message.identity(record.key()), new Message(record.key(), record.value()));
-          }
-          return true;
-        });
-    return rows;
+  /**
+   * How many partitions the topic had when its keys were placed, by its first records. Empty if
+   * they have no keys, or are not where Kafka's producers put them.
+   */
+  public OptionalInt keyPartitions() {
+    List<Placed> sample = sample(Map.of(), SAMPLE_RECORDS);
+    return IntStream.iterate(
+            topics.partitions(topic).size(), count -> count > 0, count -> count - 1)
+        .filter(count -> sample.stream().allMatch(record -> record.fits(count)))
+        .findFirst();
   }
 
-  /** Writes a delete for each key, given by its identity. */
-  public void delete(Collection<String> keys, int partitions) {
-    if (keys.isEmpty()) {
-      return;
+  private record Placed(byte @Nullable [] key, int partition) {
+    boolean fits(int partitions) {
+      return key != null && TopicOutput.partition(key, partitions) == partition;
     }
-    Receipts receipts = new Receipts(partitions, Map.of());
-    try (Producer<byte[], byte[]> producer = clients.producer()) {
-      for (String identity : keys) {
-        byte[] key = Message.keyOf(identity);
-        receipts.send(
-            producer,
-            new ProducerRecord<>(topic, TopicOutput.partition(key, partitions), key, null));
+  }
+
+  /** The first few committed records of each partition. */
+  private List<Placed> sample(Map<Integer, Long> offsets, int most) {
+    List<TopicPartition> partitions = topics.partitions(topic);
+    Map<TopicPartition, Long> firsts = topics.earliest(partitions);
+    firsts.replaceAll((p, first) -> Math.max(first, offsets.getOrDefault(p.partition(), 0L)));
+    Map<TopicPartition, Long> ends = topics.committedEnds(partitions);
+    firsts.entrySet().removeIf(first -> first.getValue() >= ends.getOrDefault(first.getKey(), 0L));
+    List<Placed> found = new ArrayList<>();
+    if (!firsts.isEmpty()) {
+      try (TopicScan scan = new TopicScan(clients)) {
+        firsts.forEach(
+            (partition, first) -> {
+              int enough = found.size() + most;
+              scan.read(
+                  partition,
+                  first,
+                  ends.getOrDefault(partition, 0L),
+                  record ->
+                      found.add(new Placed(record.key(), record.partition()))
+                          && found.size() < enough);
+            });
       }
-      producer.flush();
-      receipts.check();
-    } catch (KafkaException e) {
-      throw clients.failure("write to topic " + topic, e);
+    }
+    return found;
+  }
+
+  /** Whether the topic holds anything at all, be it only an open or aborted transaction. */
+  public boolean isUsed() {
+    List<TopicPartition> partitions = topics.partitions(topic);
+    return !topics.earliest(partitions).equals(topics.ends(partitions));
+  }
+
+  /** Drops the records before some offsets, and leaves the topic fit for a kind of table. */
+  public void truncate(Map<Integer, Long> ends, TopicOutput.Kind kind) {
+    TopicCleanup cleanup = new TopicCleanup(topics, topic);
+    cleanup.truncate(ends);
+    if (kind == TopicOutput.Kind.CHANGING) {
+      cleanup.compact();
     }
   }
 
@@ -139,19 +167,23 @@ public record OutputTopic(KafkaClients clients, Topics topics, String pipeline, 
     return parts.matches() && subtasks.test(Integer.parseInt(parts.group(1)));
   }
 
-  /** False if only the topic can tell. An id is used again only after a commit, so any counts. */
+  /** False if only the topic can tell. */
   private boolean commit(Transaction promised) {
     TransactionDescription now = describe(promised.id());
+    return now != null
+        && isAlive(promised, now)
+        && (now.state() != TransactionState.ONGOING || commit(promised.id(), now));
+  }
+
+  /** Whether it is open or committed. An id is used again only after a commit, so any counts. */
+  private static boolean isAlive(Transaction promised, @Nullable TransactionDescription now) {
     if (now == null) {
       return false;
     }
-    if (now.state() != TransactionState.ONGOING) {
-      return now.state() == TransactionState.PREPARE_COMMIT
-          || now.state() == TransactionState.COMPLETE_COMMIT;
-    }
-    return now.producerId() == promised.producerId()
-        && now.producerEpoch() == promised.epoch()
-        && commit(promised.id(), now);
+    return now.state() == TransactionState.ONGOING
+        ? now.producerId() == promised.producerId() && now.producerEpoch() == promised.epoch()
+        : now.state() == TransactionState.PREPARE_COMMIT
+            || now.state() == TransactionState.COMPLETE_COMMIT;
   }
 
   /** Commits a transaction that another producer left open; false if it has just expired. */

@@ -5,18 +5,19 @@ import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RejectFormat;
 import dev.tenon.jobs.kafka.format.SessionFormat;
 import dev.tenon.jobs.pipeline.LiveSettings;
-import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.session.SessionRow;
 import dev.tenon.schemas.UserException;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * @param partitions how many partitions the keys are spread over. It never changes, so that a key
  *     stays in one partition when the topic grows
  * @param recordLimit the most bytes that a record may have
- * @param sound for each partition, the offset before which it is known to be right, for a writer
- *     that starts without state
  */
 public record TopicOutput(
     KafkaClients clients,
@@ -39,7 +38,7 @@ public record TopicOutput(
     int born,
     int partitions,
     int recordLimit,
-    Map<Integer, Long> sound)
+    Opening opening)
     implements Serializable {
 
   /** What the topic holds, which decides what a lost transaction means. */
@@ -49,14 +48,39 @@ public record TopicOutput(
     REJECTS
   }
 
+  /** What becomes of the records that the topic holds when a writer is born. */
+  public enum Course {
+    /** They stay, and the table's rows follow them. */
+    APPEND,
+    TRUNCATE,
+    /** They are compared with the table's rows, and only the differences are written. */
+    RECONCILE
+  }
+
+  /**
+   * How a writer takes the topic over. All that changes the topic is left to the job, since a
+   * cluster may plan it again beside the running one.
+   *
+   * @param ends by partition, where the topic ended when the job was planned
+   * @param promised the transactions that the checkpoint of an earlier writer promised to commit
+   */
+  public record Opening(Course course, Map<Integer, Long> ends, List<Transaction> promised)
+      implements Serializable {}
+
   /** The uid of a topic's writer. A new birth starts without state. */
   public static String uid(String topic, int born) {
     return "output/" + topic + "/" + born;
   }
 
+  /** The uid of the {@link Reconciler} ahead of a writer, while it has one. */
+  public static String reconcilerUid(String topic, int born) {
+    return uid(topic, born) + "/reconcile";
+  }
+
   /** Writes a table's rows, and returns those that the topic cannot take. */
   public DataStream<Reject> write(LiveTable table, RecordEncoder encoder) {
-    return write(table.changes(), new EncodeRows(this, table.name(), table.schema(), encoder));
+    return write(
+        table.name(), table.changes(), new EncodeRows(this, table.name(), table.schema(), encoder));
   }
 
   /**
@@ -64,27 +88,55 @@ public record TopicOutput(
    * table}.
    */
   public DataStream<Reject> write(String table, DataStream<SessionRow> rows, SessionFormat format) {
-    return write(rows, new EncodeSessionRows(this, table, format));
+    return write(table, rows, new EncodeSessionRows(this, table, format));
   }
 
   /** Counts, logs and writes rejects. */
   public void write(DataStream<Reject> rejects, RejectFormat format) {
-    write(rejects, new EncodeRejects(topic, format, recordLimit));
+    write(null, rejects, new EncodeRejects(topic, format, recordLimit));
   }
 
-  private <T> DataStream<Reject> write(DataStream<T> rows, ProcessFunction<T, Message> encode) {
-    LiveStep step = new LiveStep(uid(topic, born), born, born);
-    SingleOutputStreamOperator<Message> messages =
-        step.chain("encode", rows, rows.process(encode, Message.TYPE));
+  private <T> DataStream<Reject> write(
+      @Nullable String table, DataStream<T> rows, ProcessFunction<T, Message> encode) {
+    SingleOutputStreamOperator<Message> encoded =
+        step().chain("encode", rows, rows.process(encode, Message.TYPE));
+    boolean mirrored = kind == Kind.CHANGING && delivery == LiveSettings.Delivery.AT_LEAST_ONCE;
+    DataStream<Message> messages = encoded;
+    if (reconciles()) {
+      messages =
+          step()
+              .chain("read", encoded, encoded.transform("read", Message.TYPE, new ReadBack(this)))
+              .keyBy(Reconciler::bucket, Types.INT)
+              .transform("reconcile " + topic, Message.TYPE, new Reconciler(mirrored))
+              .uid(reconcilerUid(topic, born));
+    }
     String name = "write " + topic;
     SingleOutputStreamOperator<Void> written =
-        kind == Kind.CHANGING && delivery == LiveSettings.Delivery.AT_LEAST_ONCE
+        mirrored
             ? messages
                 .keyBy(message -> Message.identity(message.key()), Types.STRING)
-                .transform(name, Types.VOID, new MirroringWriter(this))
-            : messages.transform(name, Types.VOID, new TopicWriter(this));
-    written.uid(step.name()).getTransformation().setParallelism(messages.getParallelism(), false);
-    return messages.getSideOutput(Reject.TAG);
+                .transform(name, Types.VOID, new MirroringWriter(this, table))
+            : messages.transform(name, Types.VOID, new TopicWriter(this, table));
+    written
+        .uid(uid(topic, born))
+        .getTransformation()
+        .setParallelism(messages.getParallelism(), false);
+    return encoded.getSideOutput(Reject.TAG);
+  }
+
+  LiveStep step() {
+    return new LiveStep(uid(topic, born), born, born, 0);
+  }
+
+  boolean reconciles() {
+    return opening.course() == Course.RECONCILE;
+  }
+
+  /** Passes on the end of the table's load, if anything waits for it. */
+  void loaded(Collector<Message> out) {
+    if (reconciles()) {
+      out.collect(Message.LOADED);
+    }
   }
 
   /** The record, unless it is too large for the topic. */
@@ -102,11 +154,6 @@ public record TopicOutput(
     return "cannot write it to topic %s: %s".formatted(topic, cause.getMessage());
   }
 
-  /** Whether a change is news or the history that this output was added for. */
-  boolean takes(Change change) {
-    return change.kind() != Change.Kind.LOADED && new LiveStep(topic, born, born).takes(change);
-  }
-
   /** A key goes where Kafka's own producers put it; a subtask's other records stay together. */
   ProducerRecord<byte[], byte[]> record(Message message, int subtask) {
     return new ProducerRecord<>(
@@ -116,7 +163,7 @@ public record TopicOutput(
         message.value());
   }
 
-  static int partition(byte[] key, int partitions) {
+  public static int partition(byte[] key, int partitions) {
     return org.apache.kafka.common.utils.Utils.toPositive(
             org.apache.kafka.common.utils.Utils.murmur2(key))
         % partitions;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.pipeline.LiveSettings;
+import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.util.List;
@@ -11,12 +12,15 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.metrics.groups.InternalSinkWriterMetricGroup;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.function.FunctionWithException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
@@ -32,46 +36,61 @@ class TopicWriter extends AbstractStreamOperator<Void>
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(TopicWriter.class);
 
-  private final TopicOutput target;
+  final TopicOutput target;
+  private final @Nullable String table;
   private transient ListState<WriterState> state;
   private transient Receipts receipts;
   private transient Map<Integer, Long> sound;
   private transient NavigableMap<Long, Map<Integer, Long>> writtenByCheckpoint;
   private transient @Nullable Sender sender;
   private transient int subtask;
+  private transient boolean hasState;
+  private transient @Nullable Tally written;
+  private transient SinkWriterMetricGroup sinkMetrics;
 
-  TopicWriter(TopicOutput target) {
+  /** Takes the table under which its records are counted, if they are. */
+  TopicWriter(TopicOutput target, @Nullable String table) {
     this.target = target;
+    this.table = table;
   }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     super.initializeState(context);
     state = context.getOperatorStateStore().getUnionListState(WriterState.descriptor());
-    WriterState restored = WriterState.merge(state.get());
+    hasState = state.get().iterator().hasNext();
+    TopicOutput.Opening opening = target.opening();
+    WriterState restored =
+        hasState
+            ? WriterState.merge(state.get())
+            : new WriterState(opening.ends(), opening.ends(), opening.promised());
     subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
-    sound = restored.sound().isEmpty() ? target.sound() : restored.sound();
-    receipts =
-        new Receipts(
-            target.partitions(), restored.written().isEmpty() ? sound : restored.written());
+    written = table == null ? null : Tally.open(getRuntimeContext(), table, Tally.What.WRITTEN);
+    sinkMetrics = InternalSinkWriterMetricGroup.wrap(getMetricGroup());
+    sound = restored.sound();
+    receipts = new Receipts(target.partitions(), restored.written());
     writtenByCheckpoint = new TreeMap<>();
-    boolean transactional = target.delivery() == LiveSettings.Delivery.EXACTLY_ONCE;
     sender =
-        transactional
+        target.delivery() == LiveSettings.Delivery.EXACTLY_ONCE
             ? new TransactionalSender(target, subtask, receipts, restored.pending())
             : new DirectSender(target.clients(), receipts);
-    if (transactional || !restored.pending().isEmpty()) {
-      settle(restored.pending());
+    List<Transaction> lost = ask(topic -> takeOver(topic, restored.pending()));
+    // The launch has allowed for what an earlier writer lost.
+    if (hasState && !lost.isEmpty()) {
+      report(lost);
     }
   }
 
-  private void settle(List<Transaction> promised) {
+  private List<Transaction> takeOver(OutputTopic topic, List<Transaction> promised) {
     int parallelism = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-    List<Transaction> lost =
-        ask(topic -> topic.settle(promised, owner -> owner % parallelism == subtask));
-    if (lost.isEmpty()) {
-      return;
+    List<Transaction> lost = topic.settle(promised, owner -> owner % parallelism == subtask);
+    if (!hasState && subtask == 0 && target.opening().course() == TopicOutput.Course.TRUNCATE) {
+      topic.truncate(target.opening().ends(), target.kind());
     }
+    return lost;
+  }
+
+  private void report(List<Transaction> lost) {
     String gap = Transaction.gap(target.topic(), lost);
     if (target.kind() != TopicOutput.Kind.REJECTS) {
       throw new SuppressRestartsException(
@@ -81,13 +100,18 @@ class TopicWriter extends AbstractStreamOperator<Void>
   }
 
   /** Asks something of the topic over a connection that lasts no longer. */
-  final <T> T ask(java.util.function.Function<OutputTopic, T> question) {
+  final <T, E extends Exception> T ask(FunctionWithException<OutputTopic, T, E> question) throws E {
     try (Topics topics = target.clients().topics()) {
       return question.apply(
           new OutputTopic(target.clients(), topics, target.pipeline(), target.topic()));
     } catch (UserException e) {
       throw failure(e);
     }
+  }
+
+  /** Whether a checkpoint has had this writer in it. */
+  final boolean hasState() {
+    return hasState;
   }
 
   /** The offsets before which the topic agrees with this operator's state. */
@@ -107,6 +131,11 @@ class TopicWriter extends AbstractStreamOperator<Void>
     } catch (KafkaException e) {
       throw failure(e);
     }
+    sinkMetrics.getNumRecordsSendCounter().inc();
+    sinkMetrics.getNumBytesSendCounter().inc(message.size());
+    if (written != null) {
+      written.add(1);
+    }
   }
 
   @Override
@@ -114,9 +143,9 @@ class TopicWriter extends AbstractStreamOperator<Void>
     super.snapshotState(context);
     try {
       List<Transaction> pending = requireNonNull(sender).prepare(context.getCheckpointId());
-      Map<Integer, Long> written = receipts.written();
-      state.update(List.of(new WriterState(written, sound, pending)));
-      writtenByCheckpoint.put(context.getCheckpointId(), written);
+      Map<Integer, Long> ends = receipts.written();
+      state.update(List.of(new WriterState(ends, sound, pending)));
+      writtenByCheckpoint.put(context.getCheckpointId(), ends);
     } catch (KafkaException e) {
       throw failure(e);
     }
@@ -135,6 +164,7 @@ class TopicWriter extends AbstractStreamOperator<Void>
   }
 
   private RuntimeException failure(RuntimeException cause) {
+    sinkMetrics.getNumRecordsSendErrorsCounter().inc();
     return cause instanceof InterruptException
         ? cause
         : target.clients().taskFailure("write to topic " + target.topic(), cause);

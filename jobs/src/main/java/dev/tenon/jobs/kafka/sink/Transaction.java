@@ -1,5 +1,6 @@
 package dev.tenon.jobs.kafka.sink;
 
+import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -9,17 +10,10 @@ import java.util.stream.Collectors;
  *
  * @param partition with {@code offset}, where its last record is
  * @param begun when its first record was sent, in milliseconds since 1970
- * @param deleted the keys that it ends by deleting, which sending all rows again would not repeat
  */
 public record Transaction(
-    String id,
-    long producerId,
-    short epoch,
-    long records,
-    int partition,
-    long offset,
-    long begun,
-    List<String> deleted) {
+    String id, long producerId, short epoch, long records, int partition, long offset, long begun)
+    implements Serializable {
 
   /** Names the gap that the loss of some transactions leaves in a topic. */
   public static String gap(String topic, List<Transaction> lost) {

@@ -29,7 +29,7 @@ final class TransactionalSender implements Sender {
   private final Receipts receipts;
   private final Set<String> restored;
   private final List<Slot> slots = new ArrayList<>();
-  private final Set<String> deleted = new HashSet<>();
+
   private long completed = -1;
   private @Nullable Slot open;
   private long records;
@@ -64,11 +64,6 @@ final class TransactionalSender implements Sender {
     }
     receipts.send(requireNonNull(open.producer), record);
     records++;
-    if (record.value() == null) {
-      deleted.add(Message.identity(record.key()));
-    } else if (!deleted.isEmpty()) {
-      deleted.remove(Message.identity(record.key()));
-    }
   }
 
   private Slot begin() {
@@ -111,11 +106,9 @@ final class TransactionalSender implements Sender {
               records,
               last.partition(),
               last.offset(),
-              begun,
-              List.copyOf(deleted));
+              begun);
       open.preparedBy = checkpoint;
       open = null;
-      deleted.clear();
     }
     List<Transaction> pending = new ArrayList<>();
     for (Slot slot : slots) {

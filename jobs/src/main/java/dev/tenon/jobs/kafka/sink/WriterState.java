@@ -12,6 +12,7 @@ import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.api.common.typeutils.base.MapSerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.types.StringValue;
 
 /**
  * What writers of a topic put in a checkpoint. Offsets are by partition.
@@ -46,12 +47,8 @@ public record WriterState(
             org.apache.flink.api.common.typeutils.base.LongSerializer.INSTANCE);
 
     public Serializer() {
-      super("topic-writer", 1);
+      super("topic-writer", 2);
     }
-
-    private static final TypeSerializer<List<String>> KEYS =
-        new org.apache.flink.api.common.typeutils.base.ListSerializer<>(
-            org.apache.flink.api.common.typeutils.base.StringSerializer.INSTANCE);
 
     @Override
     public void serialize(WriterState state, DataOutputView target) throws IOException {
@@ -66,12 +63,17 @@ public record WriterState(
         target.writeInt(transaction.partition());
         target.writeLong(transaction.offset());
         target.writeLong(transaction.begun());
-        KEYS.serialize(transaction.deleted(), target);
       }
     }
 
     @Override
     public WriterState deserialize(DataInputView source) throws IOException {
+      return deserializeOld(2, source);
+    }
+
+    /** In layout 1 each transaction ends with the keys that it deleted. */
+    @Override
+    protected WriterState deserializeOld(int layout, DataInputView source) throws IOException {
       WriterState state =
           new WriterState(
               OFFSETS.deserialize(source), OFFSETS.deserialize(source), new ArrayList<>());
@@ -84,8 +86,10 @@ public record WriterState(
                 source.readLong(),
                 source.readInt(),
                 source.readLong(),
-                source.readLong(),
-                KEYS.deserialize(source)));
+                source.readLong()));
+        for (int keys = layout == 1 ? source.readInt() : 0; keys > 0; keys--) {
+          StringValue.readString(source);
+        }
       }
       return state;
     }

@@ -77,7 +77,11 @@ final class TopicReader implements SourceReader<Readings, TopicSplit> {
   @Override
   public void addSplits(List<TopicSplit> added) {
     for (TopicSplit stored : added) {
-      TopicSplit split = stored.resentFor(input.step().resend());
+      List<Long> firsts = input.extent().firsts();
+      TopicSplit split =
+          stored.resentFor(
+              input.step().resend(),
+              stored.partition() < firsts.size() ? firsts.get(stored.partition()) : 0);
       splits.put(split.partition(), split);
       fetcher.add(split);
     }

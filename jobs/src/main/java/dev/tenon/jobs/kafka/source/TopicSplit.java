@@ -51,14 +51,19 @@ record TopicSplit(
         Activity.NONE);
   }
 
-  /** Adds a pass for the consumers of a generation, unless they have had one or need none. */
-  TopicSplit resentFor(int wanted) {
+  /**
+   * Adds a pass for the consumers of a generation, unless they have had one or need none.
+   *
+   * @param held the first offset that the partition holds. The launch has seen to it that they can
+   *     do without what is gone
+   */
+  TopicSplit resentFor(int wanted, long held) {
     if (wanted <= generation) {
       return this;
     }
     List<Pass> more = new ArrayList<>(passes);
-    if (passes.get(passes.size() - 1).offset > first) {
-      more.add(more.size() - 1, new Pass(wanted, first, null));
+    if (passes.get(passes.size() - 1).offset > Math.max(first, held)) {
+      more.add(more.size() - 1, new Pass(wanted, Math.max(first, held), null));
     }
     return new TopicSplit(partition, first, loadEnd, wanted, textKeys, more, activity);
   }

@@ -45,6 +45,11 @@ final class SourceSyntax {
     if (!keys.has("time") && (filter.timeRange() != null || filter.asOf() != null)) {
       throw keys.refusal("time-range and as-of need the table's time column: add time: COLUMN");
     }
+    Duration refresh = keys.optional("refresh", TimeKeys::positive).orElse(null);
+    if (refresh != null && (!keys.has("key") || keys.text("file").equals("-"))) {
+      throw keys.refusal(
+          "refresh needs a file that can be read again, and a key by which to update its rows");
+    }
     return new FileTable(
         keys.text("file"),
         folder.base(),
@@ -53,7 +58,8 @@ final class SourceSyntax {
         keys.textOrNull("time"),
         keys.names("index"),
         keys.textOrNull("series"),
-        filter);
+        filter,
+        refresh);
   }
 
   static ReadOptions reading(Section keys, String formatKey, List<Value.Entry> columns) {
