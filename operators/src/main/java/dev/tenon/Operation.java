@@ -3,6 +3,7 @@ package dev.tenon;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Latest;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -15,6 +16,7 @@ import dev.tenon.schemas.UserException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -155,6 +157,11 @@ final class Operation {
       return hasVersions && reading == Step.Reading.CURRENT_ROWS
           ? Latest.perKey(inlet(index).name(), rows)
           : rows;
+    }
+
+    @Override
+    public Optional<Scan> scan(int index) {
+      return Optional.empty();
     }
 
     @Override

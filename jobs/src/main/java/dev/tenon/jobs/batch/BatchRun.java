@@ -10,13 +10,17 @@ import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.sql.SqlErrors;
 import dev.tenon.operators.batch.BatchSettings;
+import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.plan.PlanNode;
 import dev.tenon.operators.plan.Step;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.BatchShuffleMode;
 import org.apache.flink.api.common.JobExecutionResult;
@@ -25,12 +29,11 @@ import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a pipeline that ends, and publishes its outputs only if all of it succeeded. */
 public final class BatchRun {
-  /** Below this size of input, starting more tasks takes longer than they save. */
-  private static final long ONE_TASK_BYTES = 1 << 20;
 
   private BatchRun() {}
 
@@ -53,23 +56,42 @@ public final class BatchRun {
     if (options.cluster() == null && !Cluster.isSubmitted() && isOneJoin(pipeline)) {
       defaults.set(ExecutionOptions.BATCH_SHUFFLE_MODE, BatchShuffleMode.ALL_EXCHANGES_PIPELINED);
     }
-    StreamExecutionEnvironment env = Cluster.environment(options, pipeline.flink(), defaults);
-
+    Supplier<StreamExecutionEnvironment> environment =
+        () -> Cluster.environment(options, pipeline.flink(), defaults);
+    boolean chosen =
+        options.parallelism() != null
+            || Stream.of(options.flink(), pipeline.flink())
+                .anyMatch(flink -> flink.containsKey(CoreOptions.DEFAULT_PARALLELISM.key()));
+    StreamExecutionEnvironment env = environment.get();
     try (BatchOutputs outputs = new BatchOutputs(pipeline, resetOutputs, terminal);
         BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, outputs.tables())) {
-      boolean chosen =
-          options.parallelism() != null
-              || Stream.of(options.flink(), pipeline.flink())
-                  .anyMatch(flink -> flink.containsKey(CoreOptions.DEFAULT_PARALLELISM.key()));
-      if (!chosen && planner.sourceBytes() < ONE_TASK_BYTES) {
+      if (!chosen && planner.isSmall()) {
         env.setParallelism(1);
       }
-      outputs.attach(planner);
-      Counts counts =
-          await(
-              pipeline,
-              env.executeAsync(pipeline.name()),
-              new Progress(planner.inputs(), terminal));
+      // A cluster that calls the program may allow it only one job.
+      Set<WrongGuess.Guess> guesses =
+          Cluster.isSubmitted() ? new HashSet<>() : planner.worthGuessing();
+      Counts counts = null;
+      while (counts == null) {
+        planner.startOver(env, guesses);
+        outputs.attach(planner);
+        try {
+          counts =
+              await(
+                  pipeline,
+                  env.executeAsync(pipeline.name()),
+                  new Progress(planner.inputs(), terminal));
+        } catch (ExecutionException e) {
+          WrongGuess wrong =
+              ExceptionUtils.findThrowableSerializedAware(
+                      e, WrongGuess.class, BatchRun.class.getClassLoader())
+                  .filter(found -> guesses.remove(found.guess()))
+                  .orElseThrow(() -> e);
+          terminal.say("starting over with a slower plan, since " + wrong.getMessage());
+          outputs.startOver();
+          env = environment.get();
+        }
+      }
       boolean whole = outputs.commit();
       Summary summary =
           new Summary(

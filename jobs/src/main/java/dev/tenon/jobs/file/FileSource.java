@@ -1,10 +1,12 @@
 package dev.tenon.jobs.file;
 
+import dev.tenon.jobs.file.read.PieceScan;
 import dev.tenon.jobs.file.read.PieceSource;
 import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Scan;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -25,6 +27,12 @@ public final class FileSource {
         inputs,
         PieceSource.read(env, name, pieces, scans.stream().map(FileScan::countAs).toList()),
         true);
+  }
+
+  /** One input for a step to read itself. Its rows are counted under a second name too. */
+  public static Scan scan(FileScan scan, String arrivesAs) {
+    return new PieceScan(
+        scan.schema(), size(scan), ScanPiece.plan(0, scan), scan.countAs(), arrivesAs);
   }
 
   private static BatchTable.Size size(FileScan scan) {

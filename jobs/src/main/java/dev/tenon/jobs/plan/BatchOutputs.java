@@ -17,12 +17,26 @@ import java.util.Map;
 /** The outputs of a job that ends. None appears before {@link #commit}. */
 public final class BatchOutputs implements AutoCloseable {
   private final Pipeline pipeline;
+  private final boolean resetOutputs;
+  private final Terminal terminal;
   private final Map<Output, FileOutput> files = new LinkedHashMap<>();
   private final Map<Output, TopicExport> topics = new LinkedHashMap<>();
 
   /** Refuses a bad path or format before any work is done. */
   public BatchOutputs(Pipeline pipeline, boolean resetOutputs, Terminal terminal) {
     this.pipeline = pipeline;
+    this.resetOutputs = resetOutputs;
+    this.terminal = terminal;
+    prepare();
+  }
+
+  /** Drops what a job that failed has written. */
+  public void startOver() {
+    close();
+    prepare();
+  }
+
+  private void prepare() {
     for (Output output : pipeline.outputs()) {
       try {
         if (output instanceof Output.ToFile file) {

@@ -14,6 +14,8 @@ import dev.tenon.jobs.sql.TransformBlocks;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Latest;
+import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.plan.BatchContext;
 import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.plan.Step;
@@ -21,6 +23,7 @@ import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.text.Typing;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -28,7 +31,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Builds the part of a job that makes tables which end. */
@@ -36,8 +41,10 @@ public final class BatchPlanner implements AutoCloseable {
   /** A table, and whether it is a file of which only the last row of each key is wanted. */
   private record Reading(String table, boolean lastPerKey) {}
 
+  private static final long SMALL_BYTES = 1 << 20;
+
   private final Pipeline pipeline;
-  private final StreamExecutionEnvironment env;
+
   private final Terminal terminal;
   private final ExpressionCompiler compiler = new ExpressionCompiler();
   private final List<PlannedInput> inputs = new ArrayList<>();
@@ -46,6 +53,9 @@ public final class BatchPlanner implements AutoCloseable {
   private final FileTables files;
   private final TypeDemand demand;
   private final long sourceBytes;
+  private final Map<String, Integer> readers = new HashMap<>();
+  private StreamExecutionEnvironment env;
+  private Set<WrongGuess.Guess> guesses = Set.of();
   private boolean asksBrokers = true;
 
   /**
@@ -62,6 +72,10 @@ public final class BatchPlanner implements AutoCloseable {
     this.files = new FileTables(pipeline, terminal, compiler, inputs);
     try {
       List<TableDefinition> needed = pipeline.withInputs(wanted.keySet());
+      Stream.concat(
+              wanted.keySet().stream(),
+              needed.stream().flatMap(table -> table.step().inputs().stream()))
+          .forEach(input -> readers.merge(input, 1, Integer::sum));
       this.sourceBytes = openSources(needed, wanted.keySet());
       this.demand = new TypeDemand(pipeline, needed, wanted, this::untypedFiles);
     } catch (RuntimeException e) {
@@ -97,14 +111,38 @@ public final class BatchPlanner implements AutoCloseable {
     return size.bytes();
   }
 
+  /**
+   * Forgets what has been planned, to plan in another environment. The files stay open, since a
+   * pipe can be read only once.
+   *
+   * @param allowed what the plan may take for granted; the caller then handles a {@link WrongGuess}
+   */
+  public void startOver(StreamExecutionEnvironment other, Set<WrongGuess.Guess> allowed) {
+    env = other;
+    guesses = Set.copyOf(allowed);
+    tables.clear();
+    plans.clear();
+    files.startOver();
+  }
+
   /** Plans topics as if they were empty, for a plan that is only looked at. */
   void leaveBrokersAlone() {
     asksBrokers = false;
   }
 
-  /** An estimate of how much the job reads. */
-  public long sourceBytes() {
-    return sourceBytes;
+  /**
+   * Whether the job reads so little that starting more tasks, or starting over, takes longer than
+   * it saves.
+   */
+  public boolean isSmall() {
+    return sourceBytes < SMALL_BYTES;
+  }
+
+  /** What a first plan may take for granted. */
+  public Set<WrongGuess.Guess> worthGuessing() {
+    return isSmall()
+        ? EnumSet.noneOf(WrongGuess.Guess.class)
+        : EnumSet.allOf(WrongGuess.Guess.class);
   }
 
   private List<TableSchema> untypedFiles(String table) {
@@ -208,6 +246,27 @@ public final class BatchPlanner implements AutoCloseable {
       return step.unmatched() == Step.Unmatched.NONE || index > 1
           ? rows
           : CountRows.of(rows, index == 0 ? CountRows.left(name()) : CountRows.right(name()));
+    }
+
+    @Override
+    public Optional<Scan> scan(int index) {
+      TableDefinition input = pipeline.table(step.inputs().get(index));
+      if (!guesses.contains(WrongGuess.Guess.ORDER)
+          || !isScan(input)
+          || input.hasExpressions()
+          || readers.getOrDefault(input.name(), 0) > 1) {
+        return Optional.empty();
+      }
+      Scan scan =
+          files.scan(
+              input.name(), demand, index == 0 ? CountRows.left(name()) : CountRows.right(name()));
+      plans.put(
+          input.name(),
+          new TablePlan(
+              input.name(),
+              scan.schema(),
+              List.of(describe((FileTable) input.step(), scan.size()))));
+      return Optional.of(scan);
     }
 
     @Override

@@ -47,6 +47,9 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
         Cluster.environment(RunOptions.DEFAULT, pipeline.flink(), BatchSettings.defaults());
     try (BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, last)) {
       planner.leaveBrokersAlone();
+      if (pipeline.ends()) {
+        planner.startOver(env, planner.worthGuessing());
+      }
       last.keySet().forEach(pipeline.ends() ? planner::table : planner::versions);
       List<TablePlan> plans = new ArrayList<>(planner.plans());
       if (!pipeline.ends() || !endless.isEmpty()) {

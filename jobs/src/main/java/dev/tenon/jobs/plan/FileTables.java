@@ -17,6 +17,7 @@ import dev.tenon.jobs.sql.RowTransform;
 import dev.tenon.jobs.sql.ScanHints;
 import dev.tenon.jobs.sql.TransformBlocks;
 import dev.tenon.operators.batch.BatchInputs;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.plan.ColumnNeeds;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.Limits;
@@ -50,6 +51,12 @@ final class FileTables implements AutoCloseable {
   private final ExpressionCompiler compiler;
   private final Map<Opened, List<FileInput>> opened = new LinkedHashMap<>();
   private final List<PlannedInput> planned;
+
+  /**
+   * The inputs that were offered to a step as scans, with the names under which they are counted.
+   */
+  private final Map<FileInput, String> offered = new HashMap<>();
+
   private final DateOrders dates = new DateOrders(opened.values());
   private @Nullable TypeDemand named;
 
@@ -154,7 +161,6 @@ final class FileTables implements AutoCloseable {
     Map<Integer, RowTransform> transforms = new HashMap<>();
     for (String name : names) {
       TableDefinition table = pipeline.table(name);
-      FileTable file = (FileTable) table.step();
       List<FileInput> inputs = open(name, grouping);
       for (FileInput input : inputs) {
         try {
@@ -163,16 +169,7 @@ final class FileTables implements AutoCloseable {
           if (computed && table.hasExpressions()) {
             transforms.put(scans.size(), new RowTransform(table, schema, compiler));
           }
-          // Where a key's last row is taken first, no earlier one may stand in for it.
-          List<ColumnBound> bounds =
-              computed && table.where() != null
-                  ? ScanHints.bounds(table.where(), schema)
-                  : List.of();
-          String countAs = "input-" + planned.size();
-          planned.add(new PlannedInput(countAs, schema, input.size(), input.report()));
-          scans.add(
-              new FileScan(
-                  input, schema, file.filter(), ScanHints.columns(table, schema), bounds, countAs));
+          scans.add(scan(table, input, schema, demand, computed));
           owners.add(inputs.size() == 1 && !table.place().isEmpty() ? name : input.label());
         } catch (UserException e) {
           throw e.at(table.place());
@@ -181,6 +178,45 @@ final class FileTables implements AutoCloseable {
     }
     return TransformBlocks.apply(
         withDistinctNames(FileSource.read(env, scans), owners), transforms);
+  }
+
+  /** A table without expressions, for a step that reads it itself. It need not be used. */
+  Scan scan(String name, TypeDemand demand, String arrivesAs) {
+    TableDefinition table = pipeline.table(name);
+    FileInput input = open(name, FileInput.Grouping.ONE_TABLE).get(0);
+    return table.blamed(
+        () -> {
+          FileScan scan = scan(table, input, input.schema(demand.of(name)), demand, false);
+          offered.put(input, scan.countAs());
+          return FileSource.scan(scan, arrivesAs);
+        });
+  }
+
+  private FileScan scan(
+      TableDefinition table,
+      FileInput input,
+      TableSchema schema,
+      TypeDemand demand,
+      boolean computed) {
+    // Where a key's last row is taken first, no earlier one may stand in for it.
+    List<ColumnBound> bounds =
+        computed && table.where() != null ? ScanHints.bounds(table.where(), schema) : List.of();
+    String countAs = offered.remove(input);
+    if (countAs == null) {
+      countAs = "input-" + planned.size();
+      planned.add(new PlannedInput(countAs, schema, input.size(), input.report()));
+    }
+    Set<String> used =
+        schema.names().stream()
+            .filter(demand.needs(table.name())::uses)
+            .collect(Collectors.toSet());
+    return new FileScan(input, schema, ((FileTable) table.step()).filter(), used, bounds, countAs);
+  }
+
+  /** Forgets what has been planned, but keeps the files open. */
+  void startOver() {
+    offered.clear();
+    planned.clear();
   }
 
   /** Finds the inputs' types, which takes a pass over each text file, on all cores. */

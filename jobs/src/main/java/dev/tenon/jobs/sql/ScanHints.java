@@ -3,7 +3,6 @@ package dev.tenon.jobs.sql;
 import dev.tenon.jobs.file.ColumnBound;
 import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.jobs.pipeline.SqlToken;
-import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TimeFormat;
@@ -13,16 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
-/** What a file's reader may leave out, given the table's {@code where} and {@code select}. */
+/** The rows that a file's reader may leave out, given the table's {@code where}. */
 public final class ScanHints {
   private static final Map<String, ColumnBound.Op> COMPARISONS =
       Map.of(
@@ -38,26 +34,6 @@ public final class ScanHints {
           ColumnBound.Op.GE);
 
   private ScanHints() {}
-
-  /** The columns that are used, or null for all. */
-  public static @Nullable Set<String> columns(TableDefinition table, TableSchema schema) {
-    List<SelectItem> items = SelectItem.of(table.select());
-    if (items.isEmpty() || items.stream().anyMatch(SelectItem::isEverything)) {
-      return null;
-    }
-    List<String> names = new ArrayList<>(schema.key());
-    Stream.ofNullable(schema.time()).forEach(names::add);
-    Stream.ofNullable(table.where())
-        .forEach(where -> names.addAll(new ExpressionText(where.text()).names()));
-    for (SelectItem item : items) {
-      names.add(item.bareName());
-      names.addAll(new ExpressionText(item.expression().text()).names());
-    }
-    return names.stream()
-        .flatMapToInt(name -> schema.find(name).stream())
-        .mapToObj(i -> schema.column(i).name())
-        .collect(Collectors.toSet());
-  }
 
   /** The parts of {@code a > 1 AND b = 'x' AND ..} that compare one column with one literal. */
   public static List<ColumnBound> bounds(SqlText where, TableSchema schema) {

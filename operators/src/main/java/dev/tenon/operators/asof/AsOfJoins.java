@@ -1,18 +1,29 @@
 package dev.tenon.operators.asof;
 
+import dev.tenon.operators.asof.ordered.OrderedAsOf;
+import dev.tenon.operators.asof.ordered.OrderedInput;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.KeyedBlock;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.series.Shift;
 import dev.tenon.operators.series.TimeSortKey;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
+import dev.tenon.schemas.spec.JoinColumns;
+import dev.tenon.schemas.values.Comparison;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the as-of join of two tables. One that does not fit them is refused before any row is
@@ -55,6 +66,42 @@ public final class AsOfJoins {
         Sorting.sweep(name + ": as-of join", rows, sweep),
         false,
         left.size().plus(new BatchTable.Size(0, added)));
+  }
+
+  /**
+   * The join of two scans without a shuffle or a sort, if it is on times or whole numbers and they
+   * look to be in order. It must be one that {@link OrderedAsOf#serves}.
+   */
+  static Optional<BatchTable> inOrder(
+      StreamExecutionEnvironment env, String name, Scan left, Scan right, BoundAsOf join) {
+    Comparison.Domain domain = join.sides().axis().domain();
+    if (domain != Comparison.Domain.TIME && domain != Comparison.Domain.INTEGER) {
+      return Optional.empty();
+    }
+    JoinColumns columns = join.spec().columns();
+    return OrderedAsOf.plan(
+        env,
+        name,
+        join.layout(),
+        join.spec(),
+        reach(join.tolerance()),
+        List.of(left, right),
+        List.of(
+            OrderedInput.of(join.sides().left(), columns.leftOn(), columns.leftBy()),
+            OrderedInput.of(join.sides().right(), columns.rightOn(), columns.rightBy())));
+  }
+
+  private static long reach(@Nullable Shift tolerance) {
+    if (tolerance == null) {
+      return OrderedAsOf.ANY_DISTANCE;
+    }
+    BigInteger units =
+        tolerance instanceof Shift.OfTime time
+            ? BigInteger.valueOf(time.millis())
+                .multiply(BigInteger.valueOf(1_000_000))
+                .add(BigInteger.valueOf(time.nanos()))
+            : ((Shift.OfNumber) tolerance).amount().min(new BigDecimal("1e20")).toBigInteger();
+    return units.bitLength() > Long.SIZE ? OrderedAsOf.ANY_DISTANCE : units.longValue();
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.tenon.operators.asof;
 
+import dev.tenon.operators.asof.ordered.OrderedAsOf;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -29,6 +30,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -126,6 +128,37 @@ public record AsOfStep(List<String> inputs, List<AsOf> specs, boolean byTable) i
 
   @Override
   public BatchForm batch(BatchContext context) {
+    return inOrder(context).orElseGet(() -> sorted(context));
+  }
+
+  private Optional<BatchForm> inOrder(BatchContext context) {
+    if (specs.size() > 1 || !OrderedAsOf.serves(specs.get(0))) {
+      return Optional.empty();
+    }
+    return context
+        .scan(0)
+        .flatMap(
+            left ->
+                context
+                    .scan(1)
+                    .flatMap(
+                        right ->
+                            AsOfJoins.inOrder(
+                                context.env(),
+                                context.name(),
+                                left,
+                                right,
+                                bind(context.name(), List.of(left.schema(), right.schema()))
+                                    .get(0))))
+        .map(
+            table ->
+                new BatchForm(
+                    table,
+                    describe(0)
+                        + "; both sides look to be in time order, so each task walks one range of time and holds the last rows of each key"));
+  }
+
+  private BatchForm sorted(BatchContext context) {
     List<BatchTable> tables = IntStream.range(0, inputs.size()).mapToObj(context::input).toList();
     List<BoundAsOf> joins = bind(context.name(), tables.stream().map(BatchTable::schema).toList());
     BatchTable result = tables.get(0);

@@ -104,6 +104,11 @@ public final class RowBlock {
     return start;
   }
 
+  /** A block of columns with other rows, no more than it had, in the same place. */
+  public RowBlock withColumns(ColumnBatch other) {
+    return new RowBlock(input, other.rowCount(), start, previous, other, null);
+  }
+
   public RowBlock ofInput(int other) {
     return new RowBlock(other, rowCount, start, previous, columns, packed);
   }

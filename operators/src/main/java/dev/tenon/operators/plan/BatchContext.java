@@ -2,6 +2,8 @@ package dev.tenon.operators.plan;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Scan;
+import java.util.Optional;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
@@ -16,6 +18,12 @@ public interface BatchContext {
 
   /** One input, by its place in {@link Step#inputs}. */
   BatchTable input(int index);
+
+  /**
+   * An input that the step could read for itself, if the plan may rest on a guess of its order. A
+   * step that uses one does not ask for that {@link #input}.
+   */
+  Optional<Scan> scan(int index);
 
   /** All inputs in one stream. */
   BatchInputs inputs();

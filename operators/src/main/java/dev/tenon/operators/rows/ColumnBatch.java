@@ -2,6 +2,7 @@ package dev.tenon.operators.rows;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -33,6 +34,17 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
     }
     return new ColumnBatch(
         count, vectors.stream().map(vector -> vector.gather(rows, count)).toList());
+  }
+
+  public ColumnBatch followedBy(ColumnBatch more) {
+    List<ColumnVector> both = new ArrayList<>();
+    for (int column = 0; column < vectors.size(); column++) {
+      VectorBuilder values = new VectorBuilder(vector(column).storage(), rowCount + more.rowCount);
+      values.add(vector(column), rowCount);
+      values.add(more.vector(column), more.rowCount);
+      both.add(values.vector());
+    }
+    return new ColumnBatch(rowCount + more.rowCount, both);
   }
 
   /** The rows from one up to another. */

@@ -53,6 +53,10 @@ public final class BatchJob {
     env = SharedCluster.environment(parallelism, config);
   }
 
+  public StreamExecutionEnvironment env() {
+    return env;
+  }
+
   /** Text columns with the types that their values have. */
   public static TableSchema schema(String label, String header, List<String> rows) {
     String[] names = header.split(",", -1);

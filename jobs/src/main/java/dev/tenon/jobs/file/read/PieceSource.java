@@ -2,12 +2,12 @@ package dev.tenon.jobs.file.read;
 
 import dev.tenon.jobs.file.read.PieceSourceReader.Counted;
 import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -70,10 +70,16 @@ public record PieceSource(List<ScanPiece> pieces)
     private static final long serialVersionUID = 1L;
 
     private final List<String> tables;
-    private final Map<String, Tally> tallies = new HashMap<>();
+
+    private transient Tallies tallies;
 
     Counting(List<String> tables) {
       this.tables = tables;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      tallies = new Tallies(getRuntimeContext());
     }
 
     @Override
@@ -90,9 +96,7 @@ public record PieceSource(List<ScanPiece> pieces)
 
     private void add(String table, Tally.What what, long count) {
       if (count > 0 || what == Tally.What.ROWS_IN) {
-        tallies
-            .computeIfAbsent(what.of(table), name -> Tally.open(getRuntimeContext(), table, what))
-            .add(count);
+        tallies.add(table, what, count);
       }
     }
   }

@@ -1,0 +1,70 @@
+package dev.tenon.jobs.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.jobs.Workdir;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Files that are large enough for an as-of join to be planned on their order. */
+class OrderedFilesTest {
+  private static final int QUOTES = 60_000;
+  private static final String TRADES = "ts,ric\n10,A\n30001,B\n30001,rare\n59999,A\n59999,none\n";
+  private static final String JOIN = "asof trades.csv %s --on ts --by ric -p 3";
+
+  @TempDir Path folder;
+
+  private Workdir here;
+
+  @BeforeEach
+  void start() {
+    here = new Workdir(folder).with("trades.csv", TRADES);
+  }
+
+  private static String quotes(int from, int to) {
+    return IntStream.range(from, to)
+        .mapToObj(
+            ts ->
+                "%d,%s,the quote of moment %d\n"
+                    .formatted(ts, ts == 3 ? "rare" : ts % 2 == 0 ? "A" : "B", ts))
+        .collect(Collectors.joining("", "ts,ric,note\n", ""));
+  }
+
+  private static String priced(String firstNote) {
+    return """
+        ts,ric,note
+        10,A,%s
+        30001,B,the quote of moment 30001
+        30001,rare,the quote of moment 3
+        59999,A,the quote of moment 59998
+        59999,none,
+        """
+        .formatted(firstNote);
+  }
+
+  @Test
+  void aFolderOfPartsInOrderIsJoinedWithoutASort() {
+    for (int part = 0; part < 6; part++) {
+      here.with("quotes/" + part + ".csv", quotes(part * QUOTES / 6, (part + 1) * QUOTES / 6));
+    }
+    assertThat(here.output(JOIN.formatted("quotes --explain"))).contains("walks one range of time");
+    Workdir.Outcome joined = here.run(JOIN.formatted("quotes"));
+    assertThat(joined.out()).isEqualTo(priced("the quote of moment 10"));
+    assertThat(joined.err())
+        .contains("read 60,000 rows from quotes", "read 5 rows", "1 left row unmatched")
+        .doesNotContain("starting over");
+  }
+
+  @Test
+  void orderThatBreaksInTheLastRowOfAPipeStillGivesTheRightRows() {
+    Workdir.Outcome joined =
+        here.run(JOIN.formatted("-"), quotes(0, QUOTES) + "10,A,a correction\n");
+    assertThat(joined.out()).isEqualTo(priced("a correction"));
+    assertThat(joined.err()).contains("starting over", "read 60,001 rows");
+    assertThat(joined.status()).isZero();
+  }
+}

@@ -1,0 +1,124 @@
+package dev.tenon.operators.asof.ordered;
+
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.TwoPhaseOperator;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.Tallies;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks the ranges' reports against each other, and settles the blocks that waited for the rows of
+ * earlier ranges. All other blocks pass at once.
+ */
+final class CarryOperator extends TwoPhaseOperator<RangeReport, RowBlock, RowBlock> {
+  private static final long serialVersionUID = 1L;
+
+  private final OrderedAsOf join;
+
+  private transient List<RangeReport> reports;
+  private transient Tallies tallies;
+  private transient @Nullable Carry carry;
+
+  /** What a range starts from. */
+  private record Carry(int range, RightWindow rows, TimedBatch.Reader left) {}
+
+  CarryOperator(OrderedAsOf join) {
+    this.join = join;
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    reports = new ArrayList<>();
+    tallies = new Tallies(getRuntimeContext());
+  }
+
+  @Override
+  public void processElement1(StreamRecord<RangeReport> record) {
+    reports.add(record.getValue());
+  }
+
+  @Override
+  protected void endFirst() {
+    reports.sort(Comparator.comparingInt(RangeReport::range));
+    RangeReport.verify(reports, join.ranges());
+  }
+
+  @Override
+  public void processElement2(StreamRecord<RowBlock> record) throws IOException {
+    if (record.getValue().input() == 0) {
+      output.collect(record);
+    } else {
+      super.processElement2(record);
+    }
+  }
+
+  @Override
+  protected void processSecond(RowBlock block) {
+    int range = block.input() - 1;
+    if (carry == null || carry.range != range) {
+      carry = carryInto(range);
+    }
+    Matches own =
+        Matches.unpack(block.columns(join.layout().schema()), join.left().schema().width());
+    TimedBatch left = carry.left.read(own.left());
+    int count = left.size();
+    long[] times = own.times().clone();
+    int[] carried = new int[count];
+    int[] chosen = new int[count];
+    for (int row = 0; row < count; row++) {
+      long time = left.times()[row];
+      int earlier =
+          join.mayHaveEarlierMatch(join.ranges().get(range), time, times[row])
+              ? carry.rows.find(left.keys()[row], join.latestFor(time))
+              : RightWindow.NO_ROW;
+      boolean better = carry.rows.time(earlier) > times[row];
+      carried[row] = better ? earlier : RightWindow.NO_ROW;
+      chosen[row] = better ? count + row : row;
+      times[row] = better ? carry.rows.time(earlier) : times[row];
+    }
+    ColumnBatch both =
+        own.right().followedBy(RangeSweep.requireSmall(carry.rows.rows().gather(carried, count)));
+    ColumnBatch rows =
+        new Matches(own.left(), both.gather(chosen, count), times)
+            .joined(join, left.times(), tallies);
+    if (rows.rowCount() > 0) {
+      output.collect(new StreamRecord<>(block.withColumns(rows).ofInput(0)));
+    }
+  }
+
+  private Carry carryInto(int range) {
+    KeyNumbers numbers = new KeyNumbers();
+    RightWindow rows = new RightWindow(join.right().schema(), numbers);
+    TimedBatch.Reader right = new TimedBatch.Reader(join.right(), numbers);
+    for (RangeReport report : reports.subList(0, range)) {
+      ColumnBatch carried = ColumnBatch.read(report.carry(), 0);
+      if (carried.rowCount() > 0) {
+        rows.append(right.read(carried));
+        rows.compact(0);
+      }
+      if (rows.bytes() > OrderedAsOf.HEAP_BUDGET) {
+        throw OrderedAsOf.unfit("the keys do not fit in memory");
+      }
+    }
+    return new Carry(range, rows, new TimedBatch.Reader(join.left(), numbers));
+  }
+
+  @Override
+  protected void endSecond() {}
+
+  @Override
+  protected byte[] store(RowBlock block) {
+    return block.encode();
+  }
+
+  @Override
+  protected RowBlock restore(byte[] stored) {
+    return RowBlock.decode(stored);
+  }
+}

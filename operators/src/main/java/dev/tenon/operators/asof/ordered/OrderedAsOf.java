@@ -1,0 +1,178 @@
+package dev.tenon.operators.asof.ordered;
+
+import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.batch.WrongGuess;
+import dev.tenon.operators.rows.Tallies;
+import dev.tenon.schemas.layout.JoinLayout;
+import dev.tenon.schemas.spec.AsOf;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.runtime.execution.CancelTaskException;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * A backward as-of join of two scans, planned on the guess that they are in order of time. Each
+ * task reads one range of time from both, and holds the recent right rows and the last of each key.
+ * The result is in the left's order as it is made.
+ *
+ * <p>A left row near the start of a range may match a right row of an earlier one. Its block waits
+ * in a second step, to which every range sends its last rows of each key. Every assumption is
+ * checked, while reading or in that step, and one that fails throws a {@link WrongGuess}.
+ *
+ * @param reach the tolerance as an unsigned number of nanoseconds or of the column's units
+ */
+public record OrderedAsOf(
+    String name,
+    JoinLayout layout,
+    AsOf spec,
+    long reach,
+    Scan leftScan,
+    OrderedInput left,
+    Scan rightScan,
+    OrderedInput right,
+    List<TimeRange> ranges)
+    implements Serializable {
+  /** The tolerance that any distance is within. */
+  public static final long ANY_DISTANCE = -1;
+
+  /** What one task may hold. Arrays that grow take about three times as much for a moment. */
+  static final long HEAP_BUDGET =
+      Runtime.getRuntime().maxMemory() / 10 / Runtime.getRuntime().availableProcessors();
+
+  /** Whether a join wants no more than the last right row at each left row's time. */
+  public static boolean serves(AsOf spec) {
+    return spec.direction() == AsOf.Direction.BACKWARD
+        && spec.horizons().isEmpty()
+        && spec.until() == null
+        && spec.knownAt() == null
+        && !spec.isEarly();
+  }
+
+  /** The join, unless samples of the inputs show that it would not work. */
+  public static Optional<BatchTable> plan(
+      StreamExecutionEnvironment env,
+      String name,
+      JoinLayout layout,
+      AsOf spec,
+      long reach,
+      List<Scan> scans,
+      List<OrderedInput> sides) {
+    if (scans.stream().anyMatch(scan -> scan.pieceCount() == 0)) {
+      return Optional.empty();
+    }
+    List<TimeRange> ranges;
+    try {
+      ranges =
+          TimeRange.cut(
+              new Samples(scans.get(0), sides.get(0)),
+              new Samples(scans.get(1), sides.get(1)),
+              Math.max(1, env.getParallelism()));
+    } catch (WrongGuess unfit) {
+      return Optional.empty();
+    }
+    return ranges.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new OrderedAsOf(
+                    name,
+                    layout,
+                    spec,
+                    reach,
+                    scans.get(0),
+                    sides.get(0),
+                    scans.get(1),
+                    sides.get(1),
+                    ranges)
+                .build(env));
+  }
+
+  BatchTable build(StreamExecutionEnvironment env) {
+    int tasks = ranges.size();
+    SingleOutputStreamOperator<RowBlock> swept =
+        env.fromSequence(0, tasks - 1)
+            .name(name + ": ranges")
+            .setParallelism(tasks)
+            .transform(name + ": as-of join in order", RowBlock.TYPE, new Sweeping(this))
+            .setParallelism(tasks);
+    DataStream<RowBlock> blocks =
+        tasks == 1
+            ? swept
+            : swept
+                .getSideOutput(RangeReport.TAG)
+                .broadcast()
+                .connect(swept)
+                .transform(name + ": carry", RowBlock.TYPE, new CarryOperator(this))
+                .setParallelism(tasks);
+    return new BatchTable(name, layout.schema(), blocks, true, leftScan.size());
+  }
+
+  boolean keepsUnmatched() {
+    return spec.how().keepsUnmatchedLeft();
+  }
+
+  /** The latest time that a left row's match may have. */
+  long latestFor(long leftTime) {
+    return spec.exactMatches() ? leftTime : leftTime - 1;
+  }
+
+  boolean reaches(long leftTime, long rightTime) {
+    return Long.compareUnsigned(leftTime - rightTime, reach) <= 0;
+  }
+
+  /** Whether a right row before a range's own could be a better match than the one found there. */
+  boolean mayHaveEarlierMatch(TimeRange range, long leftTime, long matchTime) {
+    return matchTime < range.horizon()
+        && leftTime != PointColumn.NONE
+        && (leftTime <= range.horizon() || reaches(leftTime, range.horizon()));
+  }
+
+  static WrongGuess unfit(String evidence) {
+    return new WrongGuess(WrongGuess.Guess.ORDER, evidence);
+  }
+
+  /** A sweep is one long call, in which Flink has no other way to cancel the task. */
+  static void checkCancelled() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancelTaskException();
+    }
+  }
+
+  private static final class Sweeping extends AbstractStreamOperator<RowBlock>
+      implements OneInputStreamOperator<Long, RowBlock> {
+    private static final long serialVersionUID = 1L;
+
+    private final OrderedAsOf join;
+
+    private transient Tallies tallies;
+
+    Sweeping(OrderedAsOf join) {
+      this.join = join;
+    }
+
+    @Override
+    public void open() {
+      tallies = new Tallies(getRuntimeContext());
+    }
+
+    @Override
+    public void processElement(StreamRecord<Long> range) throws IOException {
+      try (RangeSweep sweep =
+          new RangeSweep(
+              join,
+              range.getValue().intValue(),
+              tallies,
+              block -> output.collect(new StreamRecord<>(block)))) {
+        output.collect(RangeReport.TAG, new StreamRecord<>(sweep.run()));
+      }
+    }
+  }
+}

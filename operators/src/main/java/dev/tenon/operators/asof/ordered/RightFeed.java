@@ -1,0 +1,148 @@
+package dev.tenon.operators.asof.ordered;
+
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.Tallies;
+import dev.tenon.operators.rows.Tally;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one range's right rows into a window, one block ahead of the left's time. A block with a
+ * row that should have come sooner disproves the order.
+ */
+final class RightFeed implements Closeable {
+  /** How far out of order left rows may be, counted in right rows. */
+  private static final int RECENT_ROWS = 1 << 15;
+
+  private final OrderedAsOf join;
+  private final Tallies tallies;
+  private final TimedBatch.Reader batches;
+  private final RightWindow window;
+  private final Runnable beforeCompaction;
+  private final int range;
+  private final int endOfOwned;
+  private final TreeMap<Long, Long> earliest = new TreeMap<>();
+  private Scan.@Nullable Reader reader;
+  private int piece;
+  private int blocksRead;
+  private @Nullable TimedBatch ahead;
+
+  /** The time from which a left row needs the block ahead. */
+  private long due = PointColumn.NONE;
+
+  private @Nullable ColumnBatch carry;
+  private long latestOwned = PointColumn.NONE;
+  private long latestSought = PointColumn.NONE;
+  private int compactAt = 8 * RECENT_ROWS;
+
+  /** Calls back before the window's rows get new numbers. */
+  RightFeed(
+      OrderedAsOf join, int range, KeyNumbers numbers, Tallies tallies, Runnable beforeCompaction) {
+    this.join = join;
+    this.tallies = tallies;
+    this.batches = new TimedBatch.Reader(join.right(), numbers);
+    this.window = new RightWindow(join.right().schema(), numbers);
+    this.beforeCompaction = beforeCompaction;
+    this.range = range;
+    this.piece = join.ranges().get(range).rightPiece();
+    this.endOfOwned =
+        range + 1 < join.ranges().size()
+            ? join.ranges().get(range + 1).rightPiece()
+            : join.rightScan().pieceCount();
+  }
+
+  RightWindow window() {
+    return window;
+  }
+
+  /** The window's last row of a key at or before a time. */
+  int find(int key, long time) throws IOException {
+    while (time >= due) {
+      advance();
+    }
+    latestSought = Math.max(latestSought, time);
+    return window.find(key, time);
+  }
+
+  private void advance() throws IOException {
+    if (ahead != null) {
+      compactIfLarge();
+      window.append(ahead);
+    }
+    ahead = read();
+    if (carry == null && piece >= endOfOwned) {
+      carry = window.carry(join.right().schema());
+    }
+    if (ahead != null && ahead.earliest() <= latestSought) {
+      throw OrderedAsOf.unfit("a right row is far behind the others");
+    }
+    // A block without a time says nothing of the next one.
+    due =
+        ahead == null
+            ? Long.MAX_VALUE
+            : ahead.earliest() == Long.MAX_VALUE ? PointColumn.NONE : ahead.earliest();
+  }
+
+  private void compactIfLarge() {
+    if (window.size() > compactAt || window.bytes() > OrderedAsOf.HEAP_BUDGET) {
+      beforeCompaction.run();
+      window.compact(Math.min(RECENT_ROWS, window.size() / 4));
+      compactAt = Math.max(compactAt, 3 * window.size());
+      if (window.bytes() > OrderedAsOf.HEAP_BUDGET / 4 * 3) {
+        throw OrderedAsOf.unfit("the keys do not fit in memory");
+      }
+    }
+  }
+
+  private @Nullable TimedBatch read() throws IOException {
+    for (; piece < join.rightScan().pieceCount(); piece++, blocksRead = 0) {
+      OrderedAsOf.checkCancelled();
+      reader = reader == null ? join.rightScan().open(piece) : reader;
+      RowBlock block = reader.next();
+      if (block != null) {
+        TimedBatch batch = batches.read(block.columns(join.right().schema()));
+        if (piece < endOfOwned) {
+          noteOwned(batch);
+        }
+        blocksRead++;
+        return batch;
+      }
+      if (piece < endOfOwned) {
+        reader.count(tallies);
+      }
+      close();
+    }
+    return null;
+  }
+
+  private void noteOwned(TimedBatch batch) {
+    earliest.put(RangeReport.blockId(piece, blocksRead), batch.earliest());
+    for (long time : batch.times()) {
+      latestOwned = Math.max(latestOwned, time);
+    }
+    tallies.add(join.name(), Tally.What.NULL_RIGHT, batch.nulls(0, batch.size()));
+  }
+
+  /** Reads what is left of the pieces that the range owns. */
+  RangeReport finish() throws IOException {
+    while (carry == null) {
+      advance();
+    }
+    byte[] rows = new byte[carry.sizeInBytes()];
+    carry.write(rows, 0);
+    return new RangeReport(
+        range, rows, latestOwned, earliest, RangeReport.blockId(piece, blocksRead), latestSought);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (reader != null) {
+      reader.close();
+      reader = null;
+    }
+  }
+}

@@ -1,0 +1,214 @@
+package dev.tenon.operators.asof.ordered;
+
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.FieldStorage;
+import dev.tenon.operators.rows.VectorBuilder;
+import dev.tenon.schemas.TableSchema;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * The recent right rows, and of the older ones the last two times of each key. Each key's rows form
+ * a chain from its newest back. In ordered input a new row goes to the head of its chain and a
+ * match is the head, and slight disorder costs a few steps along it.
+ *
+ * <p>Rows are appended a batch at a time, but join their chains only as left rows need them.
+ */
+final class RightWindow {
+  static final int NO_ROW = -1;
+
+  private static final int STEPS_PER_ROW = 32;
+
+  private final KeyNumbers numbers;
+  private final List<FieldStorage> storage;
+  private List<VectorBuilder> columns;
+  private long[] times = {};
+  private int[] keys = {};
+  private int[] previous = {};
+  private int size;
+  private int linked;
+
+  /** For each row of the last batch, the least time from it to the end. */
+  private long[] earliestAhead = {};
+
+  private int batchStart;
+  private int[] newest = {};
+
+  /** By key, the time before which rows have been dropped. */
+  private long[] floors = {};
+
+  private long stepsLeft = 1 << 22;
+
+  RightWindow(TableSchema right, KeyNumbers numbers) {
+    this.numbers = numbers;
+    this.storage = right.columns().stream().map(FieldStorage::of).toList();
+    this.columns = emptyColumns();
+  }
+
+  private List<VectorBuilder> emptyColumns() {
+    return storage.stream().map(kind -> new VectorBuilder(kind, times.length)).toList();
+  }
+
+  void append(TimedBatch batch) {
+    linkUpTo(Long.MAX_VALUE);
+    int count = batch.size();
+    if (size + count > times.length) {
+      times = Arrays.copyOf(times, 2 * (size + count));
+      keys = Arrays.copyOf(keys, times.length);
+      previous = Arrays.copyOf(previous, times.length);
+    }
+    System.arraycopy(batch.times(), 0, times, size, count);
+    System.arraycopy(batch.keys(), 0, keys, size, count);
+    for (int column = 0; column < columns.size(); column++) {
+      columns.get(column).add(batch.rows().vector(column), count);
+    }
+    earliestAhead = earliestAhead.length < count ? new long[count] : earliestAhead;
+    long earliest = Long.MAX_VALUE;
+    for (int i = count - 1; i >= 0; i--) {
+      long time = batch.times()[i];
+      earliest = time == PointColumn.NONE ? earliest : Math.min(earliest, time);
+      earliestAhead[i] = earliest;
+    }
+    batchStart = size;
+    size += count;
+    stepsLeft += (long) STEPS_PER_ROW * count;
+    if (newest.length < numbers.count()) {
+      int old = newest.length;
+      newest = Arrays.copyOf(newest, 2 * numbers.count());
+      floors = Arrays.copyOf(floors, newest.length);
+      Arrays.fill(newest, old, newest.length, NO_ROW);
+      Arrays.fill(floors, old, floors.length, PointColumn.NONE);
+    }
+  }
+
+  private void linkUpTo(long time) {
+    int row = linked;
+    for (; row < size && earliestAhead[row - batchStart] <= time; row++) {
+      link(row);
+    }
+    linked = row;
+  }
+
+  private void link(int row) {
+    long time = times[row];
+    if (time == PointColumn.NONE) {
+      return;
+    }
+    int before = newest[keys[row]];
+    if (before == NO_ROW || times[before] <= time) {
+      newest[keys[row]] = row;
+    } else {
+      int after;
+      do {
+        after = before;
+        before = step(before);
+      } while (before != NO_ROW && times[before] > time);
+      previous[after] = row;
+    }
+    previous[row] = before;
+  }
+
+  private int step(int row) {
+    if (--stepsLeft < 0) {
+      throw OrderedAsOf.unfit("rows are too far out of order");
+    }
+    return previous[row];
+  }
+
+  /** Of the rows appended so far, the last of a key at or before a time. */
+  int find(int key, long time) {
+    linkUpTo(time);
+    if (key >= newest.length) {
+      return NO_ROW;
+    }
+    if (time < floors[key]) {
+      throw OrderedAsOf.unfit("a left row is far behind the others");
+    }
+    stepsLeft += STEPS_PER_ROW;
+    int row = newest[key];
+    while (row != NO_ROW && times[row] > time) {
+      row = step(row);
+    }
+    return row;
+  }
+
+  long time(int row) {
+    return row == NO_ROW ? PointColumn.NONE : times[row];
+  }
+
+  /** The rows, by the numbers that {@link #find} gives until the next {@link #compact}. */
+  ColumnBatch rows() {
+    return new ColumnBatch(size, columns.stream().map(VectorBuilder::vector).toList());
+  }
+
+  int size() {
+    return size;
+  }
+
+  long bytes() {
+    return columns.stream().mapToLong(VectorBuilder::bytes).sum()
+        + 16L * size
+        + 12L * newest.length
+        + numbers.bytes();
+  }
+
+  /** Drops the rows that no left row in order can match, but none of the last {@code recent}. */
+  void compact(int recent) {
+    int old = Math.max(0, size - recent);
+    int[] last = new int[newest.length];
+    int[] earlier = new int[newest.length];
+    Arrays.fill(last, NO_ROW);
+    Arrays.fill(earlier, NO_ROW);
+    for (int row = 0; row < old; row++) {
+      long time = times[row];
+      if (time != PointColumn.NONE) {
+        int key = keys[row];
+        long lastTime = time(last[key]);
+        if (time >= lastTime) {
+          earlier[key] = time > lastTime ? last[key] : earlier[key];
+          last[key] = row;
+        } else if (time >= time(earlier[key])) {
+          earlier[key] = row;
+        }
+      }
+    }
+    int[] kept = new int[size];
+    int count = 0;
+    for (int key = 0; key < last.length; key++) {
+      if (earlier[key] != NO_ROW) {
+        floors[key] = Math.max(floors[key], times[earlier[key]]);
+        kept[count++] = earlier[key];
+      }
+      if (last[key] != NO_ROW) {
+        kept[count++] = last[key];
+      }
+    }
+    for (int row = old; row < size; row++) {
+      kept[count++] = row;
+    }
+    keepOnly(kept, count);
+  }
+
+  private void keepOnly(int[] kept, int count) {
+    TimedBatch rows =
+        new TimedBatch(
+            rows().gather(kept, count), new long[count], new int[count], PointColumn.NONE);
+    for (int i = 0; i < count; i++) {
+      rows.times()[i] = times[kept[i]];
+      rows.keys()[i] = keys[kept[i]];
+    }
+    columns = emptyColumns();
+    size = 0;
+    linked = 0;
+    Arrays.fill(newest, NO_ROW);
+    append(rows);
+  }
+
+  /** A copy with only the rows that a later range needs: the last two times of each key. */
+  ColumnBatch carry(TableSchema right) {
+    RightWindow copy = new RightWindow(right, numbers);
+    copy.append(new TimedBatch(rows(), Arrays.copyOf(times, size), keys, PointColumn.NONE));
+    copy.compact(0);
+    return copy.rows();
+  }
+}

@@ -1,0 +1,70 @@
+package dev.tenon.operators.batch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.operators.rows.Tallies;
+import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.TableSchema;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A scan of rows that are written as for {@link BatchJob}. They stay in this process until it is
+ * closed.
+ */
+public record ListScan(UUID id, TableSchema schema, BatchTable.Size size, int pieceBlocks)
+    implements Scan, AutoCloseable {
+  private static final Map<UUID, List<RowBlock>> BLOCKS = new ConcurrentHashMap<>();
+
+  public static ListScan of(
+      String label, String header, List<String> rows, int blockRows, int pieceBlocks) {
+    TableSchema schema =
+        BatchJob.schema(label, header, rows.subList(0, Math.min(rows.size(), 5000)));
+    ListScan scan =
+        new ListScan(
+            UUID.randomUUID(),
+            schema,
+            new BatchTable.Size(rows.size(), 20L * rows.size()),
+            pieceBlocks);
+    BLOCKS.put(scan.id, BatchJob.blocks(schema, rows, blockRows));
+    return scan;
+  }
+
+  @Override
+  public int pieceCount() {
+    return (BLOCKS.get(id).size() + pieceBlocks - 1) / pieceBlocks;
+  }
+
+  @Override
+  public Scan.Reader open(int piece) {
+    List<RowBlock> blocks =
+        BLOCKS.get(id).stream().skip((long) piece * pieceBlocks).limit(pieceBlocks).toList();
+    Iterator<RowBlock> each = blocks.iterator();
+    return new Scan.Reader() {
+      @Override
+      public RowBlock next() {
+        return each.hasNext() ? each.next() : null;
+      }
+
+      @Override
+      public void count(Tallies tallies) {
+        assertThat(each).isExhausted();
+        tallies.add(
+            schema.label(),
+            Tally.What.ROWS_IN,
+            blocks.stream().mapToLong(RowBlock::rowCount).sum());
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public void close() {
+    BLOCKS.remove(id);
+  }
+}
