@@ -137,11 +137,11 @@ public final class FileOutput implements AutoCloseable {
     if (encoding instanceof Encoding.Sequential text) {
       Encoding.Sequential packed =
           compression == Compression.NONE ? text : new Compressed(text, compression);
-      return isParts()
-          ? parts(packed)
-          : new Assembly.Copied(directory, table.width(), packed, needsOrder());
+      return isParts() ? parts(packed) : new Assembly.Copied(directory, packed, needsOrder());
     }
-    return needsOrder() ? new Assembly.Stretches(parts(encoding), table.width()) : parts(encoding);
+    return needsOrder()
+        ? new Assembly.Stretches(directory, (Encoding.Container) encoding)
+        : parts(encoding);
   }
 
   private Assembly.Parts parts(Encoding encoding) {

@@ -3,19 +3,25 @@ package dev.tenon.jobs.file.parquet;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tenon.jobs.file.format.StoredFile;
+import dev.tenon.schemas.TableSchema;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.lang.ref.SoftReference;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +81,31 @@ record Footer(
     } catch (IOException | RuntimeException e) {
       throw missing(e);
     }
+  }
+
+  /** The footer of a file that Tenon writes. */
+  static Footer of(TableSchema table, List<RowGroup> groups) {
+    return new Footer(
+        new MessageType(
+            "row", table.columns().stream().map(column -> WrittenField.of(column).type()).toList()),
+        groups,
+        PandasMetadata.of(table, rows(groups)),
+        "tenon version "
+            + Objects.toString(Footer.class.getPackage().getImplementationVersion(), "0"));
+  }
+
+  private static long rows(List<RowGroup> groups) {
+    return groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+  }
+
+  void write(OutputStream out) throws IOException {
+    var head = new org.apache.parquet.hadoop.metadata.FileMetaData(schema, metadata, createdBy);
+    FileMetaData stored = CONVERTER.toParquetMetadata(1, new ParquetMetadata(head, List.of()));
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Util.writeFileMetaData(stored.setRow_groups(groups).setNum_rows(rows(groups)), bytes);
+    bytes.writeTo(out);
+    new DataOutputStream(out).writeInt(Integer.reverseBytes(bytes.size()));
+    out.write(MAGIC.getBytes(US_ASCII));
   }
 
   static IOException encrypted() {

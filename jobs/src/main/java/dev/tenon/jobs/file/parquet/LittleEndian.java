@@ -22,6 +22,14 @@ final class LittleEndian {
     return (long) LONGS.get(bytes, at);
   }
 
+  static void putInt(byte[] bytes, int at, int value) {
+    INTS.set(bytes, at, value);
+  }
+
+  static void putLong(byte[] bytes, int at, long value) {
+    LONGS.set(bytes, at, value);
+  }
+
   static ByteBuffer wrap(byte[] bytes, int from, int to) {
     return ByteBuffer.wrap(bytes, from, to - from).order(ByteOrder.LITTLE_ENDIAN);
   }

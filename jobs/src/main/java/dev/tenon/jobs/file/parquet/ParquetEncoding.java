@@ -1,104 +1,58 @@
 package dev.tenon.jobs.file.parquet;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.StoredFile;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.table.data.RowData;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.conf.ParquetConfiguration;
-import org.apache.parquet.conf.PlainParquetConfiguration;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.ParquetWriter;
-import org.apache.parquet.hadoop.api.WriteSupport;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.commons.io.IOUtils;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.RowGroup;
 
 /** Writes Parquet with Snappy. Files are joined by copying their row groups. */
 record ParquetEncoding(TableSchema table) implements Encoding.Container {
-  private static final long LARGEST_GROUP_BYTES = 32 << 20;
-  private static final int LARGEST_GROUP_ROWS = 1 << 20;
+  private static final int COPY_BYTES = 1 << 16;
 
   @Override
   public Encoding.Writer open(OutputStream out) throws IOException {
-    // Every core may hold a row group, and several times its size while it builds one.
-    Runtime runtime = Runtime.getRuntime();
-    long groupBytes =
-        Math.min(LARGEST_GROUP_BYTES, runtime.maxMemory() / 16 / runtime.availableProcessors());
-    ParquetWriter<RowData> writer =
-        new Builder(out, new RowWriteSupport(table))
-            .withConf(new PlainParquetConfiguration())
-            .withCompressionCodec(CompressionCodecName.SNAPPY)
-            .withRowGroupSize(groupBytes)
-            .withRowGroupRowCountLimit(LARGEST_GROUP_ROWS)
-            .withMinRowCountForPageSizeCheck(1)
-            .build();
-    return new Encoding.Writer() {
-      @Override
-      public void write(RowBlock block) throws IOException {
-        for (RowBlock.Cursor rows = block.cursor(table.width()); rows.next(); ) {
-          writer.write(rows.row());
-        }
-      }
-
-      @Override
-      public void close() throws IOException {
-        try (out) {
-          writer.close();
-        }
-      }
-    };
+    out.write(Footer.MAGIC.getBytes(US_ASCII));
+    return new RowGroupWriter(table, out);
   }
 
   @Override
   public void join(List<StoredFile> files, OutputStream out) throws IOException {
-    try (ParquetFileWriter writer =
-        new ParquetFileWriter(
-            new ParquetFiles.Output(out),
-            new RowWriteSupport(table).schema(),
-            ParquetFileWriter.Mode.CREATE,
-            LARGEST_GROUP_BYTES,
-            0,
-            null,
-            ParquetProperties.builder().build())) {
-      writer.start();
-      long rows = 0;
-      for (StoredFile file : files) {
-        try (ParquetFileReader reader = ParquetFiles.open(file)) {
-          reader.appendTo(writer);
-          rows += reader.getRecordCount();
-        }
+    out.write(Footer.MAGIC.getBytes(US_ASCII));
+    List<RowGroup> groups = new ArrayList<>();
+    byte[] buffer = new byte[COPY_BYTES];
+    long shift = 0;
+    for (StoredFile file : files) {
+      long length = 0;
+      for (RowGroup group : Footer.read(file).groups()) {
+        groups.add(moved(group, shift));
+        length += group.getTotal_compressed_size();
       }
-      writer.end(PandasMetadata.of(table, rows));
+      try (InputStream in = file.read(Footer.MAGIC.length(), Footer.MAGIC.length() + length)) {
+        IOUtils.copyLarge(in, out, buffer);
+      }
+      shift += length;
     }
+    Footer.of(table, groups).write(out);
   }
 
-  private static final class Builder extends ParquetWriter.Builder<RowData, Builder> {
-    private final RowWriteSupport rows;
-
-    Builder(OutputStream out, RowWriteSupport rows) {
-      super(new ParquetFiles.Output(out));
-      this.rows = rows;
+  private static RowGroup moved(RowGroup group, long shift) {
+    for (ColumnChunk column : group.getColumns()) {
+      ColumnMetaData chunk = column.getMeta_data();
+      chunk.setData_page_offset(chunk.getData_page_offset() + shift);
+      if (chunk.isSetDictionary_page_offset()) {
+        chunk.setDictionary_page_offset(chunk.getDictionary_page_offset() + shift);
+      }
     }
-
-    @Override
-    protected Builder self() {
-      return this;
-    }
-
-    @Override
-    protected WriteSupport<RowData> getWriteSupport(ParquetConfiguration configuration) {
-      return rows;
-    }
-
-    @Override
-    @SuppressWarnings("deprecation") // Still abstract, though never called.
-    protected WriteSupport<RowData> getWriteSupport(Configuration configuration) {
-      return rows;
-    }
+    return group.setFile_offset(group.getFile_offset() + shift);
   }
 }

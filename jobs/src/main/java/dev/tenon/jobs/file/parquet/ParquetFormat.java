@@ -7,10 +7,7 @@ import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
 
-/**
- * Parquet, read and written by its own library, which knows more of its types than Flink's format
- * does.
- */
+/** Parquet, read and written a page at a time. Its library does the footer and nested values. */
 public final class ParquetFormat implements Format {
   @Override
   public Part open(StoredFile file, Opening opening) throws IOException {

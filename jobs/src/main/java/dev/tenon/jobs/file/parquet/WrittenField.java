@@ -16,7 +16,9 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -45,11 +47,17 @@ import org.jspecify.annotations.Nullable;
  * How a column, or a part of a nested one, is written: its Parquet type and the calls for a value.
  *
  * @param values takes Flink's internal value
+ * @param number gives a value's bits, if it is stored as a number or a boolean
  */
-record WrittenField(Type type, BiConsumer<RecordConsumer, Object> values) {
+record WrittenField(
+    Type type, BiConsumer<RecordConsumer, Object> values, @Nullable ToLongFunction<Object> number) {
   private static final int DIGITS_IN_INT = 9;
   private static final int DIGITS_IN_LONG = 18;
   private static final int WIDE_DECIMAL_BYTES = 16;
+
+  private WrittenField(Type type, BiConsumer<RecordConsumer, Object> values) {
+    this(type, values, null);
+  }
 
   static WrittenField of(Column column) {
     if (column.is(TextForm.Kind.JSON)) {
@@ -59,14 +67,12 @@ record WrittenField(Type type, BiConsumer<RecordConsumer, Object> values) {
       EpochUnit unit =
           text.getLength() == Leaf.MICROS_CLOCK_LENGTH ? EpochUnit.MICROS : EpochUnit.NANOS;
       TimeFormat format = requireNonNull(column.text()).timeFormat();
-      return leaf(
+      return number(
           column.name(),
           PrimitiveTypeName.INT64,
           LogicalTypeAnnotation.timeType(false, unitOf(unit)),
-          (out, value) ->
-              out.addLong(
-                  unit.count(
-                      requireNonNull(TimeText.parse(value.toString(), format)).timestamp())));
+          value ->
+              unit.count(requireNonNull(TimeText.parse(value.toString(), format)).timestamp()));
     }
     return of(column.name(), column.type());
   }
@@ -74,44 +80,39 @@ record WrittenField(Type type, BiConsumer<RecordConsumer, Object> values) {
   private static WrittenField of(String name, LogicalType type) {
     return switch (type.getTypeRoot()) {
       case BOOLEAN ->
-          leaf(
-              name,
-              PrimitiveTypeName.BOOLEAN,
-              null,
-              (out, value) -> out.addBoolean((Boolean) value));
+          number(name, PrimitiveTypeName.BOOLEAN, null, value -> (Boolean) value ? 1 : 0);
       case TINYINT -> int32(name, LogicalTypeAnnotation.intType(Byte.SIZE, true));
       case SMALLINT -> int32(name, LogicalTypeAnnotation.intType(Short.SIZE, true));
       case INTEGER -> int32(name, null);
       case DATE ->
-          leaf(
+          number(
               name,
               PrimitiveTypeName.INT32,
               LogicalTypeAnnotation.dateType(),
-              (out, day) -> out.addInteger(EpochUnit.storedDay((Integer) day)));
+              day -> EpochUnit.storedDay((Integer) day));
       case TIME_WITHOUT_TIME_ZONE ->
           int32(name, LogicalTypeAnnotation.timeType(false, unitOf(EpochUnit.MILLIS)));
-      case BIGINT ->
-          leaf(name, PrimitiveTypeName.INT64, null, (out, value) -> out.addLong((Long) value));
+      case BIGINT -> number(name, PrimitiveTypeName.INT64, null, value -> (Long) value);
       case FLOAT ->
-          leaf(name, PrimitiveTypeName.FLOAT, null, (out, value) -> out.addFloat((Float) value));
+          number(
+              name, PrimitiveTypeName.FLOAT, null, value -> Float.floatToRawIntBits((Float) value));
       case DOUBLE ->
-          leaf(name, PrimitiveTypeName.DOUBLE, null, (out, value) -> out.addDouble((Double) value));
+          number(
+              name,
+              PrimitiveTypeName.DOUBLE,
+              null,
+              value -> Double.doubleToLongBits((Double) value));
       case DECIMAL -> decimal(name, (DecimalType) type);
       case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> {
         EpochUnit unit =
             EpochUnit.of(type) == EpochUnit.SECONDS ? EpochUnit.MILLIS : EpochUnit.of(type);
-        yield leaf(
+        yield number(
             name,
             PrimitiveTypeName.INT64,
             LogicalTypeAnnotation.timestampType(Times.isZoned(type), unitOf(unit)),
-            (out, value) -> out.addLong(unit.count((TimestampData) value)));
+            value -> unit.count((TimestampData) value));
       }
-      case BINARY, VARBINARY ->
-          leaf(
-              name,
-              PrimitiveTypeName.BINARY,
-              null,
-              (out, value) -> out.addBinary(Binary.fromConstantByteArray((byte[]) value)));
+      case BINARY, VARBINARY -> bytes(name, null, value -> (byte[]) value);
       case ARRAY -> list(name, ((ArrayType) type).getElementType());
       case MAP -> map(name, ((MapType) type).getKeyType(), ((MapType) type).getValueType());
       case MULTISET -> map(name, ((MultisetType) type).getElementType(), new IntType());
@@ -133,52 +134,57 @@ record WrittenField(Type type, BiConsumer<RecordConsumer, Object> values) {
     return LogicalTypeAnnotation.TimeUnit.valueOf(unit.name());
   }
 
-  private static WrittenField leaf(
+  private static WrittenField number(
       String name,
       PrimitiveTypeName stored,
       @Nullable LogicalTypeAnnotation meaning,
-      BiConsumer<RecordConsumer, Object> values) {
-    return new WrittenField(Types.optional(stored).as(meaning).named(name), values);
+      ToLongFunction<Object> bits) {
+    return new WrittenField(
+        Types.optional(stored).as(meaning).named(name),
+        (out, value) -> {
+          long number = bits.applyAsLong(value);
+          switch (stored) {
+            case BOOLEAN -> out.addBoolean(number != 0);
+            case INT32 -> out.addInteger((int) number);
+            case FLOAT -> out.addFloat(Float.intBitsToFloat((int) number));
+            case DOUBLE -> out.addDouble(Double.longBitsToDouble(number));
+            default -> out.addLong(number);
+          }
+        },
+        bits);
   }
 
   private static WrittenField int32(String name, @Nullable LogicalTypeAnnotation meaning) {
-    return leaf(
-        name,
-        PrimitiveTypeName.INT32,
-        meaning,
-        (out, value) -> out.addInteger(((Number) value).intValue()));
+    return number(name, PrimitiveTypeName.INT32, meaning, value -> ((Number) value).intValue());
+  }
+
+  private static WrittenField bytes(
+      String name, @Nullable LogicalTypeAnnotation meaning, Function<Object, byte[]> bytes) {
+    return new WrittenField(
+        Types.optional(PrimitiveTypeName.BINARY).as(meaning).named(name),
+        (out, value) -> out.addBinary(Binary.fromConstantByteArray(bytes.apply(value))));
   }
 
   private static WrittenField text(String name, LogicalTypeAnnotation meaning, LogicalType type) {
-    return leaf(
+    return bytes(
         name,
-        PrimitiveTypeName.BINARY,
         meaning,
-        (out, value) ->
-            out.addBinary(
-                Binary.fromConstantByteArray(
-                    value instanceof BinaryStringData text
-                        ? BinarySegmentUtils.copyToBytes(
-                            text.getSegments(), text.getOffset(), text.getSizeInBytes())
-                        : ValuePrinter.print(value, type).getBytes(UTF_8))));
+        value ->
+            value instanceof BinaryStringData text
+                ? BinarySegmentUtils.copyToBytes(
+                    text.getSegments(), text.getOffset(), text.getSizeInBytes())
+                : ValuePrinter.print(value, type).getBytes(UTF_8));
   }
 
   private static WrittenField decimal(String name, DecimalType type) {
     LogicalTypeAnnotation meaning =
         LogicalTypeAnnotation.decimalType(type.getScale(), type.getPrecision());
-    if (type.getPrecision() <= DIGITS_IN_INT) {
-      return leaf(
-          name,
-          PrimitiveTypeName.INT32,
-          meaning,
-          (out, value) -> out.addInteger((int) ((DecimalData) value).toUnscaledLong()));
-    }
     if (type.getPrecision() <= DIGITS_IN_LONG) {
-      return leaf(
+      return number(
           name,
-          PrimitiveTypeName.INT64,
+          type.getPrecision() <= DIGITS_IN_INT ? PrimitiveTypeName.INT32 : PrimitiveTypeName.INT64,
           meaning,
-          (out, value) -> out.addLong(((DecimalData) value).toUnscaledLong()));
+          value -> ((DecimalData) value).toUnscaledLong());
     }
     return new WrittenField(
         Types.optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)

@@ -29,11 +29,11 @@ public sealed interface Assembly {
   void writeTo(OutputStream out) throws IOException;
 
   /** Tasks encode their blocks, and the bytes are copied in the order of the blocks. */
-  record Copied(Location directory, int width, Encoding.Sequential encoding, boolean ordered)
+  record Copied(Location directory, Encoding.Sequential encoding, boolean ordered)
       implements Assembly, Serializable {
     @Override
     public StagingSink.TaskFiles taskFiles() {
-      return task -> BlockSpool.writer(directory, task, width, encoding);
+      return task -> new BlockSpool.Writer(directory, task, encoding);
     }
 
     @Override
@@ -82,7 +82,7 @@ public sealed interface Assembly {
       return String.format(Locale.ROOT, "%s/part-%05d%s", PARTS, task, extension);
     }
 
-    Encoding.Writer open(int task) throws IOException {
+    private Encoding.Writer open(int task) throws IOException {
       return encoding.open(Scratch.create(directory, name(task)));
     }
 
@@ -112,35 +112,52 @@ public sealed interface Assembly {
   }
 
   /**
-   * For a container in order. Its row groups are far larger than blocks, so they can be encoded
-   * only once the order is known: a long stretch on each of the client's cores.
+   * For a container in order, whose row groups are far larger than blocks. Tasks encode the long
+   * runs of blocks. What lies between those can be encoded only once the order is known, by the
+   * client, and then all the files are joined.
    */
-  record Stretches(Parts parts, int width) implements Assembly, Serializable {
+  record Stretches(Location directory, Encoding.Container encoding)
+      implements Assembly, Serializable {
     private static final int FEWEST_BLOCKS = 256;
 
     @Override
     public StagingSink.TaskFiles taskFiles() {
-      return task -> BlockSpool.writer(parts.directory, task, width, null);
+      return task -> new RunWriter(new BlockSpool.Writer(directory, task, null), encoding);
     }
 
     @Override
     public void writeTo(OutputStream out) throws IOException {
-      List<BlockSpool.Entry> blocks = BlockSpool.inOrder(parts.directory);
-      int count =
-          Math.min(Runtime.getRuntime().availableProcessors(), 1 + blocks.size() / FEWEST_BLOCKS);
-      InParallel.map(
-          count,
-          stretch -> {
-            try (Encoding.Writer writer = parts.open(stretch)) {
-              BlockSpool.replay(
-                  blocks.subList(
-                      (int) ((long) blocks.size() * stretch / count),
-                      (int) (blocks.size() * (stretch + 1L) / count)),
-                  writer);
-            }
-            return stretch;
-          });
-      parts.writeTo(out);
+      List<List<BlockSpool.Entry>> stretches = stretches(BlockSpool.inOrder(directory));
+      encoding.join(
+          InParallel.map(
+              stretches.size(), number -> encoded(stretches.get(number), "stretch-" + number)),
+          out);
+    }
+
+    /** Each run by itself, and the blocks between them in about a stretch for each core. */
+    private static List<List<BlockSpool.Entry>> stretches(List<BlockSpool.Entry> entries) {
+      int longest =
+          Math.max(FEWEST_BLOCKS, 1 + entries.size() / Runtime.getRuntime().availableProcessors());
+      List<List<BlockSpool.Entry>> stretches = new ArrayList<>();
+      int start = 0;
+      for (int end = 1; end < entries.size(); end++) {
+        if (entries.get(start).isRun() || entries.get(end).isRun() || end - start == longest) {
+          stretches.add(entries.subList(start, end));
+          start = end;
+        }
+      }
+      stretches.add(entries.subList(start, entries.size()));
+      return stretches;
+    }
+
+    private StoredFile encoded(List<BlockSpool.Entry> stretch, String name) throws IOException {
+      if (!stretch.isEmpty() && stretch.get(0).isRun()) {
+        return stretch.get(0).file().stat();
+      }
+      try (Encoding.Writer writer = encoding.open(Scratch.create(directory, name))) {
+        BlockSpool.replay(stretch, writer);
+      }
+      return directory.child(name).stat();
     }
   }
 
@@ -148,7 +165,7 @@ public sealed interface Assembly {
   record Shown(Location directory, TableSchema table) implements Assembly, Serializable {
     @Override
     public StagingSink.TaskFiles taskFiles() {
-      return task -> BlockSpool.writer(directory, task, table.width(), null);
+      return task -> new BlockSpool.Writer(directory, task, null);
     }
 
     @Override

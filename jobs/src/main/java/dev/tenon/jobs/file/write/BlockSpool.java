@@ -23,51 +23,76 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Blocks that tasks have written in any order, to be read back in the table's. Each task has one
- * file of blocks and one that lists them with their first positions. Only those lists are sorted.
+ * file of blocks and one that lists them with their first positions. Only those lists are sorted. A
+ * run of blocks may instead be in a file of its own, with one entry in the list.
  */
 final class BlockSpool {
   private static final String DATA = "blocks-";
   private static final String LIST = "list-";
 
+  private static final String RUN = "run-";
+  private static final int IN_OWN_FILE = -1;
+
   private BlockSpool() {}
 
-  /** Where one block's bytes are. */
-  record Entry(Location file, long offset, int length, int rows, byte[] position) {}
+  /** Where one block's bytes are, or a whole run's. */
+  record Entry(Location file, long offset, int length, byte[] position) {
+    boolean isRun() {
+      return length == IN_OWN_FILE;
+    }
+  }
 
-  /** A task's writer. Without an encoding, blocks are kept as they are. */
-  static Encoding.Writer writer(
-      Location directory, int task, int width, Encoding.@Nullable Sequential encoding)
-      throws IOException {
-    CountingOutputStream data = new CountingOutputStream(Scratch.create(directory, DATA + task));
-    DataOutputStream list = new DataOutputStream(Scratch.create(directory, LIST + task));
-    Encoding.Writer encoder = encoding == null ? null : encoding.blocks(data);
-    return new Encoding.Writer() {
-      @Override
-      public void write(RowBlock block) throws IOException {
-        long start = data.getByteCount();
-        if (encoder == null) {
-          data.write(block.bytes());
-        } else {
-          encoder.write(block);
-        }
-        RowBlock.Cursor first = block.cursor(width);
-        first.next();
-        list.writeInt((int) (data.getByteCount() - start));
-        list.writeInt(block.rowCount());
-        list.writeInt(first.positionLength());
-        list.write(first.position());
-      }
+  /** A task's writer. */
+  static final class Writer implements Encoding.Writer {
+    private final Location directory;
+    private final int task;
+    private final CountingOutputStream data;
+    private final DataOutputStream list;
+    private final Encoding.@Nullable Writer encoder;
+    private int runs;
 
-      @Override
-      public void close() throws IOException {
-        try (list;
-            data) {
-          if (encoder != null) {
-            encoder.close();
-          }
+    /** Without an encoding, blocks are kept as they are. */
+    Writer(Location directory, int task, Encoding.@Nullable Sequential encoding)
+        throws IOException {
+      this.directory = directory;
+      this.task = task;
+      this.data = new CountingOutputStream(Scratch.create(directory, DATA + task));
+      this.list = new DataOutputStream(Scratch.create(directory, LIST + task));
+      this.encoder = encoding == null ? null : encoding.blocks(data);
+    }
+
+    @Override
+    public void write(RowBlock block) throws IOException {
+      long start = data.getByteCount();
+      if (encoder == null) {
+        data.write(block.encode());
+      } else {
+        encoder.write(block);
+      }
+      list((int) (data.getByteCount() - start), block.start());
+    }
+
+    /** Opens the file for a run that starts at this position. */
+    OutputStream startRun(byte[] position) throws IOException {
+      list(IN_OWN_FILE, position);
+      return Scratch.create(directory, RUN + task + "-" + runs++);
+    }
+
+    private void list(int length, byte[] position) throws IOException {
+      list.writeInt(length);
+      list.writeInt(position.length);
+      list.write(position);
+    }
+
+    @Override
+    public void close() throws IOException {
+      try (list;
+          data) {
+        if (encoder != null) {
+          encoder.close();
         }
       }
-    };
+    }
   }
 
   /** Every block, as the tasks wrote them. */
@@ -75,15 +100,22 @@ final class BlockSpool {
     List<Entry> entries = new ArrayList<>();
     for (Location list : directory.list()) {
       if (list.name().startsWith(LIST)) {
-        Location data = directory.child(DATA + list.name().substring(LIST.length()));
+        String task = list.name().substring(LIST.length());
+        Location data = directory.child(DATA + task);
         try (InputStream in = list.open()) {
           long offset = 0;
+          int runs = 0;
           for (ByteBuffer bytes = ByteBuffer.wrap(in.readAllBytes()); bytes.hasRemaining(); ) {
-            Entry entry =
-                new Entry(data, offset, bytes.getInt(), bytes.getInt(), new byte[bytes.getInt()]);
-            bytes.get(entry.position);
-            entries.add(entry);
-            offset += entry.length;
+            int length = bytes.getInt();
+            byte[] position = new byte[bytes.getInt()];
+            bytes.get(position);
+            if (length == IN_OWN_FILE) {
+              entries.add(
+                  new Entry(directory.child(RUN + task + "-" + runs++), 0, length, position));
+            } else {
+              entries.add(new Entry(data, offset, length, position));
+              offset += length;
+            }
           }
         }
       }
@@ -103,7 +135,7 @@ final class BlockSpool {
       for (Entry entry : entries) {
         byte[] bytes = new byte[entry.length];
         reader.read(entry, bytes);
-        writer.write(new RowBlock(0, entry.rows, bytes));
+        writer.write(RowBlock.decode(bytes));
       }
     }
   }

@@ -1,0 +1,93 @@
+package dev.tenon.jobs.file.parquet;
+
+import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.schemas.TableSchema;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.RowGroup;
+
+/** Gathers blocks into row groups, a column at a time, and ends the file with their footer. */
+final class RowGroupWriter implements Encoding.Writer {
+  private static final int GROUP_ROWS = 1 << 20;
+  private static final long LARGEST_GROUP_BYTES = 64 << 20;
+  private static final int HEAP_BYTES_IN_STEP = 1 << 20;
+
+  private final TableSchema table;
+  private final OutputStream out;
+  private final List<WrittenColumn> columns;
+  private final long groupBytes;
+  private final PageBuilder page = new PageBuilder();
+  private final List<RowGroup> groups = new ArrayList<>();
+  private List<ColumnEncoder> encoders = List.of();
+  private long offset = Footer.MAGIC.length();
+  private int rows;
+
+  /** The stream has had the file's first bytes. */
+  RowGroupWriter(TableSchema table, OutputStream out) {
+    this.table = table;
+    this.out = out;
+    this.columns =
+        IntStream.range(0, table.width()).mapToObj(i -> new WrittenColumn(table, i)).toList();
+    // Every core may hold a row group.
+    Runtime runtime = Runtime.getRuntime();
+    this.groupBytes =
+        Math.min(LARGEST_GROUP_BYTES, runtime.maxMemory() / 8 / runtime.availableProcessors());
+  }
+
+  @Override
+  public void write(RowBlock block) throws IOException {
+    ColumnBatch rest = block.columns(table);
+    while (rest.rowCount() > 0) {
+      if (rows == 0) {
+        encoders = columns.stream().map(column -> column.startChunk(page)).toList();
+      }
+      int count = Math.min(GROUP_ROWS - rows, rest.rowsWithin(HEAP_BYTES_IN_STEP));
+      long buffered = 0;
+      for (int column = 0; column < encoders.size(); column++) {
+        encoders.get(column).write(rest.vector(column), count);
+        buffered += encoders.get(column).bufferedBytes();
+      }
+      rows += count;
+      if (rows == GROUP_ROWS || buffered >= groupBytes) {
+        endGroup();
+      }
+      rest = rest.slice(count, rest.rowCount());
+    }
+  }
+
+  private void endGroup() throws IOException {
+    long start = offset;
+    long uncompressed = 0;
+    List<ColumnChunk> chunks = new ArrayList<>();
+    for (ColumnEncoder encoder : encoders) {
+      for (ChunkBuffer buffer : encoder.finish()) {
+        ColumnChunk chunk = buffer.writeTo(out, offset);
+        chunks.add(chunk);
+        offset += buffer.size();
+        uncompressed += chunk.getMeta_data().getTotal_uncompressed_size();
+      }
+    }
+    groups.add(
+        new RowGroup(chunks, uncompressed, rows)
+            .setFile_offset(start)
+            .setTotal_compressed_size(offset - start));
+    encoders = List.of();
+    rows = 0;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (out) {
+      if (rows > 0) {
+        endGroup();
+      }
+      Footer.of(table, groups).write(out);
+    }
+  }
+}
