@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.FileSystemException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -58,6 +59,13 @@ final class Failures {
           "error: out of memory ("
               + root.getMessage()
               + ")\n  give Java more, as in TENON_JAVA_OPTS=-Xmx8g, or lower --parallelism");
+    } else if (isBareWriteFailure(root)) {
+      terminal.say(
+          "error: cannot write a working file of the job: "
+              + root.getMessage()
+              + "\n  such files are in the state directory of a live job, and under io.tmp.dirs, by default "
+              + System.getProperty("java.io.tmpdir")
+              + "\n  name another place with -D io.tmp.dirs=DIRECTORY");
     } else {
       boolean speaksForItself =
           root instanceof IOException
@@ -69,6 +77,19 @@ final class Failures {
       terminal.say("  --verbose shows the logs and the stack trace");
     }
     return OTHER;
+  }
+
+  /**
+   * The system's own words, such as "File too large", from a write inside Flink. They name no file.
+   */
+  private static boolean isBareWriteFailure(Throwable root) {
+    StackTraceElement[] frames = root.getStackTrace();
+    return root.getClass() == IOException.class
+        && frames.length > 0
+        && (frames[0].getClassName() + "." + frames[0].getMethodName())
+            .matches("(java\\.io|sun\\.nio\\.ch)\\.\\w*File\\w*\\.(p?write|transferTo|setLength).*")
+        && Arrays.stream(frames)
+            .anyMatch(frame -> frame.getClassName().startsWith("org.apache.flink."));
   }
 
   /** Flink reads most options only when it needs them. */

@@ -26,6 +26,10 @@ final class JoinFilesCommand implements Callable<Integer> {
   private static final String INPUT_HELP =
       "A file, a directory of parts, a glob, or - for standard input.";
 
+  private static final String SIDES_HELP =
+      "Each flag from --input-format to --timezone has a form for one input, as in"
+          + " --left-encoding or --right-no-header.%n%n";
+
   private final FileCommand command;
 
   @ParentCommand Main main;
@@ -59,9 +63,17 @@ final class JoinFilesCommand implements Callable<Integer> {
     StepKind kind = command.kind();
     spec.usageMessage()
         .description(kind.summary())
-        .footer("", "Example: tenon " + kind.name() + " " + kind.example());
+        .footer(
+            "",
+            (command.flagsForSides().isEmpty() ? "" : SIDES_HELP)
+                + "Example: tenon "
+                + kind.name()
+                + " "
+                + kind.example());
     inputs(kind.arity()).forEach(input -> spec.addPositional(input.build()));
-    addFlags(spec, command.flags());
+    List<Key> sided = command.flagsForSides();
+    addFlags(spec, command.flags().stream().filter(key -> !sided.contains(key)).toList());
+    sided.forEach(key -> spec.addOption(flag(key).hidden(true).build()));
     return new CommandLine(spec);
   }
 

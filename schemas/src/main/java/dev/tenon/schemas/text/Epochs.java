@@ -69,6 +69,6 @@ public final class Epochs {
                 .formatted(quoted, format, format.equals(BY_SIZE) ? "1973 to 2200" : "1 to 9999"))
         .hint(
             "name its unit with --time-format epoch-s, epoch-ms, epoch-us or epoch-ns;"
-                + " in text, --null names a value that stands for no time");
+                + " --null names a value that stands for no time");
   }
 }

@@ -148,7 +148,7 @@ public final class PartMapping implements Serializable {
       TextForm form =
           from.text() != null
               ? from.text()
-              : new TextForm(TextForm.Kind.DECLARED, false, formats.get(0), "");
+              : TextForm.declared(target.type(), false, formats.get(0));
       boolean eitherOrder =
           from.text() == null && formats.size() > 1 && Family.of(target) == Family.TIME;
       return (own, row) -> {
@@ -166,7 +166,7 @@ public final class PartMapping implements Serializable {
                 new UserException(UserException.quote(text) + " does not start with its year")
                     .hint("give the order with --time-format day-first or month-first"));
           }
-          row.set(position, parse(text, target, form));
+          row.set(position, options.nulls().contains(text) ? null : parse(text, target, form));
         }
       };
     }

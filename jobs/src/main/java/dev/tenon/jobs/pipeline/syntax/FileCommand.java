@@ -44,7 +44,7 @@ public record FileCommand(StepKind kind) {
   }
 
   private boolean hasSides() {
-    return kind.arity() == StepKind.Arity.TWO;
+    return kind.arity() != StepKind.Arity.ONE && kind.arity() != StepKind.Arity.MANY;
   }
 
   /**
@@ -72,7 +72,8 @@ public record FileCommand(StepKind kind) {
     boolean forAll = paths.stream().allMatch(FileCommand::tellsFormat);
     for (String path : paths) {
       String name = unused(path, tables.keySet());
-      ReadOptions own = hasSides() ? ReadingSyntax.ofSide(keys, tables.size()) : options;
+      ReadOptions own =
+          hasSides() ? ReadingSyntax.ofSide(keys, Math.min(1, tables.size())) : options;
       ReadOptions.Side side = own.side();
       if (!forAll
           && tellsFormat(path)

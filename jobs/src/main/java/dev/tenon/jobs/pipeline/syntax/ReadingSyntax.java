@@ -81,7 +81,9 @@ public final class ReadingSyntax {
         .toList();
   }
 
-  /** For a command's first or second input. Its own flags win, and add to those that repeat. */
+  /**
+   * For a command's left (0) or right (1) inputs. Its own flags win, and add to those that repeat.
+   */
   static ReadOptions ofSide(Section keys, int index) {
     String side = SIDES.get(index);
     return read(
