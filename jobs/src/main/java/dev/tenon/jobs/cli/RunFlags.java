@@ -1,5 +1,7 @@
 package dev.tenon.jobs.cli;
 
+import dev.tenon.jobs.run.Cluster;
+import dev.tenon.jobs.run.MetricsEndpoint;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.schemas.UserException;
 import java.util.LinkedHashMap;
@@ -33,11 +35,27 @@ final class RunFlags {
       description = "Serve the embedded cluster's web UI on this loopback port.")
   @Nullable Integer webPort;
 
+  @Option(
+      names = "--metrics",
+      paramLabel = "[HOST:]PORT",
+      order = 904,
+      description =
+          "Serve the embedded cluster's metrics to Prometheus, on loopback unless a host is named.")
+  @Nullable String metrics;
+
   RunOptions options() {
     if (parallelism != null && (parallelism < 1 || parallelism > Short.MAX_VALUE)) {
       throw new UserException(
           "--parallelism must be from 1 to " + Short.MAX_VALUE + ", not " + parallelism);
     }
-    return new RunOptions(parallelism, flink, cluster, webPort);
+    Map<String, String> options = new LinkedHashMap<>(flink);
+    if (metrics != null) {
+      if (cluster != null || Cluster.isSubmitted()) {
+        throw new UserException("--metrics is for the embedded cluster")
+            .hint("any other has its own metric reporters");
+      }
+      options.putAll(MetricsEndpoint.options(metrics));
+    }
+    return new RunOptions(parallelism, options, cluster, webPort);
   }
 }

@@ -20,6 +20,8 @@ final class Subcommands {
     }
     commands.put("run", RunCommand::new);
     commands.put("explain", ExplainCommand::new);
+    commands.put("status", StatusCommand::new);
+    commands.put("rejects", RejectsCommand::new);
     commands.put("demo", DemoCommand::new);
     commands.put("broker", BrokerCommand::new);
     commands.put("feed", FeedCommand::create);

@@ -1,5 +1,7 @@
 package dev.tenon.jobs.feed;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
@@ -7,6 +9,7 @@ import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends rows to a Kafka table's topic, which is created if it is missing. */
 public final class TablePublisher implements AutoCloseable {
   private final String topic;
+  private final boolean debezium;
   private final TableSchema schema;
   private final RecordEncoder encoder;
   private final KafkaClients clients;
@@ -31,10 +35,12 @@ public final class TablePublisher implements AutoCloseable {
 
   public TablePublisher(String name, KafkaTable table, LiveSettings settings) {
     topic = table.topic();
+    debezium = table.format() == RecordFormat.DEBEZIUM_JSON;
     schema = RecordFormats.schema(name, table);
     encoder =
         RecordFormats.encoder(
-            new Output.ToKafka(name, "", topic, table.format(), table.avroSchema()),
+            new Output.ToKafka(
+                name, "", topic, debezium ? RecordFormat.JSON : table.format(), table.avroSchema()),
             schema,
             settings.schemaRegistry());
     clients = new KafkaClients(settings);
@@ -81,7 +87,11 @@ public final class TablePublisher implements AutoCloseable {
       }
     }
     try {
-      return new ProducerRecord<>(topic, encoder.key(row), encoder.value(row));
+      byte[] value = encoder.value(row);
+      if (debezium) {
+        value = "{\"op\":\"c\",\"after\":%s}".formatted(new String(value, UTF_8)).getBytes(UTF_8);
+      }
+      return new ProducerRecord<>(topic, encoder.key(row), value);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -10,6 +10,7 @@ import dev.tenon.jobs.kafka.source.Intake;
 import dev.tenon.jobs.kafka.source.Timing;
 import dev.tenon.jobs.kafka.source.TopicInput;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.status.ReportStatus;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -79,6 +80,7 @@ final class LiveGraph {
   LiveTable readCommands(StreamExecutionEnvironment env, String part, String taker) {
     String topic = pipeline.sessionCommandsTopic();
     topicsRead.put(taker, topic);
+    topicsRead.put(part, topic);
     return new TopicInput(
             step(part), clients, topic, bindings.extent(part), new CommandIntake(), null, true)
         .read(env)
@@ -120,7 +122,9 @@ final class LiveGraph {
     bindings
         .output(pipeline.rejectsTopic())
         .orElseThrow()
-        .write(keeper.apply(all), new RejectFormat(topicsRead));
+        .write(
+            new ReportStatus(pipeline, parts.keySet(), topicsRead).after(keeper.apply(all)),
+            new RejectFormat(topicsRead));
     StreamGraph job = env.getStreamGraph();
     job.setJobName(pipeline.name());
     replacements.forEach((id, operator) -> job.getStreamNode(id).setOperatorFactory(operator));

@@ -124,6 +124,30 @@ public final class Desk implements AutoCloseable {
     return job;
   }
 
+  /** Runs the pipeline in a process of its own, which writes to the file {@code log}. */
+  public Process spawn(String... flags) throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx768m",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "--add-opens=java.base/java.util=ALL-UNNAMED",
+                "-Djava.io.tmpdir=" + folder,
+                "-cp",
+                System.getProperty("java.class.path"),
+                "dev.tenon.jobs.cli.Main",
+                "run",
+                "pipeline.yaml"));
+    command.addAll(List.of(flags));
+    return new ProcessBuilder(command)
+        .directory(folder.toFile())
+        .redirectErrorStream(true)
+        .redirectOutput(folder.resolve("log").toFile())
+        .start();
+  }
+
   public void stop() throws IOException {
     requireNonNull(job).close();
     job = null;

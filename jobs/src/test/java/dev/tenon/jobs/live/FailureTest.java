@@ -70,13 +70,13 @@ class FailureTest {
 
   @Test
   void theProcessIsKilledAndLaterToldToStop() throws Exception {
-    Process killed = launch(2);
+    Process killed = desk.spawn("-p", "2");
     try {
       feedUntilRowsComeOut();
     } finally {
       killed.destroyForcibly().waitFor();
     }
-    Process stopped = launch(3);
+    Process stopped = desk.spawn("-p", "3");
     try {
       feedTheRestAndCompare();
       stopped.destroy();
@@ -87,27 +87,6 @@ class FailureTest {
     } finally {
       stopped.destroyForcibly().waitFor();
     }
-  }
-
-  private Process launch(int parallelism) throws IOException {
-    return new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx768m",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "--add-opens=java.base/java.util=ALL-UNNAMED",
-            "-Djava.io.tmpdir=" + folder,
-            "-cp",
-            System.getProperty("java.class.path"),
-            "dev.tenon.jobs.cli.Main",
-            "run",
-            "pipeline.yaml",
-            "-p",
-            Integer.toString(parallelism))
-        .directory(folder.toFile())
-        .redirectErrorStream(true)
-        .redirectOutput(folder.resolve("log").toFile())
-        .start();
   }
 
   /** Ends with a burst that the job is still working on. */

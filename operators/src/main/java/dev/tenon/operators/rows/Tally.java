@@ -1,6 +1,12 @@
 package dev.tenon.operators.rows;
 
 import dev.tenon.schemas.Choices;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.WeakHashMap;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.metrics.Counter;
@@ -38,6 +44,14 @@ public final class Tally {
     }
   }
 
+  /** One subtask's count, by a name that its next attempt has too. */
+  public record Name(String table, What what, String task, int subtask) {}
+
+  private record Owner(JobID job, Name name, int attempt) {}
+
+  /** A counter is forgotten once its task is gone. */
+  private static final Map<LongCounter, Owner> OPEN = new WeakHashMap<>();
+
   private final LongCounter total;
   private final Counter metric;
 
@@ -49,7 +63,26 @@ public final class Tally {
   /** Call once for each count in an operator; a table's operators in one task add up. */
   public static Tally open(RuntimeContext context, String table, What what) {
     Counter metric = metrics(context.getMetricGroup(), table).counter(Choices.spell(what));
-    return new Tally(context.getLongCounter(what.of(table)), metric);
+    LongCounter total = context.getLongCounter(what.of(table));
+    TaskInfo task = context.getTaskInfo();
+    Name name = new Name(table, what, task.getTaskName(), task.getIndexOfThisSubtask());
+    synchronized (OPEN) {
+      OPEN.put(total, new Owner(context.getJobInfo().getJobId(), name, task.getAttemptNumber()));
+    }
+    return new Tally(total, metric);
+  }
+
+  /** The counts of a job's subtasks that run in this process, each of its last attempt. */
+  public static Map<Name, Long> inThisProcess(JobID job) {
+    Map<Name, Long> counts = new HashMap<>();
+    synchronized (OPEN) {
+      OPEN.entrySet().stream()
+          .filter(entry -> entry.getValue().job.equals(job))
+          .sorted(Comparator.comparingInt(entry -> entry.getValue().attempt))
+          .forEach(
+              entry -> counts.put(entry.getValue().name, entry.getKey().getLocalValuePrimitive()));
+    }
+    return counts;
   }
 
   /** The group for a table's metrics. */

@@ -15,17 +15,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param session the record's key; null if it has none, which makes it a reject
  * @param json the command as UTF-8 JSON; null if the record has no value
+ * @param sent for a command that is carried out again, when it was sent; otherwise {@link
+ *     #JUST_NOW}
  * @param readUpTo {@link #NOT_PROGRESS} for a command; otherwise see {@link #progress}
  */
 public record SessionCommand(
-    @Nullable String session, byte @Nullable [] json, int partition, long offset, long readUpTo) {
+    @Nullable String session,
+    byte @Nullable [] json,
+    int partition,
+    long offset,
+    long sent,
+    long readUpTo) {
   public static final TypeInformation<SessionCommand> TYPE =
       new Serializer().typeOf(SessionCommand.class);
+  public static final long JUST_NOW = Long.MAX_VALUE;
   public static final long NOT_PROGRESS = Long.MIN_VALUE;
 
   public static SessionCommand of(
       @Nullable String session, byte @Nullable [] json, int partition, long offset) {
-    return new SessionCommand(session, json, partition, offset, NOT_PROGRESS);
+    return new SessionCommand(session, json, partition, offset, JUST_NOW, NOT_PROGRESS);
+  }
+
+  public SessionCommand sentAt(long epochMillis) {
+    return new SessionCommand(session, json, partition, offset, epochMillis, readUpTo);
   }
 
   /**
@@ -34,7 +46,7 @@ public record SessionCommand(
    * subtask sends it about once a second, also one without partitions.
    */
   public static SessionCommand progress(long epochMillis) {
-    return new SessionCommand(null, null, -1, -1, epochMillis);
+    return new SessionCommand(null, null, -1, -1, JUST_NOW, epochMillis);
   }
 
   Reject reject(String table, String reason) {
@@ -55,6 +67,7 @@ public record SessionCommand(
       }
       target.writeInt(command.partition);
       target.writeLong(command.offset);
+      target.writeLong(command.sent);
       target.writeLong(command.readUpTo);
     }
 
@@ -64,6 +77,7 @@ public record SessionCommand(
           StringValue.readString(source),
           source.readBoolean() ? readBytes(source) : null,
           source.readInt(),
+          source.readLong(),
           source.readLong(),
           source.readLong());
     }

@@ -33,7 +33,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  *
  * <p>A session is heard when its command is carried out, and expires once the command topic has
  * been read up to that moment plus the allowed silence. After ten minutes of downtime, waiting
- * heartbeats are therefore heard before any timer fires.
+ * heartbeats are therefore heard before any timer fires. Commands that are carried out again count
+ * from when they were sent, so a session that had expired does so again before any row goes out.
  */
 final class SessionOperator extends AbstractStreamOperator<Change>
     implements OneInputStreamOperator<SessionCommand, Change>, Triggerable<String, VoidNamespace> {
@@ -77,8 +78,13 @@ final class SessionOperator extends AbstractStreamOperator<Change>
   @Override
   public void processElement(StreamRecord<SessionCommand> element) throws Exception {
     SessionCommand record = element.getValue();
-    long expires = timers.currentProcessingTime() + expireAfterMillis;
+    long expires = Math.min(record.sent(), timers.currentProcessingTime()) + expireAfterMillis;
     Session old = sessions.value();
+    if (old != null && record.sent() != SessionCommand.JUST_NOW && old.expires() < record.sent()) {
+      timers.deleteEventTimeTimer(VoidNamespace.INSTANCE, old.timer());
+      expire(requireNonNull(record.session()), old);
+      old = null;
+    }
     Session session = old == null ? new Session(expires, expires, 0, 0) : old.expiring(expires);
     try {
       session =
@@ -191,9 +197,13 @@ final class SessionOperator extends AbstractStreamOperator<Change>
           new Session(session.expires(), session.expires(), session.joins(), session.rows()));
       timers.registerEventTimeTimer(VoidNamespace.INSTANCE, session.expires());
     } else {
-      carryOut(timer.getKey(), new Command.Close(), session);
-      sessions.clear();
+      expire(timer.getKey(), session);
     }
+  }
+
+  private void expire(String id, Session session) throws Exception {
+    carryOut(id, new Command.Close(), session);
+    sessions.clear();
   }
 
   @Override

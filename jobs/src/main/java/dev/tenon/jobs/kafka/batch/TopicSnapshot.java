@@ -192,7 +192,7 @@ public final class TopicSnapshot {
     private List<Change> decode(ConsumerRecord<byte[], byte[]> record) throws IOException {
       List<Change> changes = new ArrayList<>(1);
       try {
-        intake.take(record, 0, null, changes);
+        intake.take(record, 0, true, null, changes);
         return changes;
       } catch (UserException e) {
         throw e.at(

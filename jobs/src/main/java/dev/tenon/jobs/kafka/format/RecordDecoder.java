@@ -86,6 +86,10 @@ public final class RecordDecoder implements Serializable {
     }
   }
 
+  byte @Nullable [] unwrapped(byte[] value) {
+    return parts().valueEnvelopes().apply(value);
+  }
+
   /** What completes a put from its key's row, if the format leaves values out. */
   public Optional<UpsertRule> completion() {
     return Optional.ofNullable(completion);

@@ -12,6 +12,8 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
@@ -61,6 +63,7 @@ public final class RejectFormat implements Serializable {
       boolean sentCut = row("sent", rows.sent(), json);
       boolean correctCut = row("correct", rows.correct(), json);
       json.writeBooleanField("truncated", keyCut || valueCut || sentCut || correctCut);
+      json.writeStringField("time", Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
       json.writeEndObject();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

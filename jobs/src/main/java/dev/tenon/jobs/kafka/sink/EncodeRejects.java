@@ -1,5 +1,9 @@
 package dev.tenon.jobs.kafka.sink;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.Shared;
 import dev.tenon.jobs.kafka.format.RejectFormat;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.live.Reject;
@@ -7,27 +11,38 @@ import dev.tenon.operators.rows.Tally;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts each reject under its table, logs it unless there is a flood, and makes its record. */
-final class EncodeRejects extends ProcessFunction<Reject, Message> {
+/**
+ * Counts each reject under its table, logs it unless there is a flood, and makes its record unless
+ * the topic has it.
+ */
+final class EncodeRejects extends ProcessFunction<Reject, Message> implements CheckpointedFunction {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(EncodeRejects.class);
   private static final int LOGGED_SINGLY = 20;
   private static final long FLOOD_LINE_EVERY_MILLIS = 10_000;
   private static final int SHORT_REASON = 200;
 
+  private final KafkaClients clients;
   private final String topic;
   private final RejectFormat format;
   private final int recordLimit;
   private transient Map<String, Tally> tallies;
+  private transient Shared.@Nullable Lease<EarlierRejects> earlier;
+  private boolean restored;
   private long count;
   private long loggedAt;
 
-  EncodeRejects(String topic, RejectFormat format, int recordLimit) {
+  EncodeRejects(KafkaClients clients, String topic, RejectFormat format, int recordLimit) {
+    this.clients = clients;
     this.topic = topic;
     this.format = format;
     this.recordLimit = recordLimit;
@@ -36,6 +51,25 @@ final class EncodeRejects extends ProcessFunction<Reject, Message> {
   @Override
   public void open(OpenContext context) {
     tallies = new HashMap<>();
+    earlier = EarlierRejects.lease(getRuntimeContext().getJobInfo().getJobId(), clients, topic);
+  }
+
+  @Override
+  public void initializeState(FunctionInitializationContext context) {
+    restored = context.isRestored();
+  }
+
+  @Override
+  public void snapshotState(FunctionSnapshotContext context) {
+    // It only needs to know whether the job has state.
+  }
+
+  @Override
+  public void close() {
+    if (earlier != null) {
+      earlier.close();
+      earlier = null;
+    }
   }
 
   @Override
@@ -45,7 +79,12 @@ final class EncodeRejects extends ProcessFunction<Reject, Message> {
             reject.table(), table -> Tally.open(getRuntimeContext(), table, Tally.What.REJECTED))
         .add(1);
     log(reject);
-    out.collect(encode(reject));
+    Message message = encode(reject);
+    // In a job that resumes, a computed row like an earlier one is another row.
+    boolean mayRepeat = reject.partition() >= 0 || !restored;
+    if (!mayRepeat || !requireNonNull(earlier).get().repeats(requireNonNull(message.value()))) {
+      out.collect(message);
+    }
   }
 
   private Message encode(Reject reject) {

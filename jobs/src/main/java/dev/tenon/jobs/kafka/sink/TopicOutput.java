@@ -93,7 +93,7 @@ public record TopicOutput(
 
   /** Counts, logs and writes rejects. */
   public void write(DataStream<Reject> rejects, RejectFormat format) {
-    write(null, rejects, new EncodeRejects(topic, format, recordLimit));
+    write(null, rejects, new EncodeRejects(clients, topic, format, recordLimit));
   }
 
   private <T> DataStream<Reject> write(

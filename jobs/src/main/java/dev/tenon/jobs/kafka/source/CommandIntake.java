@@ -22,12 +22,14 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.VarBinaryType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the topic of session commands, whose records pass the source as rows of two byte strings.
+ * Reads the topic of session commands, whose records pass the source as rows of their key, value
+ * and time.
  */
 public final class CommandIntake implements Intake {
   private static final long serialVersionUID = 1L;
@@ -36,7 +38,8 @@ public final class CommandIntake implements Intake {
           "commands",
           List.of(
               Column.of("key", new VarBinaryType(VarBinaryType.MAX_LENGTH)),
-              Column.of("value", new VarBinaryType(VarBinaryType.MAX_LENGTH))));
+              Column.of("value", new VarBinaryType(VarBinaryType.MAX_LENGTH)),
+              Column.of("sent", new BigIntType())));
 
   private transient @Nullable RowWriter writer;
 
@@ -49,6 +52,7 @@ public final class CommandIntake implements Intake {
   public @Nullable TimestampData take(
       ConsumerRecord<byte[], byte[]> record,
       int history,
+      boolean firstLoad,
       @Nullable TimestampData newest,
       List<Change> changes) {
     if (writer == null) {
@@ -57,6 +61,8 @@ public final class CommandIntake implements Intake {
     writer.start();
     writer.set(0, record.key());
     writer.set(1, record.value());
+    writer.set(
+        2, firstLoad && record.timestamp() >= 0 ? record.timestamp() : SessionCommand.JUST_NOW);
     changes.add(
         new Change(
             Change.Kind.PUT, writer.toBytes(), record.partition(), record.offset(), history));
@@ -69,27 +75,25 @@ public final class CommandIntake implements Intake {
     return step.chain(
         "decode",
         records.changes(),
-        records
-            .changes()
-            .transform("decode", SessionCommand.TYPE, new Decode(step.name(), format)));
+        records.changes().transform("decode", SessionCommand.TYPE, new Decode(step, format)));
   }
 
   private static final class Decode extends AbstractStreamOperator<SessionCommand>
       implements OneInputStreamOperator<Change, SessionCommand> {
     private static final long serialVersionUID = 1L;
 
-    private final String table;
+    private final LiveStep step;
     private final SessionFormat format;
 
-    Decode(String table, SessionFormat format) {
-      this.table = table;
+    Decode(LiveStep step, SessionFormat format) {
+      this.step = step;
       this.format = format;
     }
 
     @Override
     public void processElement(StreamRecord<Change> element) {
       Change record = element.getValue();
-      if (record.kind() == Change.Kind.LOADED) {
+      if (record.kind() == Change.Kind.LOADED || !step.takes(record)) {
         return;
       }
       BinaryRowData row = Rows.wrap(record.row(), RECORDS.width());
@@ -103,17 +107,18 @@ public final class CommandIntake implements Intake {
         }
         command =
             SessionCommand.of(
-                session,
-                value == null ? null : format.readCommand(value),
-                record.partition(),
-                record.offset());
+                    session,
+                    value == null ? null : format.readCommand(value),
+                    record.partition(),
+                    record.offset())
+                .sentAt(row.getLong(2));
       } catch (UserException e) {
         output.collect(
             Reject.TAG,
             new StreamRecord<>(
                 new Reject(
                     e.getMessage(),
-                    table,
+                    step.name(),
                     record.partition(),
                     record.offset(),
                     session,

@@ -17,6 +17,7 @@ public interface Intake extends Serializable {
   /**
    * Adds a record's changes to a list, or none if the record is refused.
    *
+   * @param firstLoad whether the topic held it when the table was first read, or read again
    * @param newest the newest event time of the record's partition so far
    * @return the newest event time of the partition after it
    * @throws UserException if the record is a reject
@@ -25,6 +26,7 @@ public interface Intake extends Serializable {
   @Nullable TimestampData take(
       ConsumerRecord<byte[], byte[]> record,
       int history,
+      boolean firstLoad,
       @Nullable TimestampData newest,
       List<Change> changes)
       throws IOException;

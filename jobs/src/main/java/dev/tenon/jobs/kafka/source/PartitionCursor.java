@@ -98,7 +98,9 @@ final class PartitionCursor implements SourceClock.Partition {
       throws InterruptedException {
     while (true) {
       try {
-        return input.intake().take(record, passes.get(0).history(), newest, changes);
+        return input
+            .intake()
+            .take(record, passes.get(0).history(), record.offset() < loadEnd, newest, changes);
       } catch (IOException e) {
         LOG.warn(
             "{} waits: {}",

@@ -97,6 +97,7 @@ public final class RowIntake implements Intake {
   public @Nullable TimestampData take(
       ConsumerRecord<byte[], byte[]> record,
       int history,
+      boolean firstLoad,
       @Nullable TimestampData newest,
       List<Change> changes)
       throws IOException {

@@ -1,9 +1,16 @@
 package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.status.Flow;
+import dev.tenon.jobs.status.PipelineStatus;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.Times;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.accumulators.IntCounter;
@@ -12,16 +19,21 @@ import org.apache.flink.connector.kafka.source.metrics.KafkaSourceReaderMetrics;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.flink.runtime.metrics.MetricNames;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * What a source subtask shows of itself: the metrics of Flink's Kafka connector, under its names,
- * and which partitions are stalled.
+ * which partitions are stalled, and its part of the status.
  */
 final class SourceMetrics {
   private static final Logger LOG = LoggerFactory.getLogger(SourceMetrics.class);
+  private static final DateTimeFormatter MILLIS =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
 
   private final TopicInput input;
   private final RuntimeContext task;
@@ -29,6 +41,7 @@ final class SourceMetrics {
   private final MetricGroup own;
   private final KafkaSourceReaderMetrics connector;
   private final Map<Integer, PartitionReport> partitions = new ConcurrentHashMap<>();
+  private final Map<Integer, Long> movedAt = new ConcurrentHashMap<>();
   private volatile long fetchLag;
   private volatile long watermark = Long.MIN_VALUE;
 
@@ -61,6 +74,30 @@ final class SourceMetrics {
     return partitions.values();
   }
 
+  List<PipelineStatus.Partition> status() {
+    return partitions.values().stream()
+        .map(
+            read ->
+                new PipelineStatus.Partition(
+                    read.partition(),
+                    read.offset(),
+                    read.behind(),
+                    movedAt.getOrDefault(read.partition(), 0L),
+                    read.flow(),
+                    printed(read.time())))
+        .toList();
+  }
+
+  /** With all its digits, so that texts compare as times do. */
+  private @Nullable String printed(long time) {
+    TableSchema schema = input.intake().schema();
+    if (schema.time() == null || time == Long.MIN_VALUE) {
+      return null;
+    }
+    LogicalType type = schema.column(schema.position(schema.time(), "take the time from")).type();
+    return MILLIS.format(Instant.ofEpochMilli(time)) + (Times.isZoned(type) ? "Z" : "");
+  }
+
   void committed(Map<TopicPartition, Long> offsets) {
     connector.recordSucceededCommit();
     offsets.forEach(connector::recordCommittedOffset);
@@ -83,7 +120,11 @@ final class SourceMetrics {
   private void show(PartitionReport now) {
     int number = now.partition();
     TopicPartition partition = new TopicPartition(input.topic(), number);
-    PartitionReport before = partitions.put(number, now);
+    PartitionReport before = partitions.get(number);
+    if (before == null || before.offset() != now.offset()) {
+      movedAt.put(number, System.currentTimeMillis());
+    }
+    partitions.put(number, now);
     if (before == null) {
       connector.registerTopicPartition(partition);
       MetricGroup gauges = own.addGroup("partition", Integer.toString(number));

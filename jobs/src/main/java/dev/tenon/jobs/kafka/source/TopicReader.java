@@ -1,6 +1,7 @@
 package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.status.SourceRegistry;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -50,6 +51,9 @@ final class TopicReader implements SourceReader<Readings, TopicSplit> {
       clock = hold(new SourceClock(timing, seat, brokers.ends()));
     }
     metrics = new SourceMetrics(input, task, context.metricGroup());
+    hold(SourceRegistry.lease(task.getJobInfo().getJobId()))
+        .get()
+        .register(input.step().name(), context.getIndexOfSubtask(), metrics::status);
     commits =
         new OffsetCommits(brokers.topics(), "tenon." + task.getJobInfo().getJobName(), metrics);
     fetcher = new TopicFetcher(input, brokers, clock);

@@ -220,7 +220,7 @@ class RecordFormatsTest {
     assertThat(format.value(new Reject("bad", "prices", 0, 0, null, quotes, quotes)))
         .hasSizeLessThan(1_000_000)
         .asString(UTF_8)
-        .endsWith("\"truncated\":true}");
+        .contains("\"truncated\":true");
   }
 
   private static byte[] singleObject(long fingerprint) {
