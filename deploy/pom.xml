@@ -68,6 +68,16 @@
                   <include>org.brotli:*</include>
                   <include>io.airlift:*</include>
                   <include>commons-pool:*</include>
+                  <include>org.apache.arrow:*</include>
+                  <include>com.google.flatbuffers:*</include>
+                  <include>org.dhatim:*</include>
+                  <include>com.github.rzymek:*</include>
+                  <include>com.fasterxml:aalto-xml</include>
+                  <include>org.codehaus.woodstox:*</include>
+                  <include>org.apache.commons:commons-compress</include>
+                  <include>org.apache.commons:commons-lang3</include>
+                  <include>commons-io:*</include>
+                  <include>commons-codec:*</include>
                   <include>de.siegmar:*</include>
                   <include>info.picocli:*</include>
                   <include>org.jline:*</include>

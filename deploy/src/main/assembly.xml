@@ -35,6 +35,21 @@
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
       <scope>runtime</scope>
+      <!-- The larger parts of the job jar, which bin/tenon puts on the class path too. -->
+      <excludes>
+        <exclude>dev.tenon:tenon-schemas</exclude>
+        <exclude>dev.tenon:tenon-operators</exclude>
+        <exclude>dev.tenon:tenon-jobs</exclude>
+        <exclude>org.apache.kafka:kafka-clients</exclude>
+        <exclude>org.apache.avro:*</exclude>
+        <exclude>org.apache.parquet:*</exclude>
+        <exclude>org.apache.hadoop:*</exclude>
+        <exclude>org.apache.arrow:*</exclude>
+        <exclude>com.github.luben:*</exclude>
+        <exclude>org.xerial.snappy:*</exclude>
+        <exclude>org.locationtech.jts:*</exclude>
+        <exclude>com.fasterxml.jackson.core:*</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -16,6 +16,8 @@ options=(
   # The JVM's own warnings would go to standard output, among the rows.
   -Xlog:disable -XX:+DisplayVMOutputToStderr
   --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
+  # For Arrow.
+  --add-opens=java.base/java.nio=ALL-UNNAMED
   -Dfile.encoding=UTF-8 "-Dtenon.home=$home" "-Dtenon.job-jar=$job_jar"
   -cp "$classpath${TENON_CLASSPATH:+:$TENON_CLASSPATH}"
 )

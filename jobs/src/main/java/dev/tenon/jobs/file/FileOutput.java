@@ -43,6 +43,7 @@ public final class FileOutput implements AutoCloseable {
   private final Destination destination;
   private final FileFormat format;
   private final Compression compression;
+  private final boolean piped;
   private final Scratch scratch;
   private @Nullable Assembly assembly;
   private @Nullable Location finished;
@@ -54,6 +55,7 @@ public final class FileOutput implements AutoCloseable {
     FileName name = FileName.of(Location.resolve(output.base(), output.path()).name());
     this.format = output.format() != null ? output.format() : formatOf(name);
     this.compression = name.compression();
+    this.piped = destination instanceof Destination.Stream || name.extension().equals("arrows");
     boolean packed = compression != Compression.NONE;
     if (packed && !Compressed.supports(compression)) {
       throw new UserException(
@@ -85,6 +87,11 @@ public final class FileOutput implements AutoCloseable {
   }
 
   private FileFormat formatOf(FileName name) {
+    if (name.extension().equals("xlsm")) {
+      throw new UserException(
+              "cannot write " + output.path() + ": a workbook is written without macros")
+          .hint("end it in xlsx");
+    }
     if (name.format().isEmpty() && !Set.of("", "txt").contains(name.extension()) && !isParts()) {
       throw new UserException("cannot tell the format of " + output.path() + " from its extension")
           .hint("end it in " + Formats.NAMES + ", or give one of these with --format");
@@ -106,8 +113,8 @@ public final class FileOutput implements AutoCloseable {
   public Typing typing() {
     return switch (format) {
       case CSV, TSV -> Typing.NEVER;
-      case JSONL -> Typing.WHERE_CLEAR;
-      case PARQUET, AVRO -> Typing.ALWAYS;
+      case JSONL, XLSX -> Typing.WHERE_CLEAR;
+      case PARQUET, AVRO, ARROW -> Typing.ALWAYS;
     };
   }
 
@@ -133,7 +140,11 @@ public final class FileOutput implements AutoCloseable {
     if (isOnTerminal() && output.format() == null) {
       return new Assembly.Shown(directory, table);
     }
-    Encoding encoding = Formats.of(format).encoding(table);
+    Encoding encoding =
+        piped ? Formats.of(format).streamEncoding(table) : Formats.of(format).encoding(table);
+    if (encoding instanceof Encoding.Single single && !isParts()) {
+      return new Assembly.Replayed(directory, single);
+    }
     if (encoding instanceof Encoding.Sequential text) {
       Encoding.Sequential packed =
           compression == Compression.NONE ? text : new Compressed(text, compression);

@@ -6,5 +6,7 @@ public enum FileFormat {
   TSV,
   JSONL,
   PARQUET,
-  AVRO
+  AVRO,
+  ARROW,
+  XLSX
 }

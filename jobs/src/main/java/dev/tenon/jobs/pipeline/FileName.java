@@ -42,6 +42,8 @@ public record FileName(String stem, String extension, Compression compression) {
           case "jsonl", "ndjson", "json" -> FileFormat.JSONL;
           case "parquet", "pq", "parq" -> FileFormat.PARQUET;
           case "avro" -> FileFormat.AVRO;
+          case "arrow", "arrows", "feather", "ipc" -> FileFormat.ARROW;
+          case "xlsx", "xlsm" -> FileFormat.XLSX;
           default -> null;
         });
   }

@@ -166,7 +166,7 @@ class FileOutputTest {
             "it is a file",
             "in.csv/x.csv",
             "in.csv is not a directory",
-            "out.xlsx",
+            "out.orc",
             "--format",
             "out.parquet.gz",
             "compression")

@@ -3,7 +3,6 @@ package dev.tenon.jobs.file.avro;
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.Part;
-import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.schemas.TableSchema;
@@ -36,7 +35,8 @@ public final class AvroFormat implements Format {
       long rows = pieces.stream().mapToLong(AvroPiece::rowCount).sum();
       // Blocks do not say how large they are unpacked; a number takes eight bytes in a row.
       long bytes = Math.max(file.size(), rows * Long.BYTES * schema.width());
-      return new AvroPart(schema, new BatchTable.Size(rows, bytes), metadata, List.copyOf(pieces));
+      return new Part.Fixed(
+          schema, new BatchTable.Size(rows, bytes), metadata, List.copyOf(pieces));
     } catch (UserException e) {
       throw e.at(file.label());
     }
@@ -53,15 +53,6 @@ public final class AvroFormat implements Format {
       return new DataFileReader<>(new Seekable(in, file.size()), new GenericDatumReader<>());
     } catch (RuntimeException e) {
       throw new UserException("the Avro header cannot be read: " + e.getMessage(), e);
-    }
-  }
-
-  private record AvroPart(
-      TableSchema schema, BatchTable.Size size, Map<String, String> metadata, List<Piece> all)
-      implements Part {
-    @Override
-    public List<Piece> pieces(RangeFilter filter) {
-      return all;
     }
   }
 

@@ -33,6 +33,12 @@ public sealed interface Encoding extends Serializable {
     }
   }
 
+  /** A format whose file takes all its rows from one writer. */
+  non-sealed interface Single extends Encoding {
+    /** Refuses a table with more rows than the format holds. */
+    void checkRows(long count);
+  }
+
   /** A format whose files have a structure of their own. */
   non-sealed interface Container extends Encoding {
     /** Writes one file with the rows of several that this encoding wrote, without decoding them. */

@@ -14,6 +14,11 @@ public interface Format {
   /** How a table is written. Refuses a table that the format cannot hold. */
   Encoding encoding(TableSchema table);
 
+  /** How it is written to a pipe, whose reader cannot look at the end first. */
+  default Encoding streamEncoding(TableSchema table) {
+    return encoding(table);
+  }
+
   /** A column's name, or one such as {@code column_3} if the file gives it none. */
   static String columnName(String given, int position) {
     return given.isBlank() ? "column_" + (position + 1) : given;

@@ -32,6 +32,16 @@ public interface Part {
   /** Stretches that hold the rows in order. Those that the filter rules out may be left out. */
   List<Piece> pieces(RangeFilter filter) throws IOException;
 
+  /** A file whose pieces are known once it is open, and which says nothing about their values. */
+  record Fixed(
+      TableSchema schema, BatchTable.Size size, Map<String, String> metadata, List<Piece> all)
+      implements Part {
+    @Override
+    public List<Piece> pieces(RangeFilter filter) {
+      return all;
+    }
+  }
+
   /** Judges a stretch of rows by what the file says about its values. */
   interface RangeFilter {
     RangeFilter NONE = (column, least, greatest) -> true;

@@ -47,7 +47,7 @@ public final class PandasMetadata {
             table.columns().stream()
                 .map(
                     column ->
-                        Times.isZoned(column.type())
+                        Times.isZoned(column.type()) && column.zone() == null
                             ? column.withZone(zone(entry(root, column.name())))
                             : column)
                 .toList()));

@@ -16,6 +16,7 @@ import dev.tenon.schemas.values.JsonPrinter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -46,20 +47,13 @@ public final class JsonLinesFormat implements Format {
             .<Piece>mapToObj(
                 i -> new JsonPiece(stretches.get(i), schema, nulls, surveys.get(i).rows()))
             .toList();
-    return new JsonPart(schema, new BatchTable.Size(whole.rows(), text.estimatedBytes()), pieces);
+    return new Part.Fixed(
+        schema, new BatchTable.Size(whole.rows(), text.estimatedBytes()), Map.of(), pieces);
   }
 
   @Override
   public Encoding encoding(TableSchema table) {
     return new JsonEncoding(new JsonPrinter(table), table.width());
-  }
-
-  private record JsonPart(TableSchema schema, BatchTable.Size size, List<Piece> all)
-      implements Part {
-    @Override
-    public List<Piece> pieces(RangeFilter filter) {
-      return all;
-    }
   }
 
   private record JsonEncoding(JsonPrinter printer, int width) implements Encoding.Sequential {

@@ -161,6 +161,23 @@ public sealed interface Assembly {
     }
   }
 
+  /** The client writes the rows in order. */
+  record Replayed(Location directory, Encoding.Single encoding) implements Assembly, Serializable {
+    @Override
+    public StagingSink.TaskFiles taskFiles() {
+      return task -> new BlockSpool.Writer(directory, task, null);
+    }
+
+    @Override
+    public void writeTo(OutputStream out) throws IOException {
+      List<BlockSpool.Entry> blocks = BlockSpool.inOrder(directory);
+      encoding.checkRows(BlockSpool.countRows(blocks));
+      try (Encoding.Writer writer = encoding.open(out)) {
+        BlockSpool.replay(blocks, writer);
+      }
+    }
+  }
+
   /** The rows are shown to a person, in order. */
   record Shown(Location directory, TableSchema table) implements Assembly, Serializable {
     @Override

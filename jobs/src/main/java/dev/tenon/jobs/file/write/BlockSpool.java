@@ -133,11 +133,20 @@ final class BlockSpool {
   static void replay(List<Entry> entries, Encoding.Writer writer) throws IOException {
     try (Reader reader = new Reader()) {
       for (Entry entry : entries) {
-        byte[] bytes = new byte[entry.length];
-        reader.read(entry, bytes);
-        writer.write(RowBlock.decode(bytes));
+        writer.write(reader.block(entry));
       }
     }
+  }
+
+  /** Of blocks that were kept as they are. */
+  static long countRows(List<Entry> entries) throws IOException {
+    long rows = 0;
+    try (Reader reader = new Reader()) {
+      for (Entry entry : entries) {
+        rows += reader.block(entry).rowCount();
+      }
+    }
+    return rows;
   }
 
   /** Copies blocks that were encoded. */
@@ -154,6 +163,12 @@ final class BlockSpool {
 
   private static final class Reader implements Closeable {
     private final Map<Location, FSDataInputStream> open = new HashMap<>();
+
+    RowBlock block(Entry entry) throws IOException {
+      byte[] bytes = new byte[entry.length];
+      read(entry, bytes);
+      return RowBlock.decode(bytes);
+    }
 
     void read(Entry entry, byte[] target) throws IOException {
       FSDataInputStream in = open.get(entry.file);

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the keys that say how to read a file, and their forms for one side of a command. */
 public final class ReadingSyntax {
-  static final String FORMATS = "csv|tsv|jsonl|parquet|avro";
+  static final String FORMATS = "csv|tsv|jsonl|parquet|avro|arrow|xlsx";
 
   public static final List<Key> KEYS =
       List.of(
