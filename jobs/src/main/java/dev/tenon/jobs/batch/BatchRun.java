@@ -92,14 +92,21 @@ public final class BatchRun {
           env = environment.get();
         }
       }
+      // An output may replace an input, so those are read again first.
+      List<String> nearMisses = Summary.nearMisses(pipeline, counts, planner);
       boolean whole = outputs.commit();
       Summary summary =
           new Summary(
-              pipeline, planner.inputs(), counts, Duration.ofNanos(System.nanoTime() - started));
+              pipeline,
+              planner.inputs(),
+              planner.notes(),
+              counts,
+              Duration.ofNanos(System.nanoTime() - started));
       if (reportFile != null) {
         reportFile.write(new Report(summary).content());
       }
       if (whole) {
+        nearMisses.forEach(terminal::warn);
         summary.print(terminal);
       }
     }

@@ -4,6 +4,7 @@ import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.BatchOutputs;
+import dev.tenon.jobs.plan.BatchPlanner;
 import dev.tenon.jobs.plan.CountRows;
 import dev.tenon.jobs.plan.PlannedInput;
 import dev.tenon.jobs.run.Terminal;
@@ -14,9 +15,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** What a finished job read, matched and wrote, and the closing lines that say so. */
-record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Duration elapsed) {
+record Summary(
+    Pipeline pipeline,
+    List<PlannedInput> inputs,
+    List<String> notes,
+    Counts counts,
+    Duration elapsed) {
   private static final int MOST_INPUTS_LISTED = 6;
 
   void print(Terminal terminal) {
@@ -50,6 +57,7 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
     } else {
       lines.add("read " + rowsIn(inputs) + " from " + inputs.size() + " inputs" + skipped(inputs));
     }
+    lines.addAll(notes);
     for (TableDefinition join : joins()) {
       List<String> sides = join.step().inputs();
       for (int right = 1; right < sides.size(); right++) {
@@ -66,6 +74,31 @@ record Summary(Pipeline pipeline, List<PlannedInput> inputs, Counts counts, Dura
         lines.remove(lines.size() - 1)
             + String.format(Locale.ROOT, " in %.1f s", elapsed.toMillis() / 1e3));
     lines.forEach(terminal::say);
+  }
+
+  /**
+   * For each pair of joined files with unmatched rows, a key that only its spelling kept from a
+   * match.
+   */
+  static List<String> nearMisses(Pipeline pipeline, Counts counts, BatchPlanner planner) {
+    List<String> warnings = new ArrayList<>();
+    for (TableDefinition table :
+        pipeline.withInputs(pipeline.outputs().stream().map(Output::table).toList())) {
+      if (table.step() instanceof Step join && join.unmatched() != Step.Unmatched.NONE) {
+        for (int right = 1; right < join.inputs().size(); right++) {
+          String counted = Step.countedAs(table.name(), right);
+          Optional<String> miss =
+              counts.of(counted, Tally.What.UNMATCHED_LEFT) > 0
+                  ? planner.nearMiss(join, 0, right)
+                  : Optional.empty();
+          if (miss.isEmpty() && counts.of(counted, Tally.What.UNMATCHED_RIGHT) > 0) {
+            miss = planner.nearMiss(join, right, 0);
+          }
+          miss.ifPresent(warnings::add);
+        }
+      }
+    }
+    return warnings;
   }
 
   private List<TableDefinition> tables() {

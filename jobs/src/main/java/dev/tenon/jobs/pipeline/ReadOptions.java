@@ -52,28 +52,6 @@ public record ReadOptions(
       Pattern.compile(
           "(?<![\\w\"-])--(?=(input-format|delimiter|encoding|null|type|time-format|timezone|header|no-header|names|sheet|rename)\\b)");
 
-  public ReadOptions(
-      @Nullable FileFormat format,
-      @Nullable Character delimiter,
-      String encoding,
-      List<String> nulls,
-      Map<String, LogicalType> types,
-      @Nullable String timeFormat,
-      @Nullable ZoneId zone) {
-    this(
-        format,
-        delimiter,
-        encoding,
-        nulls,
-        types,
-        timeFormat,
-        zone,
-        DEFAULT.header,
-        null,
-        Map.of(),
-        null);
-  }
-
   /**
    * The rows that name the columns.
    *

@@ -16,10 +16,12 @@ import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Latest;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
+import dev.tenon.operators.concat.ConcatStep;
 import dev.tenon.operators.plan.BatchContext;
 import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.SchemaDrift;
 import dev.tenon.schemas.text.Typing;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,6 +52,7 @@ public final class BatchPlanner implements AutoCloseable {
   private final List<PlannedInput> inputs = new ArrayList<>();
   private final Map<Reading, BatchTable> tables = new HashMap<>();
   private final Map<String, TablePlan> plans = new LinkedHashMap<>();
+  private final List<String> notes = new ArrayList<>();
   private final FileTables files;
   private final TypeDemand demand;
   private final long sourceBytes;
@@ -122,6 +125,7 @@ public final class BatchPlanner implements AutoCloseable {
     guesses = Set.copyOf(allowed);
     tables.clear();
     plans.clear();
+    notes.clear();
     files.startOver();
   }
 
@@ -154,6 +158,18 @@ public final class BatchPlanner implements AutoCloseable {
   /** The files and topics that the tables planned so far read, in order. */
   public List<PlannedInput> inputs() {
     return inputs;
+  }
+
+  /** What the steps planned so far have to say in a summary. */
+  public List<String> notes() {
+    return notes;
+  }
+
+  /**
+   * A warning, if a key of one of a join's files fails to match another's only for its spelling.
+   */
+  public Optional<String> nearMiss(Step join, int unmatched, int other) {
+    return files.nearMiss(join, unmatched, other);
   }
 
   /** How the tables planned so far are made, each after its inputs. */
@@ -271,7 +287,12 @@ public final class BatchPlanner implements AutoCloseable {
 
     @Override
     public BatchInputs inputs() {
-      return many(step.inputs());
+      BatchInputs many = many(step.inputs());
+      if (step instanceof ConcatStep) {
+        SchemaDrift.describe(many.inputs().stream().map(BatchInputs.Input::schema).toList())
+            .forEach(line -> notes.add(place().isEmpty() ? line : name() + ": " + line));
+      }
+      return many;
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.tenon.jobs.file.FileScan;
 import dev.tenon.jobs.file.FileSource;
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.infer.EpochScan;
+import dev.tenon.jobs.file.infer.NearMisses;
 import dev.tenon.jobs.file.infer.OtherInputs;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -33,6 +34,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -114,6 +116,32 @@ final class FileTables implements AutoCloseable {
                   .collect(Collectors.toMap(name -> name, name -> ColumnNeeds.NONE)));
     }
     return named;
+  }
+
+  /** See {@link NearMisses}. The sides are places among the join's inputs. */
+  Optional<String> nearMiss(Step join, int unmatched, int other) {
+    try {
+      return keys(join, unmatched)
+          .flatMap(one -> keys(join, other).flatMap(two -> NearMisses.describe(one, two)));
+    } catch (UserException changedSinceTheJobReadIt) {
+      return Optional.empty();
+    }
+  }
+
+  private Optional<NearMisses.Spellings> keys(Step join, int side) {
+    TableDefinition table = pipeline.table(join.inputs().get(side));
+    if (!(table.step() instanceof FileTable)
+        || !table.select().stream().allMatch(item -> item.text().matches("[\\w*]+"))) {
+      return Optional.empty();
+    }
+    FileInput input = open(table.name(), FileInput.Grouping.ONE_TABLE).get(0);
+    ColumnNeeds needs = join.needs(ColumnNeeds.NONE, () -> ColumnNeeds.NONE).get(side);
+    return Optional.of(
+        NearMisses.read(
+            input.label(),
+            input.layout(),
+            input.types(),
+            column -> needs.typing(column) == Typing.ALWAYS));
   }
 
   /** Refuses a step whose times, read from files as plain numbers, count in different units. */

@@ -125,4 +125,38 @@ class VendorFilesTest {
     assertThat(dir.output("join a.csv b.csv --on id")).isEqualTo("id,0.5,n\n1,2.5,x\n");
     assertThat(dir.refusal("concat a.csv")).contains("a.csv:1", "--header");
   }
+
+  @Test
+  void pointsOutAKeyThatMissesOnlyByLetterCaseOrSpaces() {
+    dir.with("l.csv", "ts,ric\n1,VOD\n2,bp \n")
+        .with("r.csv", "ts,ric\n1,VOD\n1,BP\n1,Rio\n")
+        .with("all.csv", "ric\nVOD\nBP\nRIO\n");
+    assertThat(dir.run("asof l.csv r.csv --on ts --by ric").err())
+        .contains("\"bp \" in l.csv would match \"BP\" in r.csv", "letter case");
+    assertThat(dir.run("join r.csv all.csv --on ric -o all.csv").err())
+        .contains("\"Rio\" in r.csv would match \"RIO\" in all.csv");
+    assertThat(dir.run("join l.csv r.csv --on ts").err()).doesNotContain("letter case");
+  }
+
+  @Test
+  void saysWhichInputsOfAConcatDifferAndWidensTheirListsAndStructs() {
+    dir.with("a.jsonl", "{\"xs\": [1], \"s\": {\"n\": 1}, \"old\": 1}")
+        .with("b.jsonl", "{\"xs\": [0.5], \"s\": {\"t\": \"x\", \"n\": 5000000000}, \"new\": 2}");
+    dir.output("concat a.jsonl --type xs=ARRAY<INT> --type 's=ROW<n INT>' -o a.parquet");
+    dir.output(
+        "concat b.jsonl --type xs=ARRAY<DOUBLE> --type 's=ROW<t STRING, n BIGINT>' -o b.parquet");
+    Workdir.Outcome both = dir.run("concat a.parquet b.parquet --format jsonl");
+    assertThat(both.out())
+        .isEqualTo(
+            """
+        {"xs":[1.0],"s":{"n":1,"t":null},"old":1,"new":null}
+        {"xs":[0.5],"s":{"n":5000000000,"t":"x"},"old":null,"new":2}
+        """);
+    assertThat(both.err())
+        .contains(
+            "b.parquet differs from a.parquet: adds new; lacks old; has xs as ARRAY<DOUBLE> and not ARRAY<INT>");
+    dir.output("concat a.jsonl --type xs=ARRAY<STRING> -o texts.parquet");
+    assertThat(dir.refusal("concat a.parquet texts.parquet"))
+        .contains("\"xs\"", "a.parquet", "texts.parquet");
+  }
 }

@@ -1,6 +1,5 @@
 package dev.tenon.jobs.pipeline.syntax;
 
-import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.ReadOptions;
@@ -14,19 +13,13 @@ import dev.tenon.schemas.syntax.Section;
 import dev.tenon.schemas.syntax.TimeKeys;
 import dev.tenon.schemas.syntax.Value;
 import dev.tenon.schemas.text.NumberText;
-import dev.tenon.schemas.text.Punctuation;
-import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.WrittenTime;
-import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.flink.table.types.logical.LogicalType;
 
 /** Reads the keys of file and Kafka tables. */
 final class SourceSyntax {
@@ -37,10 +30,11 @@ final class SourceSyntax {
       throw keys.refusal("give format or input-format, not both");
     }
     ReadOptions options =
-        reading(
+        ReadingSyntax.read(
             keys,
             keys.has("format") ? "format" : "input-format",
-            keys.has("columns") ? keys.entries("columns") : List.of());
+            keys.has("columns") ? keys.entries("columns") : List.of(),
+            null);
     SourceFilter filter = filter(keys, SourceSyntax::timeOrNumber);
     if (!keys.has("time") && (filter.timeRange() != null || filter.asOf() != null)) {
       throw keys.refusal("time-range and as-of need the table's time column: add time: COLUMN");
@@ -60,21 +54,6 @@ final class SourceSyntax {
         keys.textOrNull("series"),
         filter,
         refresh);
-  }
-
-  static ReadOptions reading(Section keys, String formatKey, List<Value.Entry> columns) {
-    Map<String, LogicalType> types = TypeSyntax.columns(columns);
-    types.putAll(TypeSyntax.columns(keys.entries("type")));
-    return new ReadOptions(
-        keys.has(formatKey) ? keys.choice(formatKey, FileFormat.CSV) : null,
-        keys.optional("delimiter", SourceSyntax::delimiter).orElse(null),
-        keys.optional("encoding", SourceSyntax::encoding).orElse("UTF-8"),
-        keys.items("null").stream().map(item -> Objects.toString(item.text(), "null")).toList(),
-        types,
-        keys.optional("time-format", text -> new TextHints(text, null, Punctuation.UNKNOWN))
-            .map(TextHints::timeFormat)
-            .orElse(null),
-        TimeKeys.zone(keys));
   }
 
   static KafkaTable kafka(Section keys, Folder folder) {
@@ -176,27 +155,5 @@ final class SourceSyntax {
           .hint("rows count from 0");
     }
     return Long.parseLong(text);
-  }
-
-  private static char delimiter(String text) {
-    if (text.equals("\\t") || text.equalsIgnoreCase("tab")) {
-      return '\t';
-    }
-    if (text.length() != 1 || "\"\r\n".contains(text)) {
-      throw new UserException(
-          "a delimiter is one character, or tab, not " + UserException.quote(text));
-    }
-    return text.charAt(0);
-  }
-
-  private static String encoding(String name) {
-    try {
-      return Charset.forName(
-              name.replaceFirst("(?i)^latin-1$", "latin1").replaceFirst("(?i)-sig$", ""))
-          .name();
-    } catch (IllegalArgumentException e) {
-      throw new UserException("there is no encoding " + UserException.quote(name), e)
-          .hint("common ones are UTF-8, UTF-16, windows-1252 and ISO-8859-1");
-    }
   }
 }
