@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -22,11 +21,17 @@ import org.apache.kafka.common.errors.PolicyViolationException;
 
 /** How records leave a topic: by age, by compaction, or on request. The topic itself stays. */
 public record TopicCleanup(Topics topics, String topic) {
-  /** Whether the topic drops a key's last record by age or size, as far as the user may know. */
+  /**
+   * Whether the topic may drop a key's last record by age, as far as the user may know. One that is
+   * itself set to keep all its history does not, whatever becomes of the brokers' defaults.
+   */
   public boolean expiresRows() {
     return policy().filter(policy -> !policy.contains(CLEANUP_POLICY_COMPACT)).isPresent()
-        && !Stream.of(TopicConfig.RETENTION_MS_CONFIG, TopicConfig.RETENTION_BYTES_CONFIG)
-            .allMatch(limit -> topics.setting(topic, limit).equals(Optional.of("-1")));
+        && topics
+            .entry(topic, TopicConfig.RETENTION_MS_CONFIG)
+            .filter(limit -> limit.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
+            .filter(limit -> limit.value().equals("-1"))
+            .isEmpty();
   }
 
   /** Whether the user may see how the topic is cleaned. */

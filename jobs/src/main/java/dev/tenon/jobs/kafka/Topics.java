@@ -16,6 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -151,6 +152,10 @@ public final class Topics implements AutoCloseable {
 
   /** One of a topic's settings; empty if the user may not read them. */
   public Optional<String> setting(String topic, String name) {
+    return entry(topic, name).map(ConfigEntry::value);
+  }
+
+  Optional<ConfigEntry> entry(String topic, String name) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     try {
       Config settings =
@@ -158,7 +163,7 @@ public final class Topics implements AutoCloseable {
                   "read the settings of topic " + topic,
                   admin.describeConfigs(List.of(resource)).all())
               .get(resource);
-      return Optional.of(requireNonNull(settings).get(name).value());
+      return Optional.of(requireNonNull(settings).get(name));
     } catch (UserException e) {
       if (e.getCause() instanceof AuthorizationException) {
         return Optional.empty();

@@ -274,15 +274,18 @@ final class Edits {
     if (old == null || fate == Fate.REBUILT) {
       int rebuilt = old == null ? 0 : generation;
       return new Lineage.Part(
-          part.definition(), generation, generation, rebuilt, 0, null, List.of());
+          part.definition(), generation, generation, rebuilt, 0, 0, null, List.of());
     }
     // A replay keeps its uids, since the old state says which rows have gone out.
-    boolean dropsState = fate == Fate.REFILLED && part.recall() != Recall.REPLAYS;
+    boolean replays =
+        replayed.contains(name) || (fate == Fate.REFILLED && part.recall() == Recall.REPLAYS);
+    boolean dropsState = fate == Fate.REFILLED && !replays;
     return new Lineage.Part(
         part.definition(),
-        fate == Fate.REFILLED || replayed.contains(name) ? generation : old.born(),
+        replays || dropsState ? generation : old.born(),
         resends(name) ? generation : old.resend(),
         dropsState ? generation : old.rebuilt(),
+        replays ? generation : old.replayed(),
         fate.altersRows() ? generation : old.edited(),
         old.topicId(),
         old.firsts());

@@ -62,13 +62,14 @@ final class KeepLineage extends RichMapFunction<Reject, Reject> implements Check
     time = context.getOperatorStateStore().getListState(timeDescriptor());
     boolean isFirstRun = context.getRestoredCheckpointId().orElse(-1) == plannedFrom;
     // A cluster with high availability may restore a checkpoint that the plan never saw.
+    boolean isOwn = context.isRestored();
     for (String stored : state.get()) {
-      if (!isFirstRun && !stored.equals(json)) {
-        throw new SuppressRestartsException(
-            new UserException(
-                    "the cluster restored a checkpoint other than the one that the job was planned for")
-                .hint("name that checkpoint with --from-savepoint"));
-      }
+      isOwn &= stored.equals(json);
+    }
+    if (!isFirstRun && !isOwn) {
+      throw new SuppressRestartsException(
+          new UserException("the cluster did not restore the state that the job was planned for")
+              .hint("name the checkpoint to go on from with --from-savepoint"));
     }
     if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
       lease =

@@ -132,13 +132,14 @@ final class Launch {
         new Lineage(Lineage.LAYOUT, plan.generation(), setting(), plan.parts(), targets);
     boolean locked = directory.isLocked() && lineage.setting().embedded();
     options.checkpointTo(run);
+    options.restore(origin);
     StreamGraph graph =
         LivePlanner.build(
             pipeline,
             options.env(),
             bind(plan, outputs),
             new KeepLineage(lineage, stored, takeover, locked)::after);
-    graph.setSavepointRestoreSettings(options.restoring(origin));
+
     // A kill may come before any task runs.
     if (!options.isRunAgainOnFailover()) {
       directory.record(run, takeover.record());

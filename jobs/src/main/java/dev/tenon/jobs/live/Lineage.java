@@ -61,15 +61,16 @@ record Lineage(
       int born,
       int resend,
       int rebuilt,
+      int replayed,
       int edited,
       @Nullable String topicId,
       List<Long> firsts) {
     LiveStep step(String name) {
-      return new LiveStep(name, born, resend, rebuilt);
+      return new LiveStep(name, born, resend, rebuilt, replayed);
     }
 
     Part reading(@Nullable String id, List<Long> offsets) {
-      return new Part(definition, born, resend, rebuilt, edited, id, offsets);
+      return new Part(definition, born, resend, rebuilt, replayed, edited, id, offsets);
     }
   }
 

@@ -30,7 +30,6 @@ import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
 import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -255,16 +254,19 @@ public final class LiveOptions {
    * A savepoint of the user's stays as it is. Flink deletes the state directory's own once it is
    * obsolete. The lineage has vouched for the state that is left behind.
    */
-  SavepointRestoreSettings restoring(Origin origin) {
+  void restore(Origin origin) {
+    // Flink's executors take these from the configuration, whatever the job's graph says.
+    Configuration config = (Configuration) env.getConfiguration();
     StoredState stored = origin.stored();
-    return stored == null
-        ? SavepointRestoreSettings.none()
-        : SavepointRestoreSettings.forPath(
-            stored.path(),
-            true,
-            stored.path().equals(origin.savepoint())
-                ? env.getConfiguration().get(StateRecoveryOptions.RESTORE_MODE)
-                : RecoveryClaimMode.CLAIM);
+    if (stored == null) {
+      config.removeConfig(StateRecoveryOptions.SAVEPOINT_PATH);
+      return;
+    }
+    config.set(StateRecoveryOptions.SAVEPOINT_PATH, stored.path());
+    config.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);
+    if (!stored.path().equals(origin.savepoint())) {
+      config.set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.CLAIM);
+    }
   }
 
   /** The options that the user chose, for the batch jobs that stage the tables that end. */

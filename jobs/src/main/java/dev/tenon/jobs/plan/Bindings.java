@@ -37,8 +37,7 @@ public record Bindings(
   /** Expressions that were edited meet their table's history for the first time. */
   LiveStep expressions(String part) {
     LiveStep step = step(part);
-    int born = Math.max(step.born(), edited.getOrDefault(part, 0));
-    return new LiveStep(part, born, step.resend(), step.rebuilt());
+    return step.bornIn(Math.max(step.born(), edited.getOrDefault(part, 0)));
   }
 
   /** A part's definition in the state that is restored; empty if it is not there. */

@@ -52,23 +52,30 @@ final class Versions {
     stamp = table.isSameAs(current) ? refresh.stamp() : "";
     while (true) {
       Thread.sleep(requireNonNull(refresh.file().refresh()).toMillis());
-      try {
-        Version version = look(refresh);
-        complaint = "";
-        if (version != null) {
-          found.accept(version);
-        }
-      } catch (UserException | IOException | UncheckedIOException e) {
-        if (Thread.interrupted()) {
-          throw new InterruptedException();
-        }
-        failures.inc();
-        String line = "%s keeps its old rows: %s".formatted(name, e.getMessage());
-        if (!line.equals(complaint)) {
-          complaint = line;
-          LOG.warn(Terminal.printable(line.replaceAll("\n\\s*", "; ")));
-        }
+      Version version = next(refresh);
+      if (version != null) {
+        found.accept(version);
       }
+    }
+  }
+
+  /** Null if the file has the same rows, is being written, or cannot be read. */
+  @Nullable Version next(StagedTable.Refresh refresh) throws InterruptedException {
+    try {
+      Version version = look(refresh);
+      complaint = "";
+      return version;
+    } catch (UserException | IOException | UncheckedIOException e) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+      failures.inc();
+      String line = "%s keeps its old rows: %s".formatted(name, e.getMessage());
+      if (!line.equals(complaint)) {
+        complaint = line;
+        LOG.warn(Terminal.printable(line.replaceAll("\n\\s*", "; ")));
+      }
+      return null;
     }
   }
 

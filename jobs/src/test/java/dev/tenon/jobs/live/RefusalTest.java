@@ -55,6 +55,7 @@ class RefusalTest {
           flink: {execution.checkpointing.unaligned.enabled: true}                          | unaligned.enabled
           flink: {execution.checkpointing.mode: AT_LEAST_ONCE}                              | set it to EXACTLY_ONCE
           flink: {execution.checkpointing.interval: 0s}                                     | Checkpoint interval
+          checkpoint-every: 20min                                                           | transactions would expire
           flink: {pipeline.max-parallelism: 1}                                              | a parallelism of 2
           """)
   void aJobThatWouldBreakAPromiseIsRefused(String section, String cause, @TempDir Path folder)

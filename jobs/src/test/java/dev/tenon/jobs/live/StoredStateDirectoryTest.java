@@ -51,7 +51,7 @@ class StoredStateDirectoryTest {
 
   @ParameterizedTest
   @ValueSource(strings = {STOPPED, KILLED})
-  void everyKindOfStateGoesOnAtAnotherParallelism(String name, @TempDir Path folder)
+  void everyKindOfStateGoesOnAtAnotherParallelismAndCanBeEdited(String name, @TempDir Path folder)
       throws Exception {
     StoredArchive.unpack("0.1.0-every-kind.zip", folder);
     try (DevelopmentBroker broker = StoredArchive.broker(folder);
@@ -100,6 +100,22 @@ class StoredStateDirectoryTest {
           "{'id':4,'bid':20}");
       assertThat(desk.values("rejects")).isEmpty();
       assertThat(desk.said()).contains("resumed");
+
+      desk.stop();
+      Files.writeString(folder.resolve("names.csv"), "ric,name\nA,Alpha\nB,Bravo\n");
+      Path pipeline = folder.resolve("pipeline.yaml");
+      Files.writeString(
+          pipeline,
+          Files.readString(pipeline)
+              .replace("bid > 10", "bid > 11")
+              .replace("sector, name]", "name]"));
+      desk.start();
+      desk.awaitRows("liquid", "{'ric':'B','bid':20}");
+      desk.awaitRows(
+          "named",
+          "{'id':1,'bid':11,'name':'Alpha'}",
+          "{'id':2,'bid':20,'name':'Bravo'}",
+          "{'id':3,'bid':11,'name':'Alpha'}");
     }
   }
 

@@ -201,7 +201,7 @@ public record AsOfStep(List<String> inputs, List<AsOf> specs, boolean byTable) i
     return new LiveForm(
         new LiveResult(
             result, rejects.stream().reduce((some, more) -> some.union(more)).orElseThrow()),
-        Recall.NEVER,
+        result.isChanging() ? Recall.NEVER : Recall.REPLAYS,
         String.join("; then ", description));
   }
 

@@ -13,16 +13,23 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
  * @param resend the newest generation in which a consumer of the step was born. A step that has not
  *     yet done so sends its current rows again as {@link Change#history()} of that generation
  * @param rebuilt the generation in which its state was last dropped, or 0. It is part of the uids
+ * @param replayed the generation in which it last made its state again under the same uids, or 0
  */
-public record LiveStep(String name, int born, int resend, int rebuilt) implements Serializable {
+public record LiveStep(String name, int born, int resend, int rebuilt, int replayed)
+    implements Serializable {
   /** A step that has been in its job, with all its consumers, from the start. */
   public static LiveStep named(String name) {
-    return new LiveStep(name, 1, 1, 0);
+    return new LiveStep(name, 1, 1, 0, 0);
   }
 
   /** A step within this one, which sends its rows again as of another generation. */
   public LiveStep inner(String role, int innerResend) {
-    return new LiveStep(name + "/" + role, born, innerResend, rebuilt);
+    return new LiveStep(name + "/" + role, born, innerResend, rebuilt, replayed);
+  }
+
+  /** The same step as one that takes the history of another generation. */
+  public LiveStep bornIn(int generation) {
+    return new LiveStep(name, generation, resend, rebuilt, replayed);
   }
 
   /** Whether the step should take this change or pass it over. */

@@ -80,7 +80,7 @@ public record ResampleStep(List<String> inputs, Resample spec) implements Step {
   public LiveForm live(LiveContext context) {
     return new LiveForm(
         Resampling.live(context.step(), context.input(0), spec),
-        Recall.NEVER,
+        Recall.REPLAYS,
         Resampling.describeLive(spec));
   }
 }

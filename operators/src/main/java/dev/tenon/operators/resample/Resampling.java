@@ -76,13 +76,12 @@ public final class Resampling {
     BoundResample resample = BoundResample.of(step.name(), table.schema(), spec);
     TimedInput input = timedInput(table.name(), resample);
     SingleOutputStreamOperator<EventBlock> blocks = input.pack(step, "rows", table.changes());
+    ResampleOperator operator = new ResampleOperator(step.name(), resample, spec, input);
+    operator.runAs(step);
     SingleOutputStreamOperator<Change> bars =
         blocks
             .keyBy(EventBlock::key, Types.INT)
-            .transform(
-                step.name() + ": resample",
-                Change.TYPE,
-                new ResampleOperator(step.name(), resample, spec, input))
+            .transform(step.name() + ": resample", Change.TYPE, operator)
             .uid(step.uid("resample"));
     return new LiveResult(
         new LiveTable(step.name(), resample.result(), bars),

@@ -3,6 +3,7 @@ package dev.tenon.operators.timeline;
 import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LoadSignal;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.live.StrictWatermark;
 import dev.tenon.operators.rows.RowView;
@@ -14,6 +15,7 @@ import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.TimestampData;
@@ -39,6 +41,7 @@ final class Packer extends AbstractStreamOperator<EventBlock>
   private transient KeyBuffer key;
   private transient RowView view;
   private transient Alarm alarm;
+  private transient boolean history;
 
   Packer(LiveStep step, TimedInput input) {
     this.step = step;
@@ -57,8 +60,17 @@ final class Packer extends AbstractStreamOperator<EventBlock>
   @Override
   public void processElement(StreamRecord<Change> element) {
     Change change = element.getValue();
-    if (change.kind() == Change.Kind.LOADED || !step.takes(change)) {
+    if (change.kind() == Change.Kind.LOADED) {
+      sendAll();
+      LoadSignal.send(output);
       return;
+    }
+    if (!step.takes(change)) {
+      return;
+    }
+    if (history != (change.history() != 0)) {
+      sendAll();
+      history = !history;
     }
     BinaryRowData row = view.of(change.row());
     TimestampData time;
@@ -113,6 +125,10 @@ final class Packer extends AbstractStreamOperator<EventBlock>
     output.emitWatermarkStatus(status);
   }
 
+  /** A source's own word on its backlog must not pass for {@link LoadSignal}. */
+  @Override
+  public void processRecordAttributes(RecordAttributes attributes) {}
+
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) {
     sendAll();
@@ -132,6 +148,6 @@ final class Packer extends AbstractStreamOperator<EventBlock>
   }
 
   private void send(int shard) {
-    output.collect(new StreamRecord<>(new EventBlock(shard, blocks[shard].take())));
+    output.collect(new StreamRecord<>(new EventBlock(shard, blocks[shard].take(), history)));
   }
 }

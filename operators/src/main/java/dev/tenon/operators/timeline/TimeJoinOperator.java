@@ -63,6 +63,7 @@ public abstract class TimeJoinOperator extends TimelineOperator
    */
   public final LiveResult build(
       LiveStep step, String role, DataStream<Change> leftChanges, DataStream<Change> rightChanges) {
+    runAs(step);
     SingleOutputStreamOperator<EventBlock> leftBlocks = left.pack(step, "left", leftChanges);
     SingleOutputStreamOperator<EventBlock> rightBlocks = right.pack(step, "right", rightChanges);
     SingleOutputStreamOperator<Change> joined =

@@ -2,7 +2,9 @@ package dev.tenon.operators.timeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.live.StrictWatermark;
 import dev.tenon.operators.rows.Rows;
@@ -11,6 +13,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -24,13 +27,16 @@ import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.util.function.RunnableWithException;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +48,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>When all inputs are idle, time moves to the newest time seen. When they have stayed so for
  * {@link Waiting#patience}, whatever still waits comes due as well.
+ *
+ * <p>Its result is loaded once its inputs are and time has passed the rows that they held. After an
+ * edit it can make its state again, by a {@link Replay}.
  */
 public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   /** The most that one subtask keeps on the heap, if that is less than its share. */
@@ -55,6 +64,11 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
 
   /** How long rows that come from an idle input wait for it to say that it is active. */
   private static final Duration WAKING = Duration.ofSeconds(1);
+
+  /**
+   * How long the end of the load waits for time to pass it: a little longer than idleness takes.
+   */
+  private static final Duration LOAD_PATIENCE = Duration.ofSeconds(7);
 
   /**
    * How results lag behind time.
@@ -73,9 +87,15 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   private final String name;
   private final List<TimedInput> inputs;
   private final Waiting waiting;
+  private int replayed;
   private transient @Nullable Shard[] byNumber;
   private transient List<Shard> shards;
   private transient Progress progress;
+  private transient Replay replay;
+  private transient long replayLimit;
+  private transient BitSet loaded;
+  private transient long newestLoaded;
+  private transient boolean sentLoaded;
   private transient @Nullable MemoryShare share;
   private transient @Nullable ScheduledFuture<?> timer;
   private transient Tally rowsIn;
@@ -94,6 +114,11 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     this.name = name;
     this.inputs = List.copyOf(inputs);
     this.waiting = waiting;
+  }
+
+  /** Tells the operator who it is, before it is added to a job. */
+  public final void runAs(LiveStep step) {
+    replayed = step.replayed();
   }
 
   /** Takes a row as it arrives, late or not. */
@@ -118,7 +143,15 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   }
 
   @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    replay = new Replay(replayed, context);
+  }
+
+  @Override
   public void open() throws Exception {
+    loaded = new BitSet();
+    replayLimit = Long.MAX_VALUE;
     MapState<Long, byte[]> pages = getKeyedStateStore().getMapState(Shard.descriptor());
     TaskInfo task = getRuntimeContext().getTaskInfo();
     byNumber = new Shard[Sharding.SHARDS];
@@ -131,6 +164,13 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
               key, task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
       if (owner == task.getIndexOfThisSubtask()) {
         setCurrentKey(key);
+        if (replay.begins()) {
+          replay.cutAt(new Shard(key, pages));
+          pages.clear();
+        }
+        if (replay.isUnderWay()) {
+          replayLimit = Math.min(replayLimit, replay.cut().watermark());
+        }
         Shard shard = new Shard(key, pages);
         byNumber[number] = shard;
         shards.add(shard);
@@ -149,7 +189,6 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     MetricGroup group = Tally.metrics(getMetricGroup(), name);
     group.gauge("waiting-rows", (Gauge<Long>) this::waitingRows);
     group.gauge("watermark-lag", (Gauge<Long>) this::watermarkLag);
-    output.collect(new StreamRecord<>(Change.LOADED));
   }
 
   @Override
@@ -158,6 +197,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
       setCurrentKey(shard.flinkKey);
       shard.store();
     }
+    replay.snapshot();
   }
 
   @Override
@@ -179,7 +219,13 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
 
   protected final void send(Change change) {
     rowsOut.add(1);
-    output.collect(new StreamRecord<>(change));
+    int history = replay.history();
+    output.collect(
+        new StreamRecord<>(
+            history == 0
+                ? change
+                : new Change(
+                    change.kind(), change.row(), change.partition(), change.offset(), history)));
   }
 
   protected final void reject(TimedInput input, Event row, String reason) {
@@ -203,9 +249,20 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   protected final void onBlock(int input, EventBlock block) throws Exception {
     Shard shard = requireNonNull(byNumber[block.shard()]);
     enter(shard);
+    if (replay.isUnderWay() && input == 0 && !block.history()) {
+      replay.hold(block.bytes());
+    } else {
+      take(input, block.bytes(), shard);
+    }
+    if (progress.isIdle()) {
+      after(WAKING, this::followInputs);
+    }
+  }
+
+  private void take(int input, byte[] block, Shard shard) throws Exception {
     Event row = new Event();
-    for (int at = 0; at < block.bytes().length; at = row.end()) {
-      row.pointTo(block.bytes(), at);
+    for (int at = 0; at < block.length; at = row.end()) {
+      row.pointTo(block, at);
       if (row.partition() < 0) {
         row.arrivedAs(shard.nextArrival());
       }
@@ -214,13 +271,70 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
       arrive(row, shard);
       keepWithinBudget(shard);
     }
-    if (progress.isIdle()) {
-      after(WAKING, this::followInputs);
+  }
+
+  @Override
+  public final void processRecordAttributes(RecordAttributes signal) throws Exception {
+    onLoaded(0);
+  }
+
+  @Override
+  public final void processRecordAttributes1(RecordAttributes signal) {
+    ThrowingRunnable.unchecked(() -> onLoaded(0)).run();
+  }
+
+  @Override
+  public final void processRecordAttributes2(RecordAttributes signal) {
+    ThrowingRunnable.unchecked(() -> onLoaded(1)).run();
+  }
+
+  private void onLoaded(int input) throws Exception {
+    if (loaded.get(input)) {
+      return;
+    }
+    loaded.set(input);
+    if (loaded.cardinality() < inputs.size()) {
+      return;
+    }
+    newestLoaded = Progress.newestRow(shards, 0);
+    if (replay.isUnderWay()) {
+      endReplay();
+      followInputs();
+    } else if (watermark >= newestLoaded) {
+      sendLoaded();
+    } else {
+      new Alarm(getProcessingTimeService(), this::sendLoaded).setIn(LOAD_PATIENCE.toMillis());
+    }
+  }
+
+  private void endReplay() throws Exception {
+    for (Shard shard : shards) {
+      enter(shard);
+      Replay.Cut cut = replay.cut();
+      moveTo(shard, cut.watermark(), cut.horizon(), batch());
+    }
+    watermark = shards.stream().mapToLong(Shard::watermark).min().orElse(watermark);
+    replay.end();
+    sendLoaded();
+    for (Shard shard : shards) {
+      enter(shard);
+      replay.release(block -> take(0, block, shard));
+    }
+  }
+
+  private void sendLoaded() {
+    if (!sentLoaded) {
+      sentLoaded = true;
+      output.collect(new StreamRecord<>(Change.LOADED));
     }
   }
 
   protected final void onWatermark(int input, Watermark mark) throws Exception {
     progress.watermark(input, mark.getTimestamp());
+    // An input that had ended before a restore does not run again, so it sends no signal.
+    if (mark.getTimestamp() == Long.MAX_VALUE) {
+      onLoaded(input);
+    }
     followInputs();
   }
 
@@ -244,6 +358,14 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   private void followInputs() throws Exception {
     cancelTimer();
     boolean idle = progress.isIdle();
+    if (replay.isUnderWay()) {
+      long reached = Math.min(idle ? watermark : progress.slowestActive(), replayLimit);
+      if (reached > watermark) {
+        moveTo(reached, reached);
+        sendWatermark(heldBack(reached));
+      }
+      return;
+    }
     long time =
         Math.max(watermark, withGrace(idle ? progress.newest(shards) : progress.slowestActive()));
     if (time > watermark) {
@@ -254,6 +376,9 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
       sendStrictWatermark(heldBack(Math.min(time, progress.strict())));
     }
     sendWatermark(heldBack(time));
+    if (loaded.cardinality() == inputs.size() && time >= newestLoaded) {
+      sendLoaded();
+    }
     // Going idle with rows in hand would let the next step move on without them.
     sendIdleness(idle && (waiting.patience().isZero() || waitingRows() == 0));
     if (idle && time > Long.MIN_VALUE && !waiting.patience().isZero()) {
@@ -288,20 +413,29 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
 
   private void moveTo(long time, long horizon) throws Exception {
     watermark = time;
+    Event[] batch = batch();
+    for (Shard shard : shards) {
+      moveTo(shard, time, horizon, batch);
+    }
+  }
+
+  private static Event[] batch() {
     Event[] batch = new Event[BATCH];
     Arrays.setAll(batch, index -> new Event());
-    for (Shard shard : shards) {
-      shard.moveTo(time, horizon);
-      if (shard.queue.hasDue(horizon)) {
-        enter(shard);
-        shard.drain(
-            horizon,
-            batch,
-            event -> {
-              due(event, shard);
-              keepWithinBudget(shard);
-            });
-      }
+    return batch;
+  }
+
+  private void moveTo(Shard shard, long time, long horizon, Event[] batch) throws Exception {
+    shard.moveTo(time, horizon);
+    if (shard.queue.hasDue(horizon)) {
+      enter(shard);
+      shard.drain(
+          horizon,
+          batch,
+          event -> {
+            due(event, shard);
+            keepWithinBudget(shard);
+          });
     }
   }
 

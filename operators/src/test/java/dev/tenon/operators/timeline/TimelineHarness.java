@@ -1,7 +1,5 @@
 package dev.tenon.operators.timeline;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
@@ -23,6 +21,7 @@ import org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.streaming.util.AbstractStreamOperatorTestHarness;
@@ -98,9 +97,6 @@ public final class TimelineHarness implements AutoCloseable {
       }
       subtask.open();
       subtask.setProcessingTime(now);
-      assertThat(subtask.getOutput().remove())
-          .extracting("value.kind")
-          .isEqualTo(Change.Kind.LOADED);
       subtasks.add(subtask);
     }
   }
@@ -253,7 +249,10 @@ public final class TimelineHarness implements AutoCloseable {
       for (Object element = subtask.getOutput().poll();
           element != null;
           element = subtask.getOutput().poll()) {
-        log.add(print(element));
+        if (!(element instanceof StreamRecord<?> record
+            && Change.LOADED.equals(record.getValue()))) {
+          log.add(print(element));
+        }
       }
       collectRejects(subtask);
     }
@@ -269,6 +268,10 @@ public final class TimelineHarness implements AutoCloseable {
       operator.onStrictWatermark(input, event);
     } else if (element instanceof WatermarkStatus status) {
       operator.onStatus(input, status);
+    } else if (element instanceof RecordAttributes signal && input == 0) {
+      operator.processRecordAttributes1(signal);
+    } else if (element instanceof RecordAttributes signal) {
+      operator.processRecordAttributes2(signal);
     } else {
       operator.onBlock(input, (EventBlock) ((StreamRecord<?>) element).getValue());
     }

@@ -21,7 +21,7 @@ class CurrentRowsOperatorTest {
               SimulatedView.withOutput(
                   Change.TYPE,
                   new KeyedOneInputStreamOperatorTestHarness<>(
-                      new CurrentRowsOperator(new LiveStep("prices", 1, resend, 0)),
+                      new CurrentRowsOperator(new LiveStep("prices", 1, resend, 0, 0)),
                       KeyedChange::key,
                       Key.TYPE,
                       Stage.KEY_GROUPS,

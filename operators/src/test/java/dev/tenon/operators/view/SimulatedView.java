@@ -123,7 +123,7 @@ public final class SimulatedView {
 
   /** Starts from the last checkpoint; what was on its way is lost. */
   public void start(int parallelism, int resend) throws Exception {
-    step = new LiveStep("view", 1, resend, 0);
+    step = new LiveStep("view", 1, resend, 0, 0);
     channels.clear();
     signals.clear();
     for (Stage<?> stage : stages()) {

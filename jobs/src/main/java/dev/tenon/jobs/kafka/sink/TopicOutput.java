@@ -125,7 +125,7 @@ public record TopicOutput(
   }
 
   LiveStep step() {
-    return new LiveStep(uid(topic, born), born, born, 0);
+    return LiveStep.named(uid(topic, born)).bornIn(born);
   }
 
   boolean reconciles() {

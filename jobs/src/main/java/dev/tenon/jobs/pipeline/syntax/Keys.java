@@ -69,7 +69,11 @@ public final class Keys {
               Shape.TEXTS,
               "N",
               "The first row to read, from 0, and the first not to."),
-          AS_OF_TIME);
+          AS_OF_TIME,
+          text(
+              "refresh",
+              "DURATION",
+              "How often a live job looks for a change in a file with a key."));
 
   private static final List<Key> KAFKA_TABLE =
       List.of(

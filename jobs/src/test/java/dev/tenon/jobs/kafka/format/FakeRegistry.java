@@ -23,7 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The part of a schema registry's REST interface that clients of a topic use, on loopback. */
-final class FakeRegistry implements AutoCloseable {
+public final class FakeRegistry implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String AUTHORIZATION =
       "Basic " + Base64.getEncoder().encodeToString("desk:s3cret".getBytes(UTF_8));
@@ -39,10 +39,16 @@ final class FakeRegistry implements AutoCloseable {
   private final List<ObjectNode> schemas = new CopyOnWriteArrayList<>();
   private final HttpServer server;
 
-  FakeRegistry() throws IOException {
+  public FakeRegistry() throws IOException {
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", this::answer);
     server.start();
+  }
+
+  /** The line of a pipeline file that names it. */
+  public String setting() {
+    return "schema-registry: {url: \"%s\", user: desk, password: s3cret}\n"
+        .formatted(login("").url());
   }
 
   SchemaRegistry login(String password) {
@@ -51,7 +57,7 @@ final class FakeRegistry implements AutoCloseable {
   }
 
   /** Registers a schema that refers to the first version of other subjects, and returns its id. */
-  int register(String subject, String schema, String... references) {
+  public int register(String subject, String schema, String... references) {
     ObjectNode entry = JSON.createObjectNode().put("schema", schema);
     for (String other : references) {
       entry
