@@ -39,7 +39,8 @@ final class OrderBook implements AutoCloseable {
 
   OrderBook(String broker, int rows) {
     KafkaClients clients =
-        new KafkaClients(LiveSettings.of(Map.of("bootstrap.servers", broker), ""));
+        new KafkaClients(
+            LiveSettings.of(Map.of("bootstrap.servers", broker, "linger.ms", "25"), ""));
     try (Topics topics = clients.connect()) {
       topics.ensureCompacted("orders");
     }

@@ -32,7 +32,7 @@ public final class ServeWorkload {
   private static final int VIEWERS = 50;
   private static final int CHANGES_A_SECOND = 20_000;
   private static final int SCROLLS_A_SECOND = 50;
-  private static final int WARM_UP_SECONDS = 5;
+  private static final int WARM_UP_SECONDS = 15;
   private static final int SECONDS = 40;
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
@@ -167,7 +167,7 @@ public final class ServeWorkload {
           scrolls.add(trader.ask(trader.choice(), random.nextInt(rows)));
         }
       }
-      LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+      LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
     }
   }
 

@@ -21,6 +21,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.jspecify.annotations.Nullable;
@@ -95,6 +96,11 @@ public record ColumnFilter(int column, boolean negated, List<Condition> any) {
     if (exact == null) {
       throw new UserException(UserException.quote(text) + " is not a number");
     }
+    if (column.type().is(LogicalTypeFamily.INTEGER_NUMERIC)
+        && exact.scale() == 0
+        && exact.precision() < 19) {
+      return exact.longValue();
+    }
     if (!Comparison.isBinaryFloat(column)) {
       return exact;
     }
@@ -143,7 +149,9 @@ public record ColumnFilter(int column, boolean negated, List<Condition> any) {
         return false;
       }
       int order;
-      if (value instanceof Double number) {
+      if (operand instanceof Long whole) {
+        order = Long.compare((Long) value, whole);
+      } else if (value instanceof Double number) {
         order = Double.compare(number, ((Number) operand).doubleValue() + 0.0);
       } else if (operand instanceof BigDecimal number) {
         order =

@@ -32,6 +32,7 @@ public final class KeptTable {
   private final Deque<Integer> freeSlots = new ArrayDeque<>();
   private final PriorityQueue<RowKey> oldestFirst = new PriorityQueue<>(Comparator.reverseOrder());
   private final List<LazyOrdering> orderings = new ArrayList<>();
+  private final List<LazyOrdering> moved = new ArrayList<>();
   private final RowCells visited;
   private final RowCells before;
   private final RowCells after;
@@ -41,6 +42,9 @@ public final class KeptTable {
   private int slots;
   private long contentBytes;
   private long version;
+
+  @SuppressWarnings("UnusedVariable") // keeps the compiler from dropping the reads in fetch
+  private int fetched;
 
   /**
    * One version of a row. A new version has another array.
@@ -177,6 +181,12 @@ public final class KeptTable {
     return row == null ? null : visited.at(row);
   }
 
+  /** Brings a slot into the cache. In a loop that does nothing else, the misses overlap. */
+  void fetch(int slot) {
+    byte[] row = rows[slot];
+    fetched += keys[slot].length + (row == null ? 0 : row[row.length / 2] + row[row.length - 1]);
+  }
+
   byte[] key(int slot) {
     return keys[slot];
   }
@@ -215,8 +225,17 @@ public final class KeptTable {
     byte[] old = rows[slot];
     RowCells was = old == null ? null : before.at(old);
     RowCells is = row == null ? null : after.at(row);
-    for (int i = 0; i < orderings.size(); i++) {
-      orderings.get(i).update(slot, was, is);
+    moved.clear();
+    for (LazyOrdering ordering : orderings) {
+      if (ordering.isMovedBy(slot, was, is)) {
+        moved.add(ordering);
+      }
+    }
+    for (LazyOrdering ordering : moved) {
+      fetched += ordering.bucketOf(slot); // as in fetch
+    }
+    for (LazyOrdering ordering : moved) {
+      ordering.move(slot, was, is);
     }
     rows[slot] = row;
     contentBytes += (row == null ? 0 : row.length) - (old == null ? 0 : old.length);

@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LazyOrdering {
   private static final char IN_NO_BUCKET = 0;
+  private static final int FETCHED_TOGETHER = 128;
   private static final int USUAL_BUCKETS = 4096;
   private static final int MOST_BUCKETS = 4 * USUAL_BUCKETS;
 
@@ -36,11 +38,15 @@ public final class LazyOrdering {
   private final int leastBucketRows;
   private final KeyBuffer key = new KeyBuffer();
   private final SplittableRandom random = new SplittableRandom(0);
-  private final List<Bucket> inOrder = new ArrayList<>();
 
-  /** A bucket's number is its place here, from 1. */
-  private final List<Bucket> byNumber = new ArrayList<>();
+  /** The slots by sort key, for each bucket that is not cold. */
+  private final Map<Character, NavigableMap<byte[], Integer>> sorted = new HashMap<>();
 
+  /** The keys of {@link #sorted}, in a form that is quicker to ask. */
+  private final BitSet isSorted = new BitSet();
+
+  private final BitSet wasRead = new BitSet();
+  private BucketCounts buckets = new BucketCounts();
   private char[] bucketOf = {};
   private int size;
 
@@ -49,24 +55,6 @@ public final class LazyOrdering {
 
   private boolean justCut;
   private int holders;
-
-  private static final class Bucket {
-    final char number;
-    final byte[] lowest;
-    final long prefix;
-    int count;
-
-    /** The slots by sort key; null while the bucket is cold. */
-    @Nullable NavigableMap<byte[], Integer> sorted;
-
-    boolean wasRead;
-
-    Bucket(int number, byte[] lowest) {
-      this.number = (char) number;
-      this.lowest = lowest;
-      this.prefix = prefix(lowest, lowest.length);
-    }
-  }
 
   LazyOrdering(KeptTable table, RowQuery query, int leastBucketRows) {
     this.table = table;
@@ -98,6 +86,11 @@ public final class LazyOrdering {
   void advance(int slots) {
     int end = (int) Math.min(table.slots(), (long) placed + slots);
     for (int slot = placed; slot < end; slot++) {
+      if (slot % FETCHED_TOGETHER == 0) {
+        for (int next = slot; next < Math.min(end, slot + FETCHED_TOGETHER); next++) {
+          table.fetch(next);
+        }
+      }
       RowCells row = table.cells(slot);
       if (row != null) {
         add(slot, row);
@@ -106,11 +99,17 @@ public final class LazyOrdering {
     placed = end == table.slots() ? Integer.MAX_VALUE : end;
   }
 
-  /** Takes note of a change, while the slot still has its key. Null stands for no row. */
-  void update(int slot, @Nullable RowCells before, @Nullable RowCells after) {
-    if (slot >= placed || (before != null && after != null && !query.tellsApart(before, after))) {
-      return;
-    }
+  /** Whether a change can move a row. Null stands for no row. */
+  boolean isMovedBy(int slot, @Nullable RowCells before, @Nullable RowCells after) {
+    return slot < placed && (before == null || after == null || query.tellsApart(before, after));
+  }
+
+  char bucketOf(int slot) {
+    return slot < bucketOf.length ? bucketOf[slot] : IN_NO_BUCKET;
+  }
+
+  /** Takes note of a change that it {@link #isMovedBy}, while the slot still has its key. */
+  void move(int slot, @Nullable RowCells before, @Nullable RowCells after) {
     if (before != null) {
       remove(slot, before);
     }
@@ -124,21 +123,21 @@ public final class LazyOrdering {
     if (!isReady()) {
       return null;
     }
-    List<Bucket> needed = new ArrayList<>();
+    List<Character> needed = new ArrayList<>();
     long start = 0;
     long skip = 0;
-    for (int i = 0; i < inOrder.size() && start < (long) first + count; i++) {
-      Bucket bucket = inOrder.get(i);
-      if (bucket.count > 0 && start + bucket.count > first) {
+    for (int place = 0; place < buckets.size() && start < (long) first + count; place++) {
+      int rows = buckets.count(buckets.numberAt(place));
+      if (rows > 0 && start + rows > first) {
         skip = needed.isEmpty() ? first - start : skip;
-        needed.add(bucket);
+        needed.add(buckets.numberAt(place));
       }
-      start += bucket.count;
+      start += rows;
     }
-    List<Bucket> cold = needed.stream().filter(bucket -> bucket.sorted == null).toList();
-    long coldRows = cold.stream().mapToLong(bucket -> bucket.count).sum();
+    List<Character> cold = needed.stream().filter(bucket -> !isSorted.get(bucket)).toList();
+    long coldRows = cold.stream().mapToLong(buckets::count).sum();
     if (!justCut
-        && (inOrder.size() > MOST_BUCKETS
+        && (buckets.size() > MOST_BUCKETS
             || coldRows - count > (long) MOST_BUCKETS_TO_SORT * bucketRows())) {
       cut();
       return null;
@@ -146,9 +145,9 @@ public final class LazyOrdering {
     justCut = false;
     sort(cold);
     List<KeptTable.KeptRow> rows = new ArrayList<>();
-    for (Bucket bucket : needed) {
-      bucket.wasRead = true;
-      for (int slot : requireNonNull(bucket.sorted).values()) {
+    for (char bucket : needed) {
+      wasRead.set(bucket);
+      for (int slot : slotsOf(bucket).values()) {
         if (skip-- <= 0 && rows.size() < count) {
           rows.add(table.row(slot));
         }
@@ -160,10 +159,9 @@ public final class LazyOrdering {
 
   /** Lets the buckets go cold that nobody has read since the last call. */
   void cool() {
-    for (Bucket bucket : inOrder) {
-      bucket.sorted = bucket.wasRead ? bucket.sorted : null;
-      bucket.wasRead = false;
-    }
+    isSorted.and(wasRead);
+    sorted.keySet().removeIf(bucket -> !isSorted.get(bucket));
+    wasRead.clear();
   }
 
   private int bucketRows() {
@@ -172,28 +170,20 @@ public final class LazyOrdering {
 
   /** Starts again with empty buckets. */
   private void cut() {
-    Set<byte[]> cuts = new TreeSet<>(Arrays::compareUnsigned);
-    cuts.add(new byte[0]);
+    buckets = new BucketCounts();
     for (int draws = table.slots() / bucketRows(); draws > 0; draws--) {
       int slot = random.nextInt(table.slots());
       RowCells row = table.cells(slot);
       if (row != null && query.admits(row)) {
-        cuts.add(sortKey(slot, row));
+        buckets.startAt(sortKey(slot, row));
       }
     }
-    inOrder.clear();
-    byNumber.clear();
-    cuts.forEach(lowest -> inOrder.add(newBucket(lowest)));
+    sorted.clear();
+    isSorted.clear();
     bucketOf = new char[table.slots()];
     size = 0;
     placed = 0;
     justCut = true;
-  }
-
-  private Bucket newBucket(byte[] lowest) {
-    Bucket bucket = new Bucket(byNumber.size() + 1, lowest);
-    byNumber.add(bucket);
-    return bucket;
   }
 
   private void add(int slot, RowCells row) {
@@ -201,95 +191,71 @@ public final class LazyOrdering {
       return;
     }
     query.sortKey(row, table.key(slot), key);
-    Bucket bucket = inOrder.get(find(key.array(), key.length()));
+    char bucket = buckets.find(key);
     if (slot >= bucketOf.length) {
       bucketOf = Arrays.copyOf(bucketOf, table.capacity());
     }
-    bucketOf[slot] = bucket.number;
-    bucket.count++;
+    bucketOf[slot] = bucket;
+    buckets.addToCount(bucket, 1);
     size++;
-    if (bucket.sorted != null) {
-      bucket.sorted.put(key.toBytes(), slot);
+    if (isSorted.get(bucket)) {
+      slotsOf(bucket).put(key.toBytes(), slot);
     }
   }
 
   private void remove(int slot, RowCells row) {
-    if (slot >= bucketOf.length || bucketOf[slot] == IN_NO_BUCKET) {
+    char bucket = bucketOf(slot);
+    if (bucket == IN_NO_BUCKET) {
       return;
     }
-    Bucket bucket = byNumber.get(bucketOf[slot] - 1);
     bucketOf[slot] = IN_NO_BUCKET;
-    bucket.count--;
+    buckets.addToCount(bucket, -1);
     size--;
-    if (bucket.sorted != null) {
-      bucket.sorted.remove(sortKey(slot, row));
+    if (isSorted.get(bucket)) {
+      slotsOf(bucket).remove(sortKey(slot, row));
     }
   }
 
-  /** The place of the last bucket that starts at or before a sort key. */
-  private int find(byte[] sought, int length) {
-    long prefix = prefix(sought, length);
-    int low = 0;
-    int high = inOrder.size() - 1;
-    while (low < high) {
-      int middle = (low + high + 1) >>> 1;
-      Bucket bucket = inOrder.get(middle);
-      if (bucket.prefix != prefix
-          ? bucket.prefix < prefix
-          : Arrays.compareUnsigned(bucket.lowest, 0, bucket.lowest.length, sought, 0, length)
-              <= 0) {
-        low = middle;
-      } else {
-        high = middle - 1;
-      }
-    }
-    return low;
-  }
-
-  /** The first eight bytes, as a signed number that orders as they do. */
-  private static long prefix(byte[] bytes, int length) {
-    long prefix = 0;
-    for (int i = 0; i < Long.BYTES; i++) {
-      prefix = prefix << 8 | (i < length ? bytes[i] & 0xff : 0);
-    }
-    return prefix ^ Long.MIN_VALUE;
-  }
-
-  private void sort(List<Bucket> cold) {
+  private void sort(List<Character> cold) {
     if (cold.isEmpty()) {
       return;
     }
-    boolean[] wanted = new boolean[byNumber.size() + 1];
-    for (Bucket bucket : cold) {
-      wanted[bucket.number] = true;
-      bucket.sorted = new TreeMap<>(Arrays::compareUnsigned);
-    }
+    boolean[] wanted = new boolean[buckets.size() + 1];
+    cold.forEach(bucket -> wanted[bucket] = true);
+    int[] slots = new int[cold.stream().mapToInt(buckets::count).sum()];
     char[] numbers = bucketOf;
-    for (int slot = 0; slot < numbers.length; slot++) {
+    for (int slot = 0, found = 0; slot < numbers.length; slot++) {
       if (wanted[numbers[slot]]) {
-        requireNonNull(byNumber.get(numbers[slot] - 1).sorted)
-            .put(sortKey(slot, requireNonNull(table.cells(slot))), slot);
+        slots[found++] = slot;
       }
+    }
+    Arrays.stream(slots).forEach(table::fetch);
+    for (int slot : slots) {
+      slotsOf(numbers[slot]).put(sortKey(slot, requireNonNull(table.cells(slot))), slot);
     }
   }
 
   /** Moves the last rows of a sorted bucket to new ones, until it has about the usual size. */
-  private void splitIfLarge(Bucket bucket) {
-    NavigableMap<byte[], Integer> sorted = requireNonNull(bucket.sorted);
+  private void splitIfLarge(char bucket) {
     int usual = bucketRows();
-    while (bucket.count > 2 * usual) {
-      NavigableMap<byte[], Integer> moved = new TreeMap<>(Arrays::compareUnsigned);
-      while (moved.size() < usual) {
-        Map.Entry<byte[], Integer> last = sorted.pollLastEntry();
-        moved.put(last.getKey(), last.getValue());
+    NavigableMap<byte[], Integer> slots = slotsOf(bucket);
+    while (slots.size() > 2 * usual) {
+      List<Map.Entry<byte[], Integer>> last =
+          Stream.generate(slots::pollLastEntry).limit(usual).toList();
+      char upper = buckets.startAt(last.get(usual - 1).getKey());
+      for (Map.Entry<byte[], Integer> moved : last) {
+        slotsOf(upper).put(moved.getKey(), moved.getValue());
+        bucketOf[moved.getValue()] = upper;
       }
-      Bucket upper = newBucket(moved.firstKey());
-      upper.sorted = moved;
-      upper.count = usual;
-      bucket.count -= usual;
-      moved.values().forEach(slot -> bucketOf[slot] = upper.number);
-      inOrder.add(find(bucket.lowest, bucket.lowest.length) + 1, upper);
+      buckets.addToCount(upper, usual);
+      buckets.addToCount(bucket, -usual);
     }
+  }
+
+  /** From now on the bucket counts as sorted. */
+  private NavigableMap<byte[], Integer> slotsOf(char bucket) {
+    isSorted.set(bucket);
+    return sorted.computeIfAbsent(bucket, cold -> new TreeMap<>(Arrays::compareUnsigned));
   }
 
   private byte[] sortKey(int slot, RowCells row) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class TableFeed implements TopicFollower.Visitor, AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration RETRY_AFTER = Duration.ofSeconds(2);
-  private static final int BATCH_CHANGES = 256;
+  private static final int BATCH_CHANGES = 128;
   private static final int BATCHES_WAITING = 2;
 
   private final ServedTable table;
