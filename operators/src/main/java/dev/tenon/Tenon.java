@@ -6,12 +6,14 @@ import dev.tenon.operators.equi.EquiJoinStep;
 import dev.tenon.operators.merge.MergeStep;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.resample.ResampleStep;
+import dev.tenon.operators.window.WindowStep;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
 import dev.tenon.schemas.spec.Concat;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.Merge;
 import dev.tenon.schemas.spec.Resample;
+import dev.tenon.schemas.spec.Window;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -61,6 +63,22 @@ public final class Tenon {
   /** {@link #asOf(RowStream, RowStream, AsOf)} on tables. A late row fails the job. */
   public static Table asOf(Table left, Table right, AsOf spec) {
     return asOf(RowStream.of("left", left), RowStream.of("right", right), spec).toWholeTable(left);
+  }
+
+  /**
+   * Joins each left row to the right rows in a window of time around it, or to their aggregates.
+   *
+   * <p>In streaming mode the join goes by the inputs' event times, and the left must be a log.
+   */
+  public static RowStream window(RowStream left, RowStream right, Window spec) {
+    Operation operation = new Operation("window", List.of(left, right));
+    return operation.run(new WindowStep(operation.inputNames(), spec));
+  }
+
+  /** {@link #window(RowStream, RowStream, Window)} on tables. A late row fails the job. */
+  public static Table window(Table left, Table right, Window spec) {
+    return window(RowStream.of("left", left), RowStream.of("right", right), spec)
+        .toWholeTable(left);
   }
 
   /**

@@ -10,6 +10,7 @@ import dev.tenon.schemas.spec.Concat;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.spec.Merge;
+import dev.tenon.schemas.spec.Window;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -268,6 +269,32 @@ class TenonTest {
         "SELECT * FROM as_of(l => TABLE trades PARTITION BY ric, r => TABLE trades PARTITION BY ric, on_time => DESCRIPTOR(rowtime))";
     assertThatThrownBy(() -> rows(tables().sqlQuery(call)))
         .hasStackTraceContaining("behind the watermark");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BATCH", "STREAMING"})
+  void horizonsSeveralTablesAndWindowsGiveTheSameRowsInBothModes(RuntimeExecutionMode mode)
+      throws Exception {
+    start(mode);
+    RowStream trades = RowStream.of("trades", timed("size", "5,A,100", "9,B,200"));
+    RowStream quotes = RowStream.of("quotes", timed("n", "4,A,1", "7,A,2"));
+    RowStream news = RowStream.of("news", timed("n", "8,B,3"));
+    AsOf last = AsOf.on("ts").by("ric");
+    RowStream marked =
+        Tenon.asOf(
+            trades,
+            List.of(
+                new Tenon.Right(quotes, last.horizons(Duration.ofSeconds(2))),
+                new Tenon.Right(news, last)));
+    Window around =
+        Window.on("ts").by("ric").between(Duration.ofSeconds(-1), Duration.ofSeconds(2));
+    tables()
+        .createTemporaryView(
+            "summed",
+            Tenon.window(marked, quotes, around.aggregate("total", "sum(n)")).toTable(tables()));
+
+    assertThat(rows(tables().sqlQuery("SELECT size, n_quotes_2s, n_news, total FROM summed")))
+        .containsExactlyInAnyOrder("[100, 2, null, 3]", "[200, null, 3, null]");
   }
 
   @Test

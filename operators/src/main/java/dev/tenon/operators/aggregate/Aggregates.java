@@ -1,15 +1,20 @@
 package dev.tenon.operators.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.operators.series.Series;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.Aggregate;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** A step's aggregates, checked against the table that they read. */
 public final class Aggregates implements Serializable {
@@ -48,12 +53,29 @@ public final class Aggregates implements Serializable {
     return () -> new Summary(accumulators.get());
   }
 
-  /** Makes empty sliding summaries. They share working space, so all are for one thread. */
-  public Supplier<SlidingSummary> sliding() {
+  /** How many queues a sliding summary has: one for each aggregate that chooses a row. */
+  public int queueCount() {
+    return (int) measures.stream().filter(Measure::choosesRow).count();
+  }
+
+  /**
+   * Makes an empty sliding summary, for one thread.
+   *
+   * @param queue gives each of its queues by number. One may grow as long as the window
+   */
+  public SlidingSummary sliding(IntFunction<Series<byte[]>> queue) {
     KeyBuffer order = new KeyBuffer();
-    Supplier<Sliding[]> accumulators =
-        makers(sum -> sum, ranking -> new SlidingPick(ranking, order), Sliding[]::new);
-    return () -> new SlidingSummary(accumulators);
+    List<Series<byte[]>> queues = IntStream.range(0, queueCount()).mapToObj(queue).toList();
+    List<Supplier<Sliding>> makers = new ArrayList<>();
+    Iterator<Series<byte[]>> unused = queues.iterator();
+    for (Measure measure : measures) {
+      Series<byte[]> own = measure.choosesRow() ? unused.next() : null;
+      makers.add(
+          measure.accumulators(
+              sum -> sum, ranking -> new SlidingPick(ranking, order, requireNonNull(own))));
+    }
+    return new SlidingSummary(
+        () -> makers.stream().map(Supplier::get).toArray(Sliding[]::new), queues);
   }
 
   private <T> Supplier<T[]> makers(

@@ -53,6 +53,14 @@ record Measure(Statistic statistic, List<Operand> operands, Column result) imple
         : new DoubleType();
   }
 
+  /** Whether its result is the value of one of the rows. */
+  boolean choosesRow() {
+    return switch (statistic) {
+      case COUNT, SUM, MEAN, WMEAN -> false;
+      case MIN, MAX, FIRST, LAST -> true;
+    };
+  }
+
   /**
    * Makes accumulators for use by one thread. Counts and sums have one form for all uses.
    *

@@ -1,29 +1,37 @@
 package dev.tenon.operators.aggregate;
 
 import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.operators.series.Series;
 import dev.tenon.schemas.values.KeyBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
  * The first, last, least or greatest value in a sliding window. It keeps a monotonic queue: the
  * rows that no later row beats, so the oldest of them wins. For {@code max} over 5, 9, 3, 7 those
  * are 9 and 7.
+ *
+ * <p>An element of the queue is a row's rank, its value, its number and the rank's length. No rank
+ * is a prefix of another, so elements compare as their ranks do.
  */
 final class SlidingPick implements Sliding {
-  private record Candidate(long number, byte[] rank, byte[] value) {}
+  private static final int TRAILER = Long.BYTES + Integer.BYTES;
 
   private final Ranking ranking;
   private final KeyBuffer order;
-  private final Deque<Candidate> unbeaten = new ArrayDeque<>(4);
+  private final Series<byte[]> unbeaten;
   private long added;
   private long removed;
 
   /** The buffer is working space. */
-  SlidingPick(Ranking ranking, KeyBuffer order) {
+  SlidingPick(Ranking ranking, KeyBuffer order, Series<byte[]> unbeaten) {
     this.ranking = ranking;
     this.order = order;
+    this.unbeaten = unbeaten;
   }
 
   @Override
@@ -31,27 +39,52 @@ final class SlidingPick implements Sliding {
     order.clear();
     order.putShortest(++added);
     KeyBuffer rank = ranking.rank(row, order);
-    if (rank != null) {
-      while (!unbeaten.isEmpty()
-          && ranking.beats(rank.array(), rank.length(), unbeaten.getLast().rank)) {
-        unbeaten.removeLast();
-      }
-      unbeaten.addLast(new Candidate(added, rank.toBytes(), ranking.value(row)));
+    if (rank == null) {
+      return;
     }
+    while (!unbeaten.isEmpty()
+        && ranking.beats(rank.array(), rank.length(), unbeaten.get(unbeaten.end() - 1))) {
+      unbeaten.removeLast();
+    }
+    byte[] value = ranking.value(row);
+    unbeaten.add(
+        ByteBuffer.allocate(rank.length() + value.length + TRAILER)
+            .put(rank.array(), 0, rank.length())
+            .put(value)
+            .putLong(added)
+            .putInt(rank.length())
+            .array());
   }
 
   @Override
   public void remove(BinaryRowData row) {
     removed++;
-    if (!unbeaten.isEmpty() && unbeaten.getFirst().number == removed) {
-      unbeaten.removeFirst();
+    if (!unbeaten.isEmpty()) {
+      byte[] best = unbeaten.get(unbeaten.first());
+      if (ByteBuffer.wrap(best).getLong(best.length - TRAILER) == removed) {
+        unbeaten.removeFirst();
+      }
     }
+  }
+
+  @Override
+  public void merge(DataInputView other) throws IOException {
+    added = other.readLong();
+    removed = other.readLong();
+  }
+
+  @Override
+  public void write(DataOutputView target) throws IOException {
+    target.writeLong(added);
+    target.writeLong(removed);
   }
 
   @Override
   public void finish(RowWriter result, int field) {
     if (!unbeaten.isEmpty()) {
-      ranking.copy(unbeaten.getFirst().value, result, field);
+      byte[] best = unbeaten.get(unbeaten.first());
+      int rankLength = ByteBuffer.wrap(best).getInt(best.length - Integer.BYTES);
+      ranking.copy(Arrays.copyOfRange(best, rankLength, best.length - TRAILER), result, field);
     }
   }
 }

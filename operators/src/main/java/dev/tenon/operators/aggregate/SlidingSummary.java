@@ -1,7 +1,12 @@
 package dev.tenon.operators.aggregate;
 
 import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.operators.series.Series;
+import java.io.IOException;
+import java.util.List;
 import java.util.function.Supplier;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
@@ -11,10 +16,12 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  */
 public final class SlidingSummary {
   private final Supplier<Sliding[]> empty;
+  private final List<Series<byte[]>> queues;
   private Sliding[] accumulators;
 
-  SlidingSummary(Supplier<Sliding[]> empty) {
+  SlidingSummary(Supplier<Sliding[]> empty, List<Series<byte[]>> queues) {
     this.empty = empty;
+    this.queues = queues;
     this.accumulators = empty.get();
   }
 
@@ -34,7 +41,25 @@ public final class SlidingSummary {
 
   /** Drops all rows. */
   public void clear() {
+    queues.forEach(Series::clear);
     accumulators = empty.get();
+  }
+
+  /** Writes all but the queues, which their owner stores. */
+  public void write(DataOutputView target) throws IOException {
+    for (Sliding accumulator : accumulators) {
+      accumulator.write(target);
+    }
+  }
+
+  /**
+   * Becomes the summary that was {@linkplain #write written}. The queues must be that one's by now.
+   */
+  public void read(DataInputView source) throws IOException {
+    accumulators = empty.get();
+    for (Sliding accumulator : accumulators) {
+      accumulator.merge(source);
+    }
   }
 
   /** Sets one field for each aggregate. A sum that its type cannot hold is refused. */

@@ -35,8 +35,6 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  * result of an early join, whose changes then replace the open row.
  */
 final class EarlyAsOfOperator extends SearchingAsOfOperator {
-  /** How long rows stay open when only idleness says that time has passed them. */
-  static final Duration GRACE = Duration.ofMinutes(10);
 
   private static final long serialVersionUID = 1L;
   private static final long REVISION_MILLIS = 50;
@@ -55,7 +53,13 @@ final class EarlyAsOfOperator extends SearchingAsOfOperator {
   private transient EventBuffer scratch;
 
   EarlyAsOfOperator(String name, BoundAsOf join, TimedInput left, TimedInput right) {
-    super(name, join, left, right, new Waiting(join.stretch().delay(), Duration.ZERO, GRACE), 1);
+    super(
+        name,
+        join,
+        left,
+        right,
+        new Waiting(join.stretch().delay(), Duration.ZERO, /* hasGrace= */ true),
+        1);
     this.unique =
         KeyEncoder.of(left.schema(), left.schema().positions(join.spec().earlyKey(), "key by"));
     this.toEnd = Shift.OfTime.of(join.stretch().to());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.operators.timeline.Event;
+import dev.tenon.operators.timeline.Grace;
 import dev.tenon.operators.timeline.TimeJoinOperator;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.TableSchema;
@@ -13,6 +14,7 @@ import dev.tenon.schemas.spec.Durations;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 
 /** An as-of join checked against two live tables, and how each of them is read. */
 record LiveAsOf(BoundAsOf join, TimedInput left, TimedInput right) {
@@ -79,8 +81,8 @@ record LiveAsOf(BoundAsOf join, TimedInput left, TimedInput right) {
     return "state is the rows that the watermark has not passed%s, and %s"
         .formatted(
             spec.isEarly()
-                ? " (for up to %s more while a partition is idle)"
-                    .formatted(Durations.print(EarlyAsOfOperator.GRACE))
+                ? String.format(
+                    Locale.ROOT, " (while a partition is idle, also the last %,d)", Grace.ROWS)
                 : "",
             String.join(", and ", kept));
   }

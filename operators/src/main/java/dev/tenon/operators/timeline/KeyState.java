@@ -84,7 +84,12 @@ public final class KeyState {
   }
 
   public boolean isEmpty() {
-    return Stream.concat(Stream.of(series), Stream.of(queues)).allMatch(Series::isEmpty);
+    for (EventSeries rows : series) {
+      if (!rows.isEmpty()) {
+        return false;
+      }
+    }
+    return queues.length == 0 || Stream.of(queues).allMatch(Series::isEmpty);
   }
 
   public MapKey key() {

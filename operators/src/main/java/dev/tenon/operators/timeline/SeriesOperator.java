@@ -173,10 +173,15 @@ public abstract class SeriesOperator extends TimeJoinOperator {
   private void takeRight(Event row, Shard shard, boolean mayBeForgotten) throws Exception {
     state.load(shard, row.key());
     TimestampData time = add(row, shard);
-    if (mayBeForgotten || state.hasReached(ANSWERED, time)) {
+    if (mayBeForgotten || wasAnsweredAt(time)) {
       rejectMissed(shard, row.at(time));
     }
     save(shard);
+  }
+
+  /** Whether a right row of the current key at this time could have changed a result. */
+  protected final boolean wasAnsweredAt(TimestampData time) {
+    return state.hasReached(ANSWERED, time);
   }
 
   /** Saves the current key, and sees to it that it will be reviewed. */
@@ -213,7 +218,7 @@ public abstract class SeriesOperator extends TimeJoinOperator {
     if (needed < rights.end()) {
       reviewAfter(Math.max(shard.horizon(), rights.get(needed).millis()), shard);
     } else if (!stretch.looksFurtherBack()) {
-      if (state.isEmpty() && !state.hasReached(ANSWERED, cut)) {
+      if (state.isEmpty() && !wasAnsweredAt(cut)) {
         state.forget();
         return;
       }

@@ -75,12 +75,12 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
    *
    * @param holdBack how much older than the watermark a result's time may be
    * @param patience how long all inputs are idle before waiting results go out
-   * @param grace how far time stays behind where idleness alone would move it
+   * @param hasGrace whether idleness moves time only as a {@link Grace} allows
    */
-  public record Waiting(Duration holdBack, Duration patience, Duration grace)
+  public record Waiting(Duration holdBack, Duration patience, boolean hasGrace)
       implements Serializable {
     public Waiting(Duration holdBack, Duration patience) {
-      this(holdBack, patience, Duration.ZERO);
+      this(holdBack, patience, false);
     }
   }
 
@@ -91,6 +91,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   private transient @Nullable Shard[] byNumber;
   private transient List<Shard> shards;
   private transient Progress progress;
+  private transient Grace grace;
   private transient Replay replay;
   private transient long replayLimit;
   private transient BitSet loaded;
@@ -179,6 +180,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
       }
     }
     progress = new Progress(inputs.size());
+    grace = new Grace();
 
     watermark = shards.stream().mapToLong(Shard::watermark).min().orElse(Long.MIN_VALUE);
     sentWatermark = Long.MIN_VALUE;
@@ -268,6 +270,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
       }
       shard.newest[input] = Math.max(shard.newest[input], row.millis());
       rowsIn.add(1);
+      grace.count();
       arrive(row, shard);
       keepWithinBudget(shard);
     }
@@ -387,16 +390,14 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   }
 
   private long withGrace(long time) {
-    return Math.max(before(time, waiting.grace()), Math.min(time, progress.strict()));
+    return waiting.hasGrace()
+        ? Math.max(grace.allow(time), Math.min(time, progress.strict()))
+        : time;
   }
 
+  /** The start and the end of time stay as they are. */
   private long heldBack(long time) {
-    return before(time, waiting.holdBack());
-  }
-
-  /** A watermark that is at least this much earlier. The start and the end of time stay. */
-  private static long before(long time, Duration duration) {
-    long millis = duration.plusNanos(999_999).toMillis();
+    long millis = waiting.holdBack().plusNanos(999_999).toMillis();
     return time == Long.MAX_VALUE ? time : Math.max(time, Long.MIN_VALUE + millis) - millis;
   }
 

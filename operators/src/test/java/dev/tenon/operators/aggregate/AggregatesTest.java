@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.operators.aggregate.NaiveAggregates.Weighted;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.rows.Rows;
+import dev.tenon.operators.series.ListSeries;
 import dev.tenon.operators.timeline.TimeTables;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -38,7 +39,7 @@ class AggregatesTest {
     Random random = new Random(seed);
     double wildness = List.of(0.0, 0.02, 0.5).get(random.nextInt(3));
     int widest = 2 + random.nextInt(20);
-    SlidingSummary window = ALL.sliding().get();
+    SlidingSummary window = ALL.sliding(queue -> new ListSeries<>(List.of()));
     List<Weighted> rows = new ArrayList<>();
     for (int i = 0; i < 200; i++) {
       if (random.nextInt(widest) < rows.size()) {
@@ -104,7 +105,7 @@ class AggregatesTest {
 
   private static String over(TableSchema table, String call, String... rows) {
     Aggregates aggregates = Aggregates.of(table, calls(call));
-    SlidingSummary summary = aggregates.sliding().get();
+    SlidingSummary summary = aggregates.sliding(queue -> new ListSeries<>(List.of()));
     Stream.of(rows).forEach(values -> summary.add(row(table, values)));
     return print(aggregates, summary::finish);
   }

@@ -389,6 +389,23 @@ class AsOfOperatorTest {
   }
 
   @Test
+  void idlenessClosesAnEarlyRowOnlyAfterAHundredThousandMoreRows() throws Exception {
+    start(BACKWARD.early("id"));
+    join.strictWatermark(1, 0);
+    left("9,A,1");
+    join.watermark(10);
+    for (int row = 0; row < 100_000; row++) {
+      right(20 + row + ",B,0");
+    }
+    assertThat(join.takeOutput()).startsWith("9,A,1,").endsWith("<0>");
+    join.watermark(200_000);
+    right("5,A,50");
+    join.watermark(Long.MAX_VALUE);
+    assertThat(join.takeRows()).isEmpty();
+    assertThat(rejects()).containsExactly("r 100001: 9,A,1, -> 9,A,1,50");
+  }
+
+  @Test
   void anEarlyJoinKeepsNoLeftRowThatTimeHasPassed() throws Exception {
     start(FORWARD.early("id"));
     long empty = join.checkpoint().getStateSize();

@@ -79,6 +79,14 @@ public final class TimelineHarness implements AutoCloseable {
     start(1, null);
   }
 
+  public static TimelineHarness ofJoin(
+      Supplier<TimeJoinOperator> operators, TableSchema result, Backend backend, MemorySize memory)
+      throws Exception {
+    TimeJoinOperator sample = operators.get();
+    return new TimelineHarness(
+        operators::get, List.of(sample.left, sample.right), result, backend, memory);
+  }
+
   private void start(int parallelism, OperatorSubtaskState state) throws Exception {
     int before = subtasks.size();
     subtasks.clear();

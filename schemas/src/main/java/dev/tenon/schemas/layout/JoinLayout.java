@@ -7,6 +7,7 @@ import dev.tenon.schemas.spec.AsOf;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinColumns;
 import dev.tenon.schemas.spec.JoinKind;
+import dev.tenon.schemas.spec.Window;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.CommonType;
 import java.io.Serializable;
@@ -74,6 +75,16 @@ public record JoinLayout(
             right.position(spec.columns().rightOn().get(0), "join on"),
             "choose another name for --matched-time");
       }
+    }
+    return layout.build(name);
+  }
+
+  /** The pairs of a window keep the right's time. */
+  public static JoinLayout of(String name, TableSchema left, TableSchema right, Window spec) {
+    Builder layout = new Builder(left, right, spec.how(), spec.columns().zone());
+    layout.shareBy(spec.columns());
+    if (spec.how().hasRightColumns()) {
+      layout.addRight(spec.suffix(), UnaryOperator.identity());
     }
     return layout.build(name);
   }

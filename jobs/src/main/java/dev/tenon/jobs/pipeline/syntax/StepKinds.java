@@ -6,6 +6,7 @@ import dev.tenon.operators.equi.EquiJoinKind;
 import dev.tenon.operators.merge.MergeKind;
 import dev.tenon.operators.plan.StepKind;
 import dev.tenon.operators.resample.ResampleKind;
+import dev.tenon.operators.window.WindowKind;
 import java.util.List;
 
 /** Every kind of step. Listing one here makes it a section of pipeline files and a command. */
@@ -13,6 +14,7 @@ public final class StepKinds {
   public static final List<StepKind> ALL =
       List.of(
           new AsOfKind(),
+          new WindowKind(),
           new EquiJoinKind(),
           new MergeKind(),
           new ConcatKind(),
