@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tenon.benchmarks.asof.AsOfWorkloads;
 import dev.tenon.benchmarks.files.FileWorkloads;
 import dev.tenon.benchmarks.files.ScalingWorkloads;
+import dev.tenon.benchmarks.files.TimeWorkloads;
 import dev.tenon.benchmarks.harness.Bench;
 import dev.tenon.benchmarks.harness.Ratio;
 import dev.tenon.benchmarks.harness.RatioChart;
@@ -65,6 +66,7 @@ public final class Benchmarks implements Callable<Integer> {
     all.put("kafka-conflated", KafkaWorkloads::conflated);
     all.put("stream-asof-1k", bench -> AsOfWorkloads.compare(bench, 1_000));
     all.put("stream-asof-1m", bench -> AsOfWorkloads.compare(bench, 1_000_000));
+    all.put("stream-pairs", AsOfWorkloads::pairs);
     all.put("view-ticks", ViewWorkloads::ticks);
     all.put("view-conflated", ViewWorkloads::conflated);
     all.put("view-large", ViewWorkloads::large);
@@ -74,6 +76,8 @@ public final class Benchmarks implements Callable<Integer> {
     all.put("file-join", FileWorkloads::join);
     all.put("file-merge", FileWorkloads::merge);
     all.put("file-parquet", FileWorkloads::parquet);
+    all.put("file-horizons", TimeWorkloads::horizons);
+    all.put("file-window", TimeWorkloads::windows);
     all.put("file-flink", FileWorkloads::flinkSql);
     all.put("start-up", FileWorkloads::startUp);
     all.put("scaling", ScalingWorkloads::coresAndSize);

@@ -16,6 +16,15 @@ public final class AsOfWorkloads {
         compare(bench, symbols, "hashmap", "heap", 2));
   }
 
+  /** The pairs of a window against Flink SQL's interval join. */
+  public static List<Ratio> pairs(Bench bench) throws Exception {
+    String work = "Streaming window, pairs of trades and quotes 1:5, 1,000 symbols, RocksDB";
+    Object[] setup = {Pairs.SYMBOLS, "rocksdb", bench.scaled(7_000)};
+    Series tenon = bench.measure("Tenon: " + work, bench.java(Pairs.OfTenon.class, setup));
+    Series flink = bench.measure("Flink SQL: " + work, bench.java(Pairs.OfFlinkSql.class, setup));
+    return List.of(Ratio.of(work, "Flink SQL interval join", Contest.RATE, tenon, flink, 10));
+  }
+
   private static Ratio compare(
       Bench bench, int symbols, String backend, String backendName, double target)
       throws Exception {

@@ -8,7 +8,6 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
@@ -28,14 +27,14 @@ record Contest(int symbols, String backend, Duration measured) implements Serial
   static final String RATE = "rows/s";
 
   /** The trades after the opening that go into the digest; the slowest contender gets this far. */
-  private static final int CHECKED = 20_000;
+  static final int CHECKED = 20_000;
 
   private static final int ID = 2;
-  private static final int BID = 4;
+
   private static final LongAdder JOINED = new LongAdder();
   private static final Sample SAMPLE = new Sample();
   private static final LongAdder DIGEST = new LongAdder();
-  private static final CountDownLatch UNCHECKED = new CountDownLatch(CHECKED);
+  private static final LongAdder DIGESTED = new LongAdder();
 
   static Contest of(String[] arguments) {
     return new Contest(
@@ -51,21 +50,37 @@ record Contest(int symbols, String backend, Duration measured) implements Serial
     return Cluster.environment(RunOptions.DEFAULT, shared, defaults);
   }
 
-  /** Counts a joined row of ts, ric, id, quantity, bid and ask. */
+  /** Counts a row of an as-of join, and keeps it if it is in the sample. */
   boolean count(RowData row) {
+    SAMPLE.see(row.getLong(ID), bidOf(row));
+    return countPair(row);
+  }
+
+  /** A joined row starts with ts, ric and id, and ends with bid and ask. */
+  private static double bidOf(RowData row) {
+    return row.isNullAt(row.getArity() - 2) ? Sample.NO_BID : row.getDouble(row.getArity() - 2);
+  }
+
+  /** Counts a row of a join that gives one for each trade, on average. */
+  boolean countPair(RowData row) {
     JOINED.increment();
-    double bid = row.isNullAt(BID) ? Sample.NO_BID : row.getDouble(BID);
-    SAMPLE.see(row.getLong(ID), bid);
     long id = row.getLong(ID) - Ticks.openingTrades(symbols);
     if (id >= 0 && id < CHECKED) {
-      DIGEST.add((id + 1) * (long) (bid * 4));
-      UNCHECKED.countDown();
+      DIGEST.add((id + 1) * (long) (bidOf(row) * 4));
+      DIGESTED.increment();
     }
     return false;
   }
 
-  /** Runs the job, reports its rate and digest, and ends the process. */
+  /** Runs an as-of join, checks its sample, and ends the process. */
   <T> void run(DataStream<T> counted) throws Exception {
+    measure(counted, CHECKED);
+    SAMPLE.check(symbols);
+    System.exit(0);
+  }
+
+  /** Runs a job, and reports its rate and the digest of a number of rows. */
+  <T> void measure(DataStream<T> counted, long digested) throws Exception {
     counted.sinkTo(new DiscardingSink<>());
     JobClient job = counted.getExecutionEnvironment().executeAsync();
     CompletableFuture<?> ended = job.getJobExecutionResult();
@@ -80,14 +95,12 @@ record Contest(int symbols, String backend, Duration measured) implements Serial
     Trial.report(
         RATE, (JOINED.sum() - before) * Ticks.ROWS_PER_TRADE * 1e9 / (System.nanoTime() - started));
     Trial.report("checkpoints", Tape.CHECKPOINTS.get() - checkpoints);
-    while (UNCHECKED.getCount() > 0) {
+    while (DIGESTED.sum() < digested) {
       pause(Duration.ofMillis(20), ended);
     }
     Trial.report(Trial.RESULT, DIGEST.sum());
     job.cancel().get();
     ended.handle((result, cancelled) -> result).get();
-    SAMPLE.check(symbols);
-    System.exit(0);
   }
 
   private static void pause(Duration duration, CompletableFuture<?> job) throws Exception {

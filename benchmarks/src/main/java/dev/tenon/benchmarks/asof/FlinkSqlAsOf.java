@@ -36,7 +36,7 @@ public final class FlinkSqlAsOf {
     contest.run(rows.filter(contest::count));
   }
 
-  private static void register(StreamTableEnvironment sql, LiveTable table, Schema.Builder schema) {
+  static void register(StreamTableEnvironment sql, LiveTable table, Schema.Builder schema) {
     int width = table.schema().width();
     DataStream<RowData> rows =
         table

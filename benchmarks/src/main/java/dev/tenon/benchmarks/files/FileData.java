@@ -30,6 +30,15 @@ record FileData(Bench bench) {
         "(10000 + hash(i, 4) % 90000)::BIGINT / 100 AS bid, (10002 + hash(i, 4) % 90000)::BIGINT / 100 AS ask");
   }
 
+  /** Prices are in quarters, so that DuckDB's sums of them are exact too. */
+  Path prints(String format) throws IOException, SQLException {
+    return ticks(
+        "prints",
+        bench.scaled(40_000_000),
+        format,
+        "(400 + hash(i, 12) % 3600)::DOUBLE / 4 AS px, (1 + hash(i, 13) % 1000)::BIGINT AS qty");
+  }
+
   private Path ticks(String name, long rows, String format, String values)
       throws IOException, SQLException {
     return file(
