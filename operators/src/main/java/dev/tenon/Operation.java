@@ -192,6 +192,16 @@ final class Operation {
       return false;
     }
 
+    @Override
+    public boolean resumesEarlierForm() {
+      return false;
+    }
+
+    @Override
+    public void warn(String message) {
+      LoggerFactory.getLogger(Tenon.class).warn(message);
+    }
+
     /** The caller chose where its log starts. */
     @Override
     public LiveTable lookupTable(int log, int changing) {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.Terminal;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import picocli.CommandLine;
@@ -56,7 +58,11 @@ public final class Main {
 
   public static void main(String[] args) {
     if (!Cluster.isSubmitted()) {
-      Logging.configure(Arrays.asList(args).contains("--verbose"));
+      boolean verbose = Arrays.asList(args).contains("--verbose");
+      Logging.configure(verbose);
+      // Standard output is for rows. Flink prints generated code there if it does not compile.
+      System.setOut(
+          verbose ? System.err : new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
       System.exit(run(Terminal.ofProcess(), args));
     }
     // Flink's client or JobManager owns this process, and takes an exception as the failure.

@@ -17,12 +17,14 @@ import dev.tenon.jobs.plan.Outline;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.live.LiveStep;
+import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -41,8 +43,8 @@ final class Launch {
   private final Topics topics;
   private final Terminal terminal;
   private final Map<String, Map<String, String>> definitions = new HashMap<>();
-  private final Outline outline;
   private final OutputCheck outputCheck;
+  private Outline outline;
 
   Launch(
       Pipeline pipeline,
@@ -60,16 +62,34 @@ final class Launch {
     this.clients = new KafkaClients(pipeline.live());
     this.topics = topics;
     this.terminal = terminal;
+    // A changing table that is not told of its state takes its newest form, and is rebuilt in it.
+    this.outline = outline(definition -> !definition.containsKey("key"));
+    this.outputCheck = new OutputCheck(clients, topics, pipeline, origin);
+  }
+
+  private Outline outline(Predicate<Map<String, String>> told) {
     StoredState stored = origin.stored();
     if (stored != null) {
       stored.lineage().parts().forEach((name, part) -> definitions.put(name, part.definition()));
     }
-    this.outline = LivePlanner.outline(pipeline, staging.tables(), definitions);
-    this.outputCheck = new OutputCheck(clients, topics, pipeline, origin);
+    definitions.values().removeIf(told.negate());
+    return LivePlanner.outline(pipeline, staging.tables(), definitions);
   }
 
-  /** What the start would do. */
+  /** What the start would do. Tables of an earlier release keep their form if they must. */
   RestartPlan plan() throws IOException {
+    try {
+      return planOutline();
+    } catch (UserException refusal) {
+      if (origin.stored() == null) {
+        throw refusal;
+      }
+      outline = outline(definition -> true);
+      return planOutline();
+    }
+  }
+
+  private RestartPlan planOutline() throws IOException {
     InputCheck inputs =
         new InputCheck(clients, topics, origin.stored(), origin.attempt(), directory.stagedFiles());
     return new RestartPlan(outline, setting(), inputs, outputCheck);

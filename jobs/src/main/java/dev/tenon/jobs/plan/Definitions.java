@@ -8,8 +8,10 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.TimeFormat;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -17,11 +19,25 @@ import java.util.stream.Stream;
 final class Definitions {
   private Definitions() {}
 
-  static Map<String, String> of(TableDefinition table, TableSchema schema) {
+  /** Whether a stored definition has a table's step as it is, and no planned aspects. */
+  static boolean hasJustStepOf(Map<String, String> stored, TableDefinition table) {
+    Map<String, String> ofStep = new HashMap<>(stored);
+    ofStep.keySet().removeAll(Set.of("where", "select", "columns", "key", "time"));
+    return ofStep.equals(ofStep(table).aspects());
+  }
+
+  private static StoredIdentity ofStep(TableDefinition table) {
     StoredIdentity identity = new StoredIdentity();
     identity.add("inputs", table.step().inputs());
     identity.add("timezone", table.step().zone());
     table.step().identify(identity);
+    return identity;
+  }
+
+  static Map<String, String> of(
+      TableDefinition table, Map<String, String> planned, TableSchema schema) {
+    StoredIdentity identity = ofStep(table);
+    planned.forEach(identity::add);
     identity.add("where", table.where() == null ? null : table.where().text());
     identity.add("select", table.select().stream().map(SqlText::text).toList());
     add(schema, identity);
@@ -39,7 +55,7 @@ final class Definitions {
 
   /** A file with {@code refresh}, whose expressions apply in the job. */
   static Map<String, String> of(TableDefinition table, StagedTable rows) {
-    Map<String, String> aspects = of(table, rows.schema());
+    Map<String, String> aspects = of(table, Map.of(), rows.schema());
     if (!table.hasExpressions()) {
       aspects.clear();
     }

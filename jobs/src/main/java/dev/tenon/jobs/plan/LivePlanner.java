@@ -193,7 +193,7 @@ public final class LivePlanner {
             definition.place(),
             definition.step().inputs(),
             file == null
-                ? Definitions.of(definition, table.schema())
+                ? Definitions.of(definition, form.aspects(), table.schema())
                 : Definitions.of(definition, file),
             table.isChanging(),
             form.recall(),
@@ -252,6 +252,16 @@ public final class LivePlanner {
     @Override
     public boolean isStaged(int index) {
       return pipeline.ends(inputs.get(index));
+    }
+
+    @Override
+    public boolean resumesEarlierForm() {
+      return Definitions.hasJustStepOf(bindings.stored(name), pipeline.table(name));
+    }
+
+    @Override
+    public void warn(String message) {
+      graph.warn(pipeline.table(name).place() + ": " + message);
     }
 
     @Override

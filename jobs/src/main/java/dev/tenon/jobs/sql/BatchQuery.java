@@ -6,10 +6,13 @@ import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.Ordering;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.rows.Rows;
+import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -17,7 +20,6 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
@@ -30,45 +32,41 @@ import org.apache.flink.table.types.utils.DataTypeUtils;
  * A {@code sql} table over tables that end. The query runs in one task over its inputs in order, so
  * that its rows, their order and its floating-point sums are the same at any parallelism.
  */
-public final class BatchQuery {
+final class BatchQuery {
   private BatchQuery() {}
 
-  public static BatchTable run(
+  static BatchTable run(
       String name, QueryStep query, List<BatchTable> inputs, StreamExecutionEnvironment env) {
-    StreamTableEnvironment sql =
-        StreamTableEnvironment.create(env, EnvironmentSettings.inBatchMode());
-    sql.getConfig().setLocalTimeZone(QueryZones.forFlink(query.zone()));
+    StreamTableEnvironment sql = FlinkSql.planner(env, RuntimeExecutionMode.BATCH, query.zone());
     sql.getConfig().set(ExecutionConfigOptions.TABLE_EXEC_RESOURCE_DEFAULT_PARALLELISM, 1);
-    for (BatchTable input : EmptyColumns.typedFor(statement(query), inputs, sql)) {
-      sql.createTemporaryView(SqlToken.quote(input.name()), rows(input));
-    }
+    QueryText text = query.text();
     try {
-      Table result = sql.sqlQuery(statement(query));
-      TypedRows rows = TypedRows.of(name, result);
+      String statement = RangeFrames.mended(text.statement());
+      List<BatchTable> tables = EmptyColumns.typedFor(statement, inputs);
+      CarriedText carried = new CarriedText(text, statement, tables);
+      for (BatchTable input : tables) {
+        sql.createTemporaryView(
+            SqlToken.quote(input.name()), rows(input.withSchema(carried.given(input.schema()))));
+      }
+      Table result = sql.sqlQuery(DateComparisons.mended(statement, sql, UnaryOperator.identity()));
+      TypedRows rows = new TypedRows(TypedRows.schemaOf(name, result));
+      TableSchema schema = carried.restored(rows.schema());
       DataStream<RowData> typed =
           sql.toDataStream(result, DataTypeUtils.toInternalDataType(rows.type()));
-      List<SqlToken> words = SqlToken.scan(query.sql().text());
       // The branches of a union reach the task in no fixed order, so such rows go by their values.
-      boolean inOrder =
-          words.stream().noneMatch(word -> word.is("UNION"))
-              || words.stream().anyMatch(word -> word.depth() == 0 && word.is("ORDER"));
+      boolean inOrder = !text.hasUnion() || text.isOrdered();
       KeyEncoder order =
-          KeyEncoder.of(
-              rows.schema(), IntStream.range(0, inOrder ? 0 : rows.schema().width()).toArray());
+          KeyEncoder.of(schema, IntStream.range(0, inOrder ? 0 : schema.width()).toArray());
       DataStream<RowBlock> blocks =
           typed.transform(name + ": pack", RowBlock.TYPE, new Pack(rows, order)).setParallelism(1);
       BatchTable.Size size =
           inputs.stream()
               .map(BatchTable::size)
               .reduce(new BatchTable.Size(0, 0), BatchTable.Size::plus);
-      return new BatchTable(name, rows.schema().withKey(query.key()), blocks, inOrder, size);
+      return new BatchTable(name, query.withRoles(schema), blocks, inOrder, size);
     } catch (RuntimeException e) {
       throw SqlErrors.refusal(query.sql(), e, inputs.stream().map(BatchTable::schema).toList());
     }
-  }
-
-  static String statement(QueryStep query) {
-    return query.sql().text().strip().replaceFirst(";$", "");
   }
 
   private static DataStream<RowData> rows(BatchTable table) {

@@ -17,12 +17,14 @@ import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.utils.DataTypeUtils;
+import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
 
 /** An expression over one table's rows, ready to be shipped to a task. */
@@ -47,7 +49,7 @@ final class CompiledExpression implements Serializable {
     this.place = sql.place();
     this.names = Arrays.stream(columns).mapToObj(i -> table.column(i).name()).toList();
     this.arguments = Arrays.stream(columns).mapToObj(i -> new ValueReader(table, i)).toList();
-    this.evaluator = evaluator;
+    this.evaluator = InstantiationUtil.cloneUnchecked(evaluator); // each is opened only once
     this.type = type;
   }
 
@@ -69,16 +71,17 @@ final class CompiledExpression implements Serializable {
     code =
         evaluator
             .open(new FunctionContext(context))
-            .asSpreader(Object[].class, arguments.size())
+            .asSpreader(Object[].class, arguments.size() + 1)
             .asType(MethodType.methodType(Object.class, Object[].class));
   }
 
   /** The value in Flink's internal form. A row on which the expression fails is refused. */
-  @Nullable Object evaluate(RowData row) {
-    @Nullable Object[] values = new Object[arguments.size()];
-    for (int i = 0; i < values.length; i++) {
+  @Nullable Object evaluate(RowData row, TimestampData now) {
+    @Nullable Object[] values = new Object[arguments.size() + 1];
+    for (int i = 0; i < arguments.size(); i++) {
       values[i] = arguments.get(i).read(row);
     }
+    values[arguments.size()] = now;
     try {
       Object result = (Object) requireNonNull(code).invokeExact(values);
       return result instanceof String string ? StringData.fromString(string) : result;
@@ -86,7 +89,7 @@ final class CompiledExpression implements Serializable {
       throw e;
     } catch (Throwable e) {
       StringJoiner given = new StringJoiner(", ", " where ", "").setEmptyValue("");
-      for (int i = 0; i < values.length; i++) {
+      for (int i = 0; i < arguments.size(); i++) {
         String value = arguments.get(i).text(row);
         given.add(names.get(i) + " is " + (value == null ? "null" : UserException.quote(value)));
       }

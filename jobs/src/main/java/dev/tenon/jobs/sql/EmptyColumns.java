@@ -1,14 +1,10 @@
 package dev.tenon.jobs.sql;
 
-import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TextForm;
 import java.util.List;
-import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.api.Schema;
-import org.apache.flink.table.api.TableDescriptor;
-import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -23,16 +19,16 @@ final class EmptyColumns {
   private EmptyColumns() {}
 
   /** The tables with the type under which a query is valid, or as they are if there is none. */
-  static List<BatchTable> typedFor(
-      String query, List<BatchTable> tables, TableEnvironment planner) {
+  static List<BatchTable> typedFor(String query, List<BatchTable> tables) {
     if (tables.stream()
         .flatMap(table -> table.schema().columns().stream())
         .noneMatch(column -> column.is(TextForm.Kind.EMPTY))) {
       return tables;
     }
+    Rehearsal rehearsal = new Rehearsal(RuntimeExecutionMode.BATCH);
     return TYPES.stream()
         .map(type -> tables.stream().map(table -> typed(table, type)).toList())
-        .filter(typed -> isValid(query, typed, planner))
+        .filter(typed -> isValid(query, typed, rehearsal))
         .findFirst()
         .orElse(tables);
   }
@@ -51,27 +47,13 @@ final class EmptyColumns {
                     .toList()));
   }
 
-  private static boolean isValid(String query, List<BatchTable> tables, TableEnvironment planner) {
+  private static boolean isValid(String query, List<BatchTable> tables, Rehearsal rehearsal) {
+    tables.forEach(table -> rehearsal.declare(table.name(), table.schema()));
     try {
-      for (BatchTable table : tables) {
-        Schema.Builder schema = Schema.newBuilder();
-        table
-            .schema()
-            .columns()
-            .forEach(column -> schema.column(column.name(), DataTypes.of(column.type())));
-        planner.createTemporaryTable(
-            SqlToken.quote(table.name()),
-            TableDescriptor.forConnector("datagen")
-                .option("number-of-rows", "1")
-                .schema(schema.build())
-                .build());
-      }
-      planner.sqlQuery(query);
+      rehearsal.planner().sqlQuery(query);
       return true;
     } catch (RuntimeException refusedAgainIfNoTypeFits) {
       return false;
-    } finally {
-      tables.forEach(table -> planner.dropTemporaryTable(SqlToken.quote(table.name())));
     }
   }
 }

@@ -16,11 +16,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.api.EnvironmentSettings;
-import org.apache.flink.table.api.Schema;
-import org.apache.flink.table.api.TableDescriptor;
-import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
@@ -41,8 +41,13 @@ public final class ExpressionCompiler {
   private record Code(ExpressionEvaluator evaluator, LogicalType type) {}
 
   private final Map<Request, Code> compiled = new HashMap<>();
-  private @Nullable TableEnvironment planner;
-  private int views;
+  private final long startMillis = System.currentTimeMillis();
+  private @Nullable Rehearsal rehearsal;
+
+  /** When the run began: the time that the clock functions show throughout a batch. */
+  long startMillis() {
+    return startMillis;
+  }
 
   CompiledExpression compile(SqlText sql, TableSchema table, @Nullable ZoneId zone) {
     ExpressionText text = new ExpressionText(sql.text());
@@ -51,9 +56,14 @@ public final class ExpressionCompiler {
     RuntimeException failure = null;
     for (LogicalType forEmpty : anyEmpty ? EmptyColumns.TYPES : EmptyColumns.TYPES.subList(0, 1)) {
       List<Column> arguments =
-          Arrays.stream(columns)
-              .mapToObj(table::column)
-              .map(c -> Column.of(c.name(), Family.isEmpty(c) ? forEmpty : c.type().copy(true)))
+          Stream.concat(
+                  Arrays.stream(columns)
+                      .mapToObj(table::column)
+                      .map(
+                          c ->
+                              Column.of(
+                                  c.name(), Family.isEmpty(c) ? forEmpty : c.type().copy(true))),
+                  Stream.of(ExpressionText.NOW))
               .toList();
       try {
         Code code =
@@ -76,33 +86,28 @@ public final class ExpressionCompiler {
   }
 
   private Code generate(Request request) {
-    if (planner == null) {
-      planner = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
-      planner.createTemporarySystemFunction("hook", Hook.class);
+    if (rehearsal == null) {
+      rehearsal = new Rehearsal(RuntimeExecutionMode.STREAMING);
+      rehearsal.planner().createTemporarySystemFunction("hook", Hook.class);
     }
-    planner.getConfig().setLocalTimeZone(QueryZones.forFlink(request.zone));
+    StreamTableEnvironment planner = rehearsal.planner();
+    FlinkSql.setZone(planner, request.zone);
     DataTypes.Field[] fields =
         request.arguments.stream()
             .map(c -> DataTypes.FIELD(c.name(), DataTypeUtils.toInternalDataType(c.type())))
             .toArray(DataTypes.Field[]::new);
-    Schema.Builder schema = Schema.newBuilder().column("$row", DataTypes.INT());
-    request.arguments.forEach(c -> schema.column(c.name(), DataTypes.of(c.type())));
-    String view = "input" + views++;
-    planner.createTemporaryTable(
-        view, TableDescriptor.forConnector("datagen").schema(schema.build()).build());
+    rehearsal.declare("input", TableSchema.of("input", request.arguments));
+    UnaryOperator<String> asQuery = text -> "SELECT (" + text + "\n) FROM `input`";
+    String sql = DateComparisons.mended(request.sql, planner, asQuery);
     List<DataType> types =
-        planner
-            .sqlQuery("SELECT (" + request.sql + "\n) FROM " + view)
-            .getResolvedSchema()
-            .getColumnDataTypes();
+        planner.sqlQuery(asQuery.apply(sql)).getResolvedSchema().getColumnDataTypes();
     LogicalType type = types.get(0).getLogicalType().copy(true);
 
     List<ExpressionEvaluator> generated = new ArrayList<>();
     Hook.WORK.set(
         factory ->
             generated.add(
-                factory.createEvaluator(
-                    request.sql + "\n", CompiledExpression.resultOf(type), fields)));
+                factory.createEvaluator(sql + "\n", CompiledExpression.resultOf(type), fields)));
     try {
       planner.sqlQuery("SELECT hook() FROM (VALUES (1))").explain();
     } finally {

@@ -1,13 +1,35 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlToken;
+import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalInt;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 
 /** Finds the columns that an expression names, so that only those need to be typed and parsed. */
 public final class ExpressionText {
+  /**
+   * The argument that tells an expression the time. Flink's evaluators leave out the code that
+   * reads the clock.
+   */
+  static final Column NOW = Column.of("$now", new LocalZonedTimestampType(3));
+
+  /** The clock functions and their types. */
+  private static final Map<String, String> CLOCKS =
+      Map.of(
+          "CURRENT_DATE", "DATE",
+          "CURRENT_TIME", "TIME",
+          "LOCALTIME", "TIME",
+          "LOCALTIMESTAMP", "TIMESTAMP(3)",
+          "CURRENT_TIMESTAMP", "TIMESTAMP_LTZ(3)",
+          "CURRENT_ROW_TIMESTAMP", "TIMESTAMP_LTZ(3)",
+          "NOW", "TIMESTAMP_LTZ(3)",
+          "PROCTIME", "TIMESTAMP_LTZ(3)");
+
   private static final String[] NEVER_NAMES = {
     "AND", "OR", "NOT", "IS", "NULL", "IN", "CASE", "WHEN", "THEN", "ELSE", "END", "LIKE",
     "BETWEEN", "TRUE", "FALSE", "FROM", "AS"
@@ -62,18 +84,29 @@ public final class ExpressionText {
         .toArray();
   }
 
-  /** The text with each column spelt as the table does and quoted, since it may be a keyword. */
+  /**
+   * The text with each column spelt as the table does and quoted, since it may be a keyword, and
+   * with each clock function as an expression over {@link #NOW}.
+   */
   String quoted(TableSchema table) {
-    StringBuilder sql = new StringBuilder();
-    int done = 0;
-    for (SqlToken name : mentions) {
-      OptionalInt column = table.find(name.text());
+    SqlEdits sql = new SqlEdits(text);
+    for (int i = 0; i < sql.tokens().size(); i++) {
+      SqlToken token = sql.tokens().get(i);
+      OptionalInt column =
+          mentions.contains(token) ? table.find(token.text()) : OptionalInt.empty();
+      String clockType = CLOCKS.get(token.text().toUpperCase(Locale.ROOT));
+      boolean isCall = sql.is(i + 1, "(");
       if (column.isPresent()) {
-        sql.append(text, done, name.start())
-            .append(SqlToken.quote(table.column(column.getAsInt()).name()));
-        done = name.end();
+        sql.replace(i, i + 1, SqlToken.quote(table.column(column.getAsInt()).name()));
+      } else if (clockType != null
+          && token.kind() == SqlToken.Kind.WORD
+          && !sql.is(i - 1, ".")
+          && (isCall || !token.is("NOW", "PROCTIME"))) {
+        int end = isCall ? sql.afterBrackets(i + 1) : i + 1;
+        sql.replace(i, end, "CAST(%s AS %s)".formatted(SqlToken.quote(NOW.name()), clockType));
+        i = end - 1;
       }
     }
-    return sql.append(text, done, text.length()).toString();
+    return sql.edited();
   }
 }

@@ -6,6 +6,7 @@ import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import java.time.Instant;
 import java.util.Arrays;
@@ -17,7 +18,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
-import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.conversion.DataStructureConverter;
 import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.types.DataType;
@@ -32,22 +33,25 @@ import org.apache.flink.types.RowKind;
  * planner's code takes both for granted.
  *
  * <p>Once the table is loaded it has a watermark, before all times if it has no other. A query with
- * a key, which a view may be waiting for, gets none sooner.
+ * a key, which a view may be waiting for, gets none sooner. When a log falls idle, its time moves
+ * to its newest row, so that the last rows do not wait for more to come.
  */
 final class IntoQuery extends AbstractStreamOperator<Row>
     implements OneInputStreamOperator<Change, Row> {
   private static final long serialVersionUID = 1L;
-  private static final long BEFORE_ALL_TIMES = Instant.parse("0000-01-01T00:00:00Z").toEpochMilli();
+  static final long BEFORE_ALL_TIMES = Instant.parse("0000-01-01T00:00:00Z").toEpochMilli();
 
   private final LiveStep step;
   private final String table;
   private final TypedRows rows;
   private final int[] required;
   private final boolean hasEventTime;
+  private final int timeColumn;
   private final boolean timeAwaitsLoad;
   private final DataStructureConverter<Object, Object> converter;
   private boolean loaded;
   private long watermark = Long.MIN_VALUE;
+  private long newest = Long.MIN_VALUE;
   private long sentWatermark = Long.MIN_VALUE;
   private boolean idle;
   private boolean sentIdle;
@@ -60,6 +64,10 @@ final class IntoQuery extends AbstractStreamOperator<Row>
     this.required =
         IntStream.concat(time.stream(), Arrays.stream(input.schema().keyPositions())).toArray();
     this.hasEventTime = time.isPresent();
+    String column = input.schema().time();
+    boolean passesTime = hasEventTime || (query.time() != null && !input.isChanging());
+    this.timeColumn =
+        passesTime && column != null ? input.schema().position(column, "take the time from") : -1;
     this.timeAwaitsLoad = !query.key().isEmpty();
     this.converter = DataStructureConverters.getConverter(rows.external());
   }
@@ -109,7 +117,7 @@ final class IntoQuery extends AbstractStreamOperator<Row>
 
   private Row convert(Change change) {
     TableSchema schema = rows.schema();
-    RowData typed = rows.typed(Rows.wrap(change.row(), schema.width()));
+    GenericRowData typed = rows.typed(Rows.wrap(change.row(), schema.width()));
     for (int column : required) {
       if (typed.isNullAt(column)) {
         throw new UserException(
@@ -119,6 +127,10 @@ final class IntoQuery extends AbstractStreamOperator<Row>
                     step.name(),
                     hasEventTime ? "time" : "whole key"));
       }
+    }
+    if (timeColumn >= 0 && !typed.isNullAt(timeColumn)) {
+      LogicalType type = schema.column(timeColumn).type();
+      newest = Math.max(newest, Times.timestamp(typed.getField(timeColumn), type).getMillisecond());
     }
     Row row = (Row) converter.toExternal(typed);
     row.setKind(
@@ -133,8 +145,8 @@ final class IntoQuery extends AbstractStreamOperator<Row>
   public void processWatermark(Watermark mark) {
     if (mark.getTimestamp() == Long.MAX_VALUE) {
       idle = true;
-    } else if (hasEventTime) {
-      watermark = mark.getTimestamp();
+    } else if (timeColumn >= 0) {
+      watermark = Math.max(watermark, mark.getTimestamp());
     }
     sendTime();
   }
@@ -142,6 +154,7 @@ final class IntoQuery extends AbstractStreamOperator<Row>
   @Override
   public void processWatermarkStatus(WatermarkStatus status) {
     idle = status.isIdle();
+    watermark = idle ? Math.max(watermark, newest) : watermark;
     sendTime();
   }
 
@@ -158,7 +171,7 @@ final class IntoQuery extends AbstractStreamOperator<Row>
       sentWatermark = time;
       output.emitWatermark(new Watermark(time));
     }
-    sendIdleness(hasEventTime ? idle : loaded);
+    sendIdleness(timeColumn >= 0 ? idle : loaded);
   }
 
   private void sendIdleness(boolean now) {

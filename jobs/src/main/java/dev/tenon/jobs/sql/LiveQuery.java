@@ -1,25 +1,35 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlToken;
+import dev.tenon.jobs.sql.guard.QueryOperators;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.view.Views;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.ColumnRef;
+import dev.tenon.schemas.values.Family;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.Row;
 
 /**
@@ -28,68 +38,89 @@ import org.apache.flink.types.Row;
  *
  * <p>LOADED crosses those operators as their first watermark; see {@link IntoQuery}.
  */
-public final class LiveQuery {
+final class LiveQuery {
+  /** Which operators the planner is to choose. Stored state fits only those that made it. */
+  enum Plan {
+    CURRENT,
+    /** As release 0.1.0 had them: Flink's own sums, and a result of upserts. */
+    FIRST_RELEASE
+  }
 
-  private LiveQuery() {}
+  /** A query's result, and the planner's operators that make it. */
+  record Planned(LiveResult result, QueryOperators operators) {}
 
-  /**
-   * A query's result, and what its job needs.
-   *
-   * @param replacements operators that take the place of the planner's, by transformation id
-   */
-  public record Planned(LiveResult result, Map<Integer, StreamOperatorFactory<?>> replacements) {}
+  private final LiveStep step;
+  private final QueryStep query;
+  private final List<LiveTable> inputs;
+  private final Plan plan;
+  private final StreamTableEnvironment sql;
+  private final QueryOperators operators;
 
-  public static Planned plan(LiveStep step, QueryStep query, List<LiveTable> inputs) {
-    StreamTableEnvironment sql =
-        StreamTableEnvironment.create(
-            inputs.get(0).changes().getExecutionEnvironment(),
-            EnvironmentSettings.inStreamingMode());
-    sql.getConfig().setLocalTimeZone(QueryZones.forFlink(query.zone()));
-    QueryOperators operators = new QueryOperators(step);
+  LiveQuery(LiveStep step, QueryStep query, List<LiveTable> inputs, Plan plan) {
+    this.step = step;
+    this.query = query;
+    this.inputs = inputs;
+    this.plan = plan;
+    StreamExecutionEnvironment env = inputs.get(0).changes().getExecutionEnvironment();
+    sql =
+        plan == Plan.CURRENT
+            ? FlinkSql.planner(env, RuntimeExecutionMode.STREAMING, query.zone())
+            : FlinkSql.plain(env, RuntimeExecutionMode.STREAMING, query.zone());
+    operators = new QueryOperators(step, hasZonedTime() ? zone() : ZoneOffset.UTC);
+  }
+
+  Planned plan() {
     try {
-      for (LiveTable input : inputs) {
-        IntoQuery entrance = new IntoQuery(step, input, query);
-        SingleOutputStreamOperator<Row> rows =
-            step.chain(
-                input.name() + " to sql",
-                input.changes(),
-                input
-                    .changes()
-                    .transform("", ExternalTypeInfo.<Row>of(entrance.rowType()), entrance));
-        operators.addInput(rows, entrance.rowType());
-        sql.createTemporaryView(SqlToken.quote(input.name()), table(sql, input, rows));
-      }
-      Table result = sql.sqlQuery(BatchQuery.statement(query));
-      TypedRows rows = TypedRows.of(step.name(), result);
-      TableSchema schema = rows.schema().withKey(query.key());
-      DataStream<Row> changelog = changelog(sql, result, schema);
+      inputs.forEach(this::enter);
+      Table result =
+          sql.sqlQuery(
+              DateComparisons.mended(query.text().statement(), sql, UnaryOperator.identity()));
+
+      TableSchema schema = query.withRoles(TypedRows.schemaOf(step.name(), result));
+      DataStream<Row> changelog = changelog(result, schema);
       operators.adopt(changelog);
-      SingleOutputStreamOperator<Change> changes =
-          step.chain(
-              "from sql", changelog, changelog.transform("", Change.TYPE, new OutOfQuery(rows)));
-      return new Planned(
-          new LiveResult(new LiveTable(step.name(), schema, changes), operators.rejects()),
-          operators.replacements());
+      boolean upserts = plan == Plan.FIRST_RELEASE && !schema.key().isEmpty();
+      OutOfQuery exit =
+          new OutOfQuery(schema, upserts, schema.time() == null ? null : clock(result, schema));
+      DataStream<Change> changes =
+          step.chain("from sql", changelog, changelog.transform("", Change.TYPE, exit));
+      LiveTable table = new LiveTable(step.name(), schema, changes);
+      if (table.isChanging()) {
+        table = Views.current(step, SettledRows.of(step, table));
+      }
+      return new Planned(new LiveResult(table, operators.rejects()), operators);
     } catch (RuntimeException e) {
       throw SqlErrors.refusal(query.sql(), e, inputs.stream().map(LiveTable::schema).toList());
     }
   }
 
-  private static Table table(StreamTableEnvironment sql, LiveTable input, DataStream<Row> changes) {
+  private void enter(LiveTable input) {
+    IntoQuery entrance = new IntoQuery(step, input, query);
+    SingleOutputStreamOperator<Row> rows =
+        step.chain(
+            input.name() + " to sql",
+            input.changes(),
+            input.changes().transform("", ExternalTypeInfo.<Row>of(entrance.rowType()), entrance));
+    operators.addInput(rows, entrance.rowType());
     Schema.Builder schema = schema(input.schema());
     IntoQuery.eventTime(input.schema())
         .ifPresent(
             time -> schema.watermark(input.schema().column(time).name(), "SOURCE_WATERMARK()"));
-    return sql.fromChangelogStream(
-        changes,
-        schema.build(),
-        input.isChanging() ? ChangelogMode.upsert() : ChangelogMode.insertOnly());
+    sql.createTemporaryView(
+        SqlToken.quote(input.name()),
+        sql.fromChangelogStream(
+            rows,
+            schema.build(),
+            input.isChanging() ? ChangelogMode.upsert() : ChangelogMode.insertOnly()));
   }
 
-  private static DataStream<Row> changelog(
-      StreamTableEnvironment sql, Table result, TableSchema schema) {
+  private DataStream<Row> changelog(Table result, TableSchema schema) {
     if (!schema.key().isEmpty()) {
-      return sql.toChangelogStream(result, schema(schema).build(), ChangelogMode.upsert());
+      // With retractions, a row whose new version fails does not stay in its old one.
+      return plan == Plan.CURRENT
+          ? sql.toChangelogStream(
+              result, schema(schema.withKey(List.of())).build(), ChangelogMode.all())
+          : sql.toChangelogStream(result, schema(schema).build(), ChangelogMode.upsert());
     }
     try {
       return sql.toChangelogStream(result, schema(schema).build(), ChangelogMode.insertOnly());
@@ -112,5 +143,45 @@ public final class LiveQuery {
                     column.name(),
                     DataTypes.of(column.type().copy(!table.key().contains(column.name())))));
     return table.key().isEmpty() ? schema : schema.primaryKey(table.key());
+  }
+
+  private OutOfQuery.Clock clock(Table result, TableSchema schema) {
+    ColumnRef time = timeOf(schema);
+    Family.require(time, "take the time from", "dates or timestamps", Family.TIME);
+    if (!schema.key().isEmpty()) {
+      throw new UserException(
+              "a live query cannot have both a key and a time: its rows skip versions, which an as-of join would need")
+          .hint("leave out key, and make a log with a window or with OVER");
+    }
+    if (timedLogs().isEmpty()) {
+      throw new UserException("the query has a time, but no log that it reads has one")
+          .hint("give its input a time as well");
+    }
+    boolean isEventTime =
+        LogicalTypeChecks.isRowtimeAttribute(
+            result.getResolvedSchema().getColumnDataTypes().get(time.position()).getLogicalType());
+    Duration lag = query.lateness().plus(isEventTime ? Duration.ZERO : operators.longestWindow());
+    int shift = Boolean.compare(hasZonedTime(), Times.isZoned(time.column().type()));
+    return new OutOfQuery.Clock(lag, zone(), shift);
+  }
+
+  private List<TableSchema> timedLogs() {
+    return inputs.stream()
+        .filter(input -> !input.isChanging() && input.schema().time() != null)
+        .map(LiveTable::schema)
+        .toList();
+  }
+
+  private boolean hasZonedTime() {
+    return timedLogs().stream().anyMatch(log -> Times.isZoned(timeOf(log).column().type()));
+  }
+
+  private static ColumnRef timeOf(TableSchema table) {
+    return new ColumnRef(
+        table, table.position(Objects.requireNonNull(table.time()), "take the time from"));
+  }
+
+  private ZoneId zone() {
+    return Objects.requireNonNullElse(query.zone(), ZoneOffset.UTC);
   }
 }

@@ -1,10 +1,7 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlText;
-import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.live.LiveResult;
-import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.plan.BatchContext;
 import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.plan.ColumnNeeds;
@@ -14,22 +11,33 @@ import dev.tenon.operators.plan.Recall;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.operators.plan.TimeUse;
-import dev.tenon.operators.view.Views;
+import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.text.Typing;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A Flink SQL query over other tables.
  *
  * @param key the columns that identify a result row, if its rows change
+ * @param time the result's event time, if it has one
+ * @param lateness how much further than the planner knows that time may be behind the inputs'
  * @param zone the session time zone; null for UTC
  */
-public record QueryStep(SqlText sql, List<String> inputs, List<String> key, @Nullable ZoneId zone)
+public record QueryStep(
+    SqlText sql,
+    List<String> inputs,
+    List<String> key,
+    @Nullable String time,
+    Duration lateness,
+    @Nullable ZoneId zone)
     implements Step {
 
   @Override
@@ -59,11 +67,10 @@ public record QueryStep(SqlText sql, List<String> inputs, List<String> key, @Nul
 
   @Override
   public List<ColumnNeeds> needs(ColumnNeeds result, Supplier<ColumnNeeds> typed) {
-    List<SqlToken> tokens = SqlToken.scan(sql.text());
     ColumnNeeds needs =
         result
-            .and(ColumnNeeds.all(comparesUnnamedColumns(tokens) ? Typing.ALWAYS : Typing.NEVER))
-            .andTyped(tokens.stream().filter(SqlToken::isName).map(SqlToken::text).toList());
+            .and(ColumnNeeds.all(text().hasWildcard() ? Typing.WHERE_CLEAR : Typing.NEVER))
+            .andTyped(text().names());
     return Collections.nCopies(inputs.size(), needs);
   }
 
@@ -77,34 +84,34 @@ public record QueryStep(SqlText sql, List<String> inputs, List<String> key, @Nul
 
   @Override
   public LiveForm live(LiveContext context) {
-    LiveQuery.Planned planned = LiveQuery.plan(context.step(), this, context.inputs());
-    LiveTable rows = planned.result().table();
+    boolean firstRelease = context.resumesEarlierForm();
+    if (firstRelease
+        && Stream.of(ExactAggregate.Kind.values()).anyMatch(sum -> text().names(sum.name()))) {
+      context.warn(
+          "%s goes on with the sums of Tenon 0.1.0, which can wrap around and keep a NaN, until its query is edited or started afresh"
+              .formatted(context.step().name()));
+    }
+    LiveQuery.Planned planned =
+        new LiveQuery(
+                context.step(),
+                this,
+                context.inputs(),
+                firstRelease ? LiveQuery.Plan.FIRST_RELEASE : LiveQuery.Plan.CURRENT)
+            .plan();
     return new LiveForm(
-        new LiveResult(
-            rows.isChanging() ? Views.current(context.step(), rows) : rows,
-            planned.result().rejects()),
-        rows.isChanging() ? Recall.FROM_STATE : Recall.NEVER,
+        planned.result(),
+        key.isEmpty() ? Recall.NEVER : Recall.FROM_STATE,
         "Flink SQL over " + String.join(", ", inputs) + "; state: whatever its operators keep",
-        planned.replacements());
+        planned.operators().replacements(),
+        firstRelease ? Map.of() : Map.of("plan", planned.operators().stateful().toString()));
   }
 
-  /** As {@code NATURAL JOIN} and {@code SELECT * .. ORDER BY 2} do. */
-  private static boolean comparesUnnamedColumns(List<SqlToken> tokens) {
-    boolean star = false;
-    int depthOfList = -1;
-    for (int i = 1; i < tokens.size(); i++) {
-      SqlToken token = tokens.get(i);
-      SqlToken before = tokens.get(i - 1);
-      star |= token.is("*") && before.is("SELECT", "DISTINCT", ",", ".");
-      depthOfList = before.is("BY") ? token.depth() : token.is("SELECT") ? -1 : depthOfList;
-      boolean ordinal =
-          token.kind() == SqlToken.Kind.NUMBER
-              && token.depth() == depthOfList
-              && before.is("BY", ",");
-      if (token.is("NATURAL") || (star && ordinal)) {
-        return true;
-      }
-    }
-    return false;
+  QueryText text() {
+    return new QueryText(sql.text());
+  }
+
+  /** The result's columns with the key and the time that the user gave. */
+  TableSchema withRoles(TableSchema columns) {
+    return (time == null ? columns : columns.withTime(time)).withKey(key);
   }
 }

@@ -19,6 +19,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +38,12 @@ public final class RowTransform implements Serializable {
   private final TableSchema output;
   private final @Nullable CompiledExpression where;
   private final List<Field> fields = new ArrayList<>();
+  private long nowMillis;
   private transient @Nullable RowWriter writer;
 
   public RowTransform(TableDefinition table, TableSchema input, ExpressionCompiler compiler) {
     this.input = input;
+    this.nowMillis = compiler.startMillis();
     ZoneId zone = table.step().zone();
     this.where = table.where() == null ? null : compiler.compile(table.where(), input, zone);
     if (table.where() != null && where != null && !where.type().is(LogicalTypeRoot.BOOLEAN)) {
@@ -120,8 +123,17 @@ public final class RowTransform implements Serializable {
     writer = new RowWriter(output);
   }
 
+  /** Sets what the clock functions show. Until then it is the start of the run. */
+  void setClock(long millis) {
+    nowMillis = millis;
+  }
+
+  private @Nullable Object evaluate(CompiledExpression expression, BinaryRowData row) {
+    return expression.evaluate(row, TimestampData.fromEpochMillis(nowMillis));
+  }
+
   boolean keeps(BinaryRowData row) {
-    return where == null || Boolean.TRUE.equals(where.evaluate(row));
+    return where == null || Boolean.TRUE.equals(evaluate(where, row));
   }
 
   /** The selected row, valid until the next call. */
@@ -145,7 +157,7 @@ public final class RowTransform implements Serializable {
       if (field.expression == null) {
         result.copy(i, row, field.position);
       } else if (compute) {
-        result.set(i, field.expression.evaluate(row));
+        result.set(i, evaluate(field.expression, row));
       }
     }
     return result.finish();

@@ -80,6 +80,7 @@ public final class SqlErrors {
     boolean generated =
         Arrays.stream(root.getStackTrace())
             .map(StackTraceElement::getClassName)
+            .dropWhile(ExactAggregate.class.getName()::equals)
             .takeWhile(name -> !name.startsWith("dev.tenon.") && !name.contains(".io."))
             .anyMatch(name -> !name.contains("."));
     return generated && !places.isEmpty() && !(root instanceof Error)
@@ -90,7 +91,7 @@ public final class SqlErrors {
   }
 
   /** The first line of the deepest message, without positions in text that the user never saw. */
-  static String reason(Throwable failure) {
+  public static String reason(Throwable failure) {
     String message = failure.toString();
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       message = Objects.toString(cause.getMessage(), message);

@@ -60,6 +60,7 @@ public final class TransformChanges extends ProcessFunction<Change, Change> {
     }
     BinaryRowData row = Rows.wrap(change.row(), transform.input().width());
     byte[] selected = null;
+    transform.setClock(context.timerService().currentProcessingTime());
     try {
       if (change.kind() == Change.Kind.PUT && transform.keeps(row)) {
         selected = Rows.bytes(transform.select(row));

@@ -19,7 +19,7 @@ import org.apache.flink.table.types.utils.TypeConversions;
 import org.jspecify.annotations.Nullable;
 
 /** Moves rows between Tenon's stored form and the typed form that Flink SQL computes with. */
-final class TypedRows implements Serializable {
+public final class TypedRows implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final TableSchema schema;
@@ -32,17 +32,18 @@ final class TypedRows implements Serializable {
         IntStream.range(0, schema.width()).mapToObj(i -> new ValueReader(schema, i)).toList();
   }
 
-  /** For the rows of a query's result. */
-  static TypedRows of(String name, Table result) {
+  /** The columns of a query's result. */
+  static TableSchema schemaOf(String name, Table result) {
     List<Column> columns =
         result.getResolvedSchema().getColumns().stream()
             .map(
                 column -> Column.of(column.getName(), plain(column.getDataType().getLogicalType())))
             .toList();
-    return new TypedRows(TableSchema.of(name, columns));
+    return TableSchema.of(name, columns);
   }
 
-  static LogicalType plain(LogicalType type) {
+  /** Nullable, and no longer one of the planner's time attributes. */
+  public static LogicalType plain(LogicalType type) {
     return LogicalTypeUtils.removeTimeAttributes(type).copy(true);
   }
 
@@ -62,7 +63,7 @@ final class TypedRows implements Serializable {
     return TypeConversions.fromLogicalToDataType(type());
   }
 
-  RowData typed(RowData stored) {
+  GenericRowData typed(RowData stored) {
     GenericRowData row = new GenericRowData(readers.size());
     for (int i = 0; i < readers.size(); i++) {
       row.setField(i, readers.get(i).read(stored));

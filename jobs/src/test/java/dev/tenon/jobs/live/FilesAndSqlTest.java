@@ -263,15 +263,11 @@ class FilesAndSqlTest {
           """);
       desk.start();
 
-      desk.awaitRows("parts", "{'ric':'A','part':4}");
+      desk.awaitRows("parts", "{'ric':'A','part':4}", "{'ric':null,'part':6}");
       desk.awaitRows("last", "{'id':2,'leg':1}");
-      desk.await(() -> assertThat(desk.values("rejects")).hasSize(4));
+      desk.await(() -> assertThat(desk.values("rejects")).hasSize(3));
       assertThat(String.join("\n", desk.values("rejects")))
-          .contains(
-              "by zero",
-              "without its time",
-              "a column of its key is null",
-              "without its whole key");
+          .contains("by zero", "without its time", "without its whole key");
     }
   }
 }

@@ -99,7 +99,9 @@ class StoredStateDirectoryTest {
           "{'id':3,'bid':11}",
           "{'id':4,'bid':20}");
       assertThat(desk.values("rejects")).isEmpty();
-      assertThat(desk.said()).contains("resumed");
+      assertThat(desk.said())
+          .contains("resumed", "windows goes on with the sums of Tenon 0.1.0")
+          .doesNotContain("totals goes on");
 
       desk.stop();
       Files.writeString(folder.resolve("names.csv"), "ric,name\nA,Alpha\nB,Bravo\n");

@@ -9,6 +9,9 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.VarCharType;
@@ -122,6 +125,46 @@ class ExpressionsTest {
             pipeline("h: {file: h.csv}\nout: {sql: 'SELECT SUM(px) AS s, COUNT(*) AS n FROM h'}")
                 .output("run p.yaml"))
         .isEqualTo("s,n\n,0\n");
+  }
+
+  @Test
+  void theClockFunctionsShowTheStartOfTheRunInTheTablesZone() {
+    pipeline(
+        """
+        out:
+          file: t.csv
+          timezone: "+14:00"
+          where: CURRENT_DATE > DATE '2025-01-01' AND LOCALTIME = CURRENT_TIME AND time < LOCALTIMESTAMP(3)
+          select: [NOW() AS a, CURRENT_TIMESTAMP AS b, current_date AS c]
+        """);
+    Instant before = Instant.now().minusMillis(1);
+    List<String> lines = here.output("run p.yaml").lines().skip(1).toList();
+    Instant now = Instant.parse(lines.get(0).substring(0, lines.get(0).indexOf(',')));
+
+    assertThat(now).isBetween(before, Instant.now());
+    assertThat(lines)
+        .hasSize(3)
+        .containsOnly(now + "," + now + "," + LocalDate.ofInstant(now, ZoneOffset.ofHours(14)));
+  }
+
+  @Test
+  void aDateMeetsAnInstantAtItsMidnightInTheTablesZone() {
+    here.with(
+        "z.csv", "id,ts,d\n1,2024-01-02T04:00:00Z,2024-01-02\n2,2024-01-02T05:00:00Z,2024-01-02\n");
+    pipeline(
+        """
+        z:
+          file: z.csv
+          timezone: America/New_York
+          select: [id, ts, d, ts < d AS early, ts BETWEEN d AND d + INTERVAL '1' DAY AS that_day]
+        out:
+          sql: |
+            SELECT a.id, early, that_day FROM z a
+            WHERE a.ts >= DATE '2024-01-01' AND NOT (SELECT MAX(d) FROM z) = ts - INTERVAL '2' HOUR
+            ORDER BY id
+        """);
+    assertThat(here.output("run p.yaml"))
+        .isEqualTo("id,early,that_day\n1,true,false\n2,false,true\n");
   }
 
   @Test

@@ -14,7 +14,7 @@ import org.apache.flink.core.memory.DataOutputView;
  * third would lose goes to a decimal, with all other numbers. NaN and the infinities are counted,
  * so each leaves with its term.
  */
-final class ExactSum {
+public final class ExactSum {
   /** Doubles below this size cannot overflow in any number of additions that a job can make. */
   private static final double HUGE = 1e280;
 
@@ -51,8 +51,8 @@ final class ExactSum {
     }
   }
 
-  /** Likewise for a {@code Long}, {@code Double} or {@code BigDecimal}. */
-  void add(Number term, int sign) {
+  /** Likewise for an integer, a {@code Double} or a {@code BigDecimal}. */
+  public void add(Number term, int sign) {
     if (term instanceof Double number) {
       add(number.doubleValue(), sign);
     } else {
@@ -70,7 +70,7 @@ final class ExactSum {
     }
   }
 
-  void addProduct(Number a, Number b, int sign) {
+  public void addProduct(Number a, Number b, int sign) {
     if (isFinite(a) && isFinite(b)) {
       addDecimal(exact(a).multiply(exact(b)), sign);
     } else {
@@ -135,7 +135,7 @@ final class ExactSum {
     }
   }
 
-  boolean isFinite() {
+  public boolean isFinite() {
     return (nans | plusInfinities | minusInfinities) == 0;
   }
 
@@ -164,7 +164,7 @@ final class ExactSum {
   }
 
   /** The sum of the finite terms. */
-  BigDecimal exact() {
+  public BigDecimal exact() {
     normalize();
     BigDecimal sum = decimal;
     for (double part : new double[] {high, middle, low}) {
@@ -176,7 +176,7 @@ final class ExactSum {
   }
 
   /** The nearest double. */
-  double rounded() {
+  public double rounded() {
     normalize();
     if (!isFinite()) {
       return nonFinite();
@@ -185,7 +185,7 @@ final class ExactSum {
   }
 
   /** The double nearest to the sum over a count above zero. */
-  double dividedBy(long count) {
+  public double dividedBy(long count) {
     normalize();
     if (!isFinite()) {
       return nonFinite();
@@ -254,7 +254,7 @@ final class ExactSum {
   }
 
   /** Adds a sum that was {@linkplain #write written}. */
-  void merge(DataInputView other) throws IOException {
+  public void merge(DataInputView other) throws IOException {
     double nonFinite = other.readDouble();
     if (nonFinite == COUNTED) {
       nans += other.readLong();
@@ -271,7 +271,7 @@ final class ExactSum {
   }
 
   /** Writes the form that state holds. */
-  void write(DataOutputView target) throws IOException {
+  public void write(DataOutputView target) throws IOException {
     normalize();
     target.writeDouble(isFinite() ? 0 : COUNTED);
     if (!isFinite()) {

@@ -26,6 +26,15 @@ public interface LiveContext {
   LiveTable lookupTable(int log, int changing);
 
   /**
+   * Whether the state that is restored has this step as it is now, but without any {@link
+   * LiveForm#aspects}. A step that adds some was then stored by an earlier release, and must keep
+   * the form that it had there.
+   */
+  boolean resumesEarlierForm();
+
+  void warn(String message);
+
+  /**
    * An input that goes by one of its columns. A staged one has no watermark but the last, so any
    * column will do.
    */

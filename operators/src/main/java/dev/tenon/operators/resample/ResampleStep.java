@@ -1,5 +1,6 @@
 package dev.tenon.operators.resample;
 
+import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.plan.BatchContext;
 import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.plan.ColumnNeeds;
@@ -10,13 +11,17 @@ import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.operators.plan.TimeUse;
 import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.Aggregate;
 import dev.tenon.schemas.spec.BucketLength;
 import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.text.Typing;
+import java.time.Duration;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -78,9 +83,30 @@ public record ResampleStep(List<String> inputs, Resample spec) implements Step {
 
   @Override
   public LiveForm live(LiveContext context) {
+    LiveTable input = context.input(0);
+    TableSchema schema = input.schema();
+    ZoneId calendar =
+        Buckets.calendarZone(schema.column(schema.position(spec.on(), "resample on")), spec);
+    Resample bars = spec;
+    Map<String, String> aspects = Map.of();
+    if (!calendar.equals(ZoneOffset.UTC)) {
+      if (!context.resumesEarlierForm()) {
+        aspects =
+            Map.of(
+                "calendar",
+                spec.every() instanceof BucketLength.Calendar ? calendar.getId() : "none");
+      } else if (spec.every() instanceof BucketLength.Calendar days) {
+        bars = spec.every(new BucketLength.Fixed(Duration.ofDays(days.count())));
+        context.warn(
+            "%s keeps the days of 24 hours with which Tenon 0.1.0 started it; they follow the calendar of %s once it is edited or started afresh"
+                .formatted(context.step().name(), calendar));
+      }
+    }
     return new LiveForm(
-        Resampling.live(context.step(), context.input(0), spec),
+        Resampling.live(context.step(), input, bars),
         Recall.REPLAYS,
-        Resampling.describeLive(spec));
+        Resampling.describeLive(bars),
+        Map.of(),
+        aspects);
   }
 }

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An encoded key. Its hash decides the key group and the page of a row, so it is a stored format.
  */
-final class Key {
-  static final TypeInformation<Key> TYPE = new Serializer().typeOf(Key.class);
+public final class Key {
+  public static final TypeInformation<Key> TYPE = new Serializer().typeOf(Key.class);
 
   private final byte[] bytes;
   private final long fingerprint;
@@ -30,7 +30,7 @@ final class Key {
   }
 
   /** A row's key, nulls included. The buffer is scratch space. */
-  static Key of(KeyEncoder encoder, RowData row, KeyBuffer buffer) {
+  public static Key of(KeyEncoder encoder, RowData row, KeyBuffer buffer) {
     buffer.clear();
     encoder.encode(row, buffer);
     return new Key(buffer.toBytes());

@@ -17,7 +17,6 @@ import java.util.stream.Stream;
  * Every key that users can write. The parser, the flags, the help and the JSON Schema follow it.
  */
 public final class Keys {
-  private static final String FILE_FORMATS = "csv|tsv|jsonl|parquet|avro";
   private static final Key KEY = names("key", "K", "The columns that identify a row.");
   private static final Key TIME = text("time", "COLUMN", "The column that holds a row's time.");
   private static final Key COLUMNS =
@@ -28,25 +27,13 @@ public final class Keys {
   private static final Key AS_OF_TIME =
       text("as-of", "TIME", "Read the table as it stood at this time.");
 
-  /** How input files are read. */
-  public static final List<Key> READING =
-      List.of(
-          text("input-format", FILE_FORMATS, "The input's format. Default: by extension."),
-          text("delimiter", "CHAR", "The field separator. Default: found from the file."),
-          text("encoding", "NAME", "The character set of text files. Default: UTF-8."),
-          Key.of("null", Shape.TEXTS, "TEXT", "A text that stands for null."),
-          Key.of(
-              "type",
-              Shape.PAIRS,
-              "COL=TYPE",
-              "A column's Flink SQL type. Default: the one that fits all values."),
-          text("time-format", "FORMAT", "day-first, month-first, or a pattern such as dd/MM/yyyy."),
-          TimeKeys.TIMEZONE);
-
   /** How an output file is written. */
   public static final List<Key> WRITING =
       List.of(
-          text("format", FILE_FORMATS, "The output's format. Default: by extension, or CSV."),
+          text(
+              "format",
+              ReadingSyntax.FORMATS,
+              "The output's format. Default: by extension, or CSV."),
           toggle("unordered", "Write rows in any order, which is faster."));
 
   private static final List<Key> ANY_TABLE =
@@ -57,7 +44,7 @@ public final class Keys {
   private static final List<Key> FILE_TABLE =
       List.of(
           text("file", "PATH", "A file, a directory of parts, a glob, or - for standard input."),
-          text("format", FILE_FORMATS, "The format. Default: by extension."),
+          text("format", ReadingSyntax.FORMATS, "The format. Default: by extension."),
           COLUMNS,
           KEY,
           TIME,
@@ -99,12 +86,17 @@ public final class Keys {
   /** The keys of each kind of table. The first key names the kind. */
   public static final List<List<Key>> TABLES =
       Stream.of(
-              Stream.of(all(FILE_TABLE, READING), KAFKA_TABLE),
+              Stream.of(all(FILE_TABLE, ReadingSyntax.KEYS), KAFKA_TABLE),
               StepKinds.ALL.stream().map(Keys::step),
               Stream.of(
                   List.of(
                       text("sql", "SQL", "A Flink SQL query over other tables."),
                       KEY,
+                      TIME,
+                      text(
+                          "lateness",
+                          "DURATION",
+                          "How far the result's time may lag behind its inputs', beyond a window's length. Default: 0s."),
                       TimeKeys.TIMEZONE)))
           .flatMap(kinds -> kinds.map(keys -> all(keys, ANY_TABLE)))
           .toList();

@@ -9,9 +9,11 @@ import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.syntax.Section;
 import dev.tenon.schemas.syntax.TimeKeys;
 import dev.tenon.schemas.syntax.Value;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,7 +98,16 @@ final class TableSyntax {
     if (table.kind().equals("sql")) {
       SqlText sql = new SqlText(table.text("sql"), table.value("sql").place());
       List<String> inputs = tablesIn(sql);
-      return new QueryStep(sql, inputs, table.names("key"), zone(name, table, inputs));
+      if (table.has("lateness") && !table.has("time")) {
+        throw table.refusal("lateness needs the table's time column: add time: COLUMN");
+      }
+      return new QueryStep(
+          sql,
+          inputs,
+          table.names("key"),
+          table.textOrNull("time"),
+          table.optional("lateness", Durations::parse).orElse(Duration.ZERO),
+          zone(name, table, inputs));
     }
     Section keys = table.section(table.kind());
     StepKind kind = StepKinds.named(table.kind());

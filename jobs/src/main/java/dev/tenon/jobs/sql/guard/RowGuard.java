@@ -1,9 +1,6 @@
-package dev.tenon.jobs.sql;
+package dev.tenon.jobs.sql.guard;
 
-import dev.tenon.operators.live.Reject;
-import dev.tenon.schemas.Column;
-import dev.tenon.schemas.TableSchema;
-import java.util.List;
+import dev.tenon.jobs.sql.SqlErrors;
 import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
@@ -23,7 +20,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
 import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforcer;
 import org.apache.flink.table.runtime.operators.sink.constraint.EnforcerException;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
 
 /**
@@ -33,19 +29,12 @@ import org.apache.flink.types.RowKind;
 final class RowGuard extends AbstractStreamOperatorFactory<RowData> {
   private static final long serialVersionUID = 1L;
 
-  private final String table;
-  private final TableSchema input;
+  private final OperatorRejects rejects;
   private final StreamOperatorFactory<RowData> guarded;
 
   @SuppressWarnings("unchecked") // the planner's operators all make RowData
   RowGuard(String table, OneInputTransformation<?, ?> operator) {
-    List<Column> columns =
-        ((InternalTypeInfo<?>) operator.getInputType())
-            .toRowType().getFields().stream()
-                .map(field -> Column.of(field.getName(), TypedRows.plain(field.getType())))
-                .toList();
-    this.table = table;
-    this.input = TableSchema.of(table, columns);
+    this.rejects = new OperatorRejects(table, operator);
     this.guarded = (StreamOperatorFactory<RowData>) operator.getOperatorFactory();
     setChainingStrategy(guarded.getChainingStrategy());
   }
@@ -71,14 +60,13 @@ final class RowGuard extends AbstractStreamOperatorFactory<RowData> {
     return Operator.class;
   }
 
-  private Reject reject(RowData row, RuntimeException failure) {
+  private void reject(RowData row, RuntimeException failure) {
     String reason =
         failure instanceof EnforcerException
             ? "a column of its key is null"
             : SqlErrors.reason(failure);
     String what = row.getRowKind() == RowKind.DELETE ? "the delete of this row" : "this row";
-    return Reject.of(
-        "the query fails on %s: %s".formatted(what, reason), table, input, row, -1, -1);
+    rejects.reject(0, row, "the query fails on %s: %s".formatted(what, reason));
   }
 
   private static final class Operator extends AbstractStreamOperator<RowData>
@@ -92,6 +80,7 @@ final class RowGuard extends AbstractStreamOperatorFactory<RowData> {
     Operator(StreamOperatorParameters<RowData> parameters, RowGuard guard) {
       super(parameters);
       this.guard = guard;
+      guard.rejects.sendTo(output);
       this.results =
           new Results((WatermarkGaugeExposingOutput<StreamRecord<RowData>>) parameters.getOutput());
       this.guarded =
@@ -126,7 +115,7 @@ final class RowGuard extends AbstractStreamOperatorFactory<RowData> {
         }
         // The version that an update takes back was rejected when it came.
         if (row.getRowKind() != RowKind.UPDATE_BEFORE) {
-          output.collect(Reject.TAG, new StreamRecord<>(guard.reject(row, e)));
+          guard.reject(row, e);
         }
       }
     }

@@ -1,0 +1,96 @@
+package dev.tenon.jobs.sql.guard;
+
+import dev.tenon.operators.live.Alarm;
+import java.util.List;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.LongPrimitiveArraySerializer;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.InternalTimeServiceManager;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.table.runtime.operators.join.FlinkJoinType;
+import org.apache.flink.table.runtime.operators.join.interval.RowTimeIntervalJoin;
+
+/**
+ * Has an outer interval join send its unmatched rows once both inputs have been idle for as long as
+ * the interval. It runs the join's timers up to the newest row's deadline, and sets time back. A
+ * row that then comes within reach of the rows that were let go is late.
+ */
+final class IntervalJoinClock {
+  private static final long NONE = Long.MIN_VALUE;
+
+  private final AbstractStreamOperator<?> operator;
+  private final IndexedCombinedWatermarkStatus time;
+  private final boolean isOuter;
+  private final long interval;
+
+  /** For each input, how far before its own time a row looks for matches. */
+  private final long[] reach;
+
+  private final Alarm alarm;
+  private final ListState<long[]> stored;
+  private long newest = NONE;
+  private long letGoUpTo = NONE;
+  private long quietSince;
+
+  IntervalJoinClock(
+      AbstractStreamOperator<?> operator,
+      RowTimeIntervalJoin join,
+      IndexedCombinedWatermarkStatus time)
+      throws Exception {
+    this.operator = operator;
+    this.time = time;
+    isOuter = ((FlinkJoinType) FieldUtils.readField(join, "joinType", true)).isOuter();
+    interval = join.getMaxOutputDelay();
+    reach =
+        new long[] {
+          Math.abs((Long) FieldUtils.readField(join, "rightRelativeSize", true)),
+          Math.abs((Long) FieldUtils.readField(join, "leftRelativeSize", true))
+        };
+    alarm = new Alarm(operator.getProcessingTimeService(), this::letGoIfDue);
+    stored =
+        operator
+            .getOperatorStateBackend()
+            .getUnionListState(
+                new ListStateDescriptor<>("quiet times", LongPrimitiveArraySerializer.INSTANCE));
+    for (long[] times : stored.get()) {
+      newest = Math.max(newest, times[0]);
+      letGoUpTo = Math.max(letGoUpTo, times[1]);
+    }
+  }
+
+  /** Notes a row, and says whether the join may no longer have all of its matches. */
+  boolean arrivesLate(int input, long millis) {
+    newest = Math.max(newest, millis);
+    inputsChanged();
+    return millis < time.getCombinedWatermark() || millis - reach[input] <= letGoUpTo;
+  }
+
+  void inputsChanged() {
+    if (isOuter && time.isIdle()) {
+      quietSince = operator.getProcessingTimeService().getCurrentProcessingTime();
+      alarm.setAt(quietSince + interval);
+    }
+  }
+
+  private void letGoIfDue() throws Exception {
+    if (!time.isIdle() || newest == NONE) {
+      return;
+    }
+    if (operator.getProcessingTimeService().getCurrentProcessingTime() < quietSince + interval) {
+      alarm.setAt(quietSince + interval);
+      return;
+    }
+    InternalTimeServiceManager<?> timers =
+        (InternalTimeServiceManager<?>) FieldUtils.readField(operator, "timeServiceManager", true);
+    timers.advanceWatermark(new Watermark(newest + interval + 1));
+    timers.advanceWatermark(new Watermark(time.getCombinedWatermark()));
+    letGoUpTo = newest;
+  }
+
+  void store() throws Exception {
+    stored.update(List.of(new long[] {newest, letGoUpTo}));
+  }
+}
