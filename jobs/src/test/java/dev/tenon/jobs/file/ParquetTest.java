@@ -16,12 +16,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -54,13 +49,12 @@ class ParquetTest {
       """;
 
   private Folder folder;
-  private Connection duck;
+  private Duck duck;
 
   @BeforeEach
   void start(@TempDir Path directory) throws IOException, SQLException {
     folder = new Folder(directory);
-    duck = DriverManager.getConnection("jdbc:duckdb:");
-    query("SET autoinstall_known_extensions = false");
+    duck = new Duck(folder.path);
   }
 
   @AfterEach
@@ -68,23 +62,10 @@ class ParquetTest {
     duck.close();
   }
 
-  /** The first column of each row. A path in the query starts with {@code ~}. */
-  private List<String> query(String sql) throws SQLException {
-    List<String> values = new ArrayList<>();
-    try (Statement statement = duck.createStatement()) {
-      if (statement.execute(sql.replace("'~", "'" + folder.path))) {
-        for (ResultSet rows = statement.getResultSet(); rows.next(); ) {
-          values.add(rows.getString(1));
-        }
-      }
-    }
-    return values;
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"uncompressed", "snappy", "gzip", "zstd", "lz4_raw"})
   void readsEveryType(String codec) throws Exception {
-    query(
+    duck.query(
         "COPY (%s, UUID '00112233-4455-6677-8899-aabbccddeeff' u) TO '~/t.parquet' (COMPRESSION '%s')"
             .formatted(EVERY_TYPE, codec));
     assertThat(folder.read(folder.table("t.parquet"), FileFormat.JSONL))
@@ -101,12 +82,13 @@ class ParquetTest {
 
   @Test
   void writesEveryTypeAsItWasRead() throws Exception {
-    query("COPY (%s UNION ALL BY NAME SELECT false a) TO '~/in.parquet'".formatted(EVERY_TYPE));
+    duck.query(
+        "COPY (%s UNION ALL BY NAME SELECT false a) TO '~/in.parquet'".formatted(EVERY_TYPE));
     folder.copy("in.parquet", "out.parquet");
 
-    assertThat(query("SELECT whole::TEXT FROM '~/out.parquet' whole"))
+    assertThat(duck.query("SELECT whole::TEXT FROM '~/out.parquet' whole"))
         .hasSize(2)
-        .isEqualTo(query("SELECT whole::TEXT FROM '~/in.parquet' whole"));
+        .isEqualTo(duck.query("SELECT whole::TEXT FROM '~/in.parquet' whole"));
   }
 
   @Test
@@ -141,25 +123,25 @@ class ParquetTest {
                 .mapToObj(i -> i + ",007,1.5,2024-01-02 09:30:00\n")
                 .collect(Collectors.joining()));
     folder.copy("in.csv", "out.parquet");
-    assertThat(query("SELECT column_type FROM (DESCRIBE '~/out.parquet')"))
+    assertThat(duck.query("SELECT column_type FROM (DESCRIBE '~/out.parquet')"))
         .containsExactly("BIGINT", "VARCHAR", "DOUBLE", "TIMESTAMP");
     assertThat(
-            query(
+            duck.query(
                 "SELECT count(*) FROM read_parquet('~/out.parquet', file_row_number = true) WHERE id = file_row_number"))
         .containsExactly("500000");
 
     folder.copy(
         folder.table("in.csv"),
         new Output.ToFile("t", "", "any.parquet", folder.path.toString(), null, false));
-    assertThat(query("SELECT count(DISTINCT id) || ' ' || count(*) FROM '~/any.parquet'"))
+    assertThat(duck.query("SELECT count(DISTINCT id) || ' ' || count(*) FROM '~/any.parquet'"))
         .containsExactly("500000 500000");
-    assertThat(query("SELECT decode(value) FROM parquet_kv_metadata('~/any.parquet')").get(0))
+    assertThat(duck.query("SELECT decode(value) FROM parquet_kv_metadata('~/any.parquet')").get(0))
         .contains("\"start\":0,\"stop\":500000,\"step\":1");
   }
 
   @Test
   void carriesAnIndexThrough() throws Exception {
-    query(
+    duck.query(
         """
         COPY (SELECT 1 px, TIMESTAMPTZ '2024-06-01 08:00:00Z' __index_level_0__) TO '~/in.parquet' (KV_METADATA {pandas: '{
           "index_columns": ["__index_level_0__"],
@@ -170,13 +152,13 @@ class ParquetTest {
       assertThat(folder.schema(name).index())
           .isEqualTo(new Index.Levels(List.of(new Index.Level("index", false, "Europe/London"))));
     }
-    assertThat(query("SELECT decode(value) FROM parquet_kv_metadata('~/out.parquet')").get(0))
+    assertThat(duck.query("SELECT decode(value) FROM parquet_kv_metadata('~/out.parquet')").get(0))
         .contains("datetime64[us]");
   }
 
   @Test
   void skipsColumnsAndRowGroups() throws Exception {
-    query(
+    duck.query(
         "COPY (SELECT i, DATE '2000-01-01' + i::INT d, 'x' s FROM range(8192) t(i)) TO '~/t.parquet' (ROW_GROUP_SIZE 2048)");
     FileInput input = folder.open(folder.table("t.parquet"));
     TableSchema schema = input.schema(name -> Typing.NEVER).withTime("d");
@@ -203,19 +185,19 @@ class ParquetTest {
   @Test
   void linesUpPartsWhoseColumnsDiffer() throws Exception {
     folder.write("t/day=3/c.csv", "id\n0.5\n");
-    query("COPY (SELECT 1::INT id, 'a' s) TO '~/t/a.parquet'");
-    query("COPY (SELECT true ok, 9007199254740992::BIGINT id) TO '~/t/b.parquet'");
+    duck.query("COPY (SELECT 1::INT id, 'a' s) TO '~/t/a.parquet'");
+    duck.query("COPY (SELECT true ok, 9007199254740992::BIGINT id) TO '~/t/b.parquet'");
     assertThat(folder.read("t"))
         .isEqualTo("id,s,ok,day\n1.0,a,,\n9007199254740992.0,,true,\n0.5,,,3\n");
 
-    query("COPY (SELECT 'x' id) TO '~/t/c.parquet'");
+    duck.query("COPY (SELECT 'x' id) TO '~/t/c.parquet'");
     assertThatThrownBy(() -> folder.read("t"))
         .hasMessageContainingAll("t/a.parquet", "t/c.parquet", "INT", "STRING");
   }
 
   @Test
   void castsToADeclaredType() throws Exception {
-    query("COPY (SELECT unnest(['7', 'x']) id) TO '~/t.parquet'");
+    duck.query("COPY (SELECT unnest(['7', 'x']) id) TO '~/t.parquet'");
     folder.flags("--type id=BIGINT");
     assertThat(folder.schema("t.parquet").column(0)).isEqualTo(Column.of("id", new BigIntType()));
     assertThatThrownBy(() -> folder.read("t.parquet"))
@@ -224,7 +206,7 @@ class ParquetTest {
 
   @Test
   void refusesAFileThatIsCutShortOrDamaged() throws Exception {
-    query("COPY (SELECT md5(i::TEXT) s FROM range(100) t(i)) TO '~/t.parquet'");
+    duck.query("COPY (SELECT md5(i::TEXT) s FROM range(100) t(i)) TO '~/t.parquet'");
     byte[] whole = Files.readAllBytes(folder.path.resolve("t.parquet"));
     folder.write("cut.parquet", Arrays.copyOf(whole, whole.length - 1));
     Arrays.fill(whole, 4, 200, (byte) -1);

@@ -5,12 +5,16 @@ import java.util.Arrays;
 
 /** Gives each distinct value of a chunk an id, for as long as that makes the chunk smaller. */
 final class DictionaryBuilder {
-  /** The limit of other writers, and about what stays in a processor's cache. */
+  /** The limit of other writers. */
   private static final int LARGEST_BYTES = 1 << 20;
+
+  /** With more, the table leaves the cache, and a look-up costs twice what Snappy does. */
+  private static final int MOST_NUMBERS = 1 << 15;
 
   private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
   private final PlainValues entries;
+  private final int largestBytes;
 
   /** Open addressing. A key is a number, up to seven bytes, or a hash of more. */
   private long[] keys = new long[16];
@@ -22,6 +26,7 @@ final class DictionaryBuilder {
 
   DictionaryBuilder(int width) {
     entries = new PlainValues(width);
+    largestBytes = width == PlainValues.VARIABLE ? LARGEST_BYTES : MOST_NUMBERS * width;
   }
 
   PlainValues entries() {
@@ -48,7 +53,7 @@ final class DictionaryBuilder {
     } else {
       addNumbers(page, target);
     }
-    boolean pays = entries.size() <= LARGEST_BYTES && (count > 0 || promises(page, last));
+    boolean pays = entries.size() <= largestBytes && (count > 0 || promises(page, last));
     if (!pays) {
       entries.truncate(size, count);
     }
@@ -61,7 +66,7 @@ final class DictionaryBuilder {
       return true;
     }
     // The distinct values to expect in a page, if they are drawn from as many as there is room for.
-    double room = (double) LARGEST_BYTES * entries.count() / entries.size();
+    double room = (double) largestBytes * entries.count() / entries.size();
     return !last && entries.count() < -room * Math.expm1(-page.count() / room);
   }
 

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  */
 public record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<RowBlock> {
   /** Opens one task's files. */
-  interface TaskFiles extends Serializable {
+  public interface TaskFiles extends Serializable {
     Encoding.Writer open(int task) throws IOException;
   }
 
