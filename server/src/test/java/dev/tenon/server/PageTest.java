@@ -9,19 +9,25 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.flink.util.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WindowType;
 
 /** The page in a real browser, against a real job and broker. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class PageTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
 
@@ -200,6 +206,30 @@ class PageTest {
     assertThat(browser.driver.executeScript("return window.notReloaded")).isEqualTo(true);
     desk.send("orders", 2999, "{'ric': 'RIO.L', 'size': 29990}");
     eventually(() -> assertThat(browser.rows()).endsWith("2999 RIO.L 29990 5123.125"));
+  }
+
+  /** Last, since it stops the job. */
+  @Test
+  @Order(Order.DEFAULT + 1)
+  void theOverviewHasTheGraphItsFiguresAndRejectsAndSaysThatTheJobHasStopped() throws IOException {
+    eventually(() -> assertThat(browser.text("#status")).isEqualTo("Live"));
+    desk.send("prices", "BAD.L", "{'bid': '" + MARKUP + "'}");
+    eventually(() -> assertThat(browser.text(".rejects tbody tr")).contains("prices", MARKUP));
+    assertThat(browser.text(".rejects"))
+        .as("another viewer's refused line")
+        .doesNotContain("a month");
+    eventually(
+        () ->
+            assertThat(browser.text(".box[href$=prices] .figures"))
+                .endsWith("0 behind 1 rejects "));
+    assertThat(browser.driver.findElements(By.cssSelector(".graph path"))).hasSize(2);
+    browser.photograph("overview");
+
+    desk.stopJob();
+    eventually(() -> assertThat(browser.text("#status")).isEqualTo("Job stopped"));
+    IntStream.range(0, 3).forEach(tick -> desk.send("prices", "VOD.L", "{'bid': 1}"));
+    eventually(() -> assertThat(browser.text(".box[href$=prices] .figures")).contains("3 behind"));
+    browser.photograph("stopped");
   }
 
   private void openTheBlotter() {

@@ -138,6 +138,7 @@ public final class Viewer {
           find(id, ViewerTicket.class, "ticket")
               .put(need("line", request.line()), request.tag(), need("row", request.row()));
       case DELETE -> find(id, ViewerTicket.class, "ticket").delete(need("line", request.line()));
+      case OVERVIEW -> open(id, all.job()::overview);
       case CLOSE ->
           Optional.ofNullable(subscriptions.remove(id))
               .ifPresent(turn -> turn.subscription.close());

@@ -39,6 +39,7 @@ record ViewerRequest(
     TICKET,
     PUT,
     DELETE,
+    OVERVIEW,
     CLOSE
   }
 

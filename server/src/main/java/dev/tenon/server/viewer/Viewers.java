@@ -20,10 +20,11 @@ public final class Viewers implements AutoCloseable {
   private final EventLoop loop;
   private final OpenTables tables;
   private final TicketDesk desk;
+  private final JobWatch job;
   private final ObjectNode greeting;
   private final Set<Viewer> connected = new LinkedHashSet<>();
   private final Map<Viewer, Offer> offers = new HashMap<>();
-  private ObjectNode status = Subscription.message("status");
+  private ObjectNode status;
 
   /** A viewer's latest export, and the secret that fetches it once. */
   private record Offer(String secret, TableExport export) {}
@@ -35,6 +36,9 @@ public final class Viewers implements AutoCloseable {
     this.tables = new OpenTables(served, pipeline.live(), loop, tableBytes);
     this.desk = new TicketDesk(pipeline);
     this.greeting = Greeting.of(pipeline, served);
+    this.job = new JobWatch(pipeline);
+    this.status = job.status();
+    job.start();
     loop.every(LOOK_EVERY, () -> connected.forEach(Viewer::flush));
     loop.every(Duration.ofSeconds(1), this::everySecond);
   }
@@ -77,18 +81,23 @@ public final class Viewers implements AutoCloseable {
     return desk;
   }
 
+  JobWatch job() {
+    return job;
+  }
+
   ObjectNode status() {
     return status;
   }
 
   private void everySecond() {
     tables.tidy();
-    status = Subscription.message("status");
+    status = job.status();
   }
 
   @Override
   public void close() {
     loop.execute(tables::close);
+    job.close();
     desk.close();
   }
 }
