@@ -16,7 +16,6 @@ import dev.tenon.schemas.UserException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -160,8 +159,8 @@ final class Operation {
     }
 
     @Override
-    public Optional<Scan> scan(int index) {
-      return Optional.empty();
+    public List<Scan> scans() {
+      return List.of();
     }
 
     @Override

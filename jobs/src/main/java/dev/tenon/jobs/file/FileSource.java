@@ -10,17 +10,24 @@ import dev.tenon.operators.batch.Scan;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /** Reads any number of inputs with one Flink source. */
 public final class FileSource {
   private FileSource() {}
 
   public static BatchInputs read(StreamExecutionEnvironment env, List<FileScan> scans) {
+    return read(env, scans, scans.stream().map(scan -> scan.input().name()).toList());
+  }
+
+  /** Takes the name that each input is to go by. */
+  public static BatchInputs read(
+      StreamExecutionEnvironment env, List<FileScan> scans, List<String> names) {
     List<ScanPiece> pieces = new ArrayList<>();
     List<BatchInputs.Input> inputs = new ArrayList<>();
     for (FileScan scan : scans) {
       pieces.addAll(ScanPiece.plan(inputs.size(), scan));
-      inputs.add(new BatchInputs.Input(scan.input().name(), scan.schema(), size(scan)));
+      inputs.add(new BatchInputs.Input(names.get(inputs.size()), scan.schema(), size(scan)));
     }
     String name = scans.size() == 1 ? scans.get(0).countAs() : scans.size() + " inputs";
     return new BatchInputs(
@@ -29,10 +36,13 @@ public final class FileSource {
         true);
   }
 
-  /** One input for a step to read itself. Its rows are counted under a second name too. */
-  public static Scan scan(FileScan scan, String arrivesAs) {
+  /** One input for a step to read itself. Its rows may be counted under a second name too. */
+  public static Scan scan(FileScan scan, String name, @Nullable String arrivesAs) {
     return new PieceScan(
-        scan.schema(), size(scan), ScanPiece.plan(0, scan), scan.countAs(), arrivesAs);
+        new BatchInputs.Input(name, scan.schema(), size(scan)),
+        ScanPiece.plan(0, scan),
+        scan.countAs(),
+        arrivesAs);
   }
 
   private static BatchTable.Size size(FileScan scan) {

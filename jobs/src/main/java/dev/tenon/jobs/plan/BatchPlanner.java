@@ -45,6 +45,13 @@ public final class BatchPlanner implements AutoCloseable {
 
   private static final long SMALL_BYTES = 1 << 20;
 
+  /** Each task holds a file and a few megabytes of buffers for each scan. */
+  private static final long MOST_SCANS =
+      Math.max(
+          2,
+          Math.min(256, Runtime.getRuntime().maxMemory() / (32 << 20))
+              / Runtime.getRuntime().availableProcessors());
+
   private final Pipeline pipeline;
 
   private final Terminal terminal;
@@ -265,24 +272,31 @@ public final class BatchPlanner implements AutoCloseable {
     }
 
     @Override
-    public Optional<Scan> scan(int index) {
-      TableDefinition input = pipeline.table(step.inputs().get(index));
+    public List<Scan> scans() {
+      List<String> names = step.inputs();
+      FileInput.Grouping grouping =
+          step.reading() == Step.Reading.EACH_FILE
+              ? FileInput.Grouping.EACH_MATCH
+              : FileInput.Grouping.ONE_TABLE;
       if (!guesses.contains(WrongGuess.Guess.ORDER)
-          || !isScan(input)
-          || input.hasExpressions()
-          || readers.getOrDefault(input.name(), 0) > 1) {
-        return Optional.empty();
+          || !names.stream()
+              .map(pipeline::table)
+              .allMatch(
+                  input ->
+                      isScan(input)
+                          && !input.hasExpressions()
+                          && readers.getOrDefault(input.name(), 0) == 1)
+          || names.stream().mapToInt(name -> files.open(name, grouping).size()).sum()
+              > MOST_SCANS) {
+        return List.of();
       }
-      Scan scan =
-          files.scan(
-              input.name(), demand, index == 0 ? CountRows.left(name()) : CountRows.right(name()));
-      plans.put(
-          input.name(),
-          new TablePlan(
-              input.name(),
-              scan.schema(),
-              List.of(describe((FileTable) input.step(), scan.size()))));
-      return Optional.of(scan);
+      List<String> sides =
+          step.unmatched() == Step.Unmatched.NONE
+              ? List.of()
+              : List.of(CountRows.left(name()), CountRows.right(name()));
+      List<Scan> scans = files.scans(names, grouping, demand, sides);
+      describe(names, grouping, scans.stream().map(Scan::input).toList());
+      return scans;
     }
 
     @Override
@@ -336,23 +350,27 @@ public final class BatchPlanner implements AutoCloseable {
               FileInput.Grouping.EACH_MATCH,
               demand,
               /* computed= */ true);
-      Iterator<BatchInputs.Input> each = read.inputs().iterator();
-      for (String name : names.subList(start, end)) {
-        for (FileInput file : files.open(name, FileInput.Grouping.EACH_MATCH)) {
-          BatchInputs.Input input = each.next();
-          String shown =
-              files.open(name, FileInput.Grouping.EACH_MATCH).size() == 1 ? name : file.label();
-          plans.putIfAbsent(
-              shown,
-              new TablePlan(
-                  shown,
-                  input.schema(),
-                  List.of(describe((FileTable) pipeline.table(name).step(), input.size()))));
-        }
-      }
+      describe(names.subList(start, end), FileInput.Grouping.EACH_MATCH, read.inputs());
       groups.add(read);
     }
     return BatchInputs.union(groups);
+  }
+
+  private void describe(
+      List<String> names, FileInput.Grouping grouping, List<BatchInputs.Input> read) {
+    Iterator<BatchInputs.Input> each = read.iterator();
+    for (String name : names) {
+      for (FileInput file : files.open(name, grouping)) {
+        BatchInputs.Input input = each.next();
+        String shown = files.open(name, grouping).size() == 1 ? name : file.label();
+        plans.putIfAbsent(
+            shown,
+            new TablePlan(
+                shown,
+                input.schema(),
+                List.of(describe((FileTable) pipeline.table(name).step(), input.size()))));
+      }
+    }
   }
 
   /** Whether a table's versions are made, expressions and all, as its files are read. */

@@ -178,6 +178,37 @@ final class FileTables implements AutoCloseable {
       FileInput.Grouping grouping,
       TypeDemand demand,
       boolean computed) {
+    Reading reading = plan(names, grouping, demand, computed);
+    return TransformBlocks.apply(
+        FileSource.read(env, reading.scans, reading.names), reading.transforms);
+  }
+
+  /**
+   * Tables without expressions, for a step that reads them itself. They need not be used.
+   *
+   * @param arrivesAs a second name under which to count each of the first inputs
+   */
+  List<Scan> scans(
+      List<String> names, FileInput.Grouping grouping, TypeDemand demand, List<String> arrivesAs) {
+    Reading reading = plan(names, grouping, demand, false);
+    List<Scan> scans = new ArrayList<>();
+    for (FileScan scan : reading.scans) {
+      int index = scans.size();
+      offered.put(scan.input(), scan.countAs());
+      scans.add(
+          FileSource.scan(
+              scan,
+              reading.names.get(index),
+              index < arrivesAs.size() ? arrivesAs.get(index) : null));
+    }
+    return scans;
+  }
+
+  private record Reading(
+      List<FileScan> scans, List<String> names, Map<Integer, RowTransform> transforms) {}
+
+  private Reading plan(
+      List<String> names, FileInput.Grouping grouping, TypeDemand demand, boolean computed) {
     Limits.checkInputs(
         names.stream()
             .flatMap(name -> open(name, grouping).stream())
@@ -204,20 +235,7 @@ final class FileTables implements AutoCloseable {
         }
       }
     }
-    return TransformBlocks.apply(
-        withDistinctNames(FileSource.read(env, scans), owners), transforms);
-  }
-
-  /** A table without expressions, for a step that reads it itself. It need not be used. */
-  Scan scan(String name, TypeDemand demand, String arrivesAs) {
-    TableDefinition table = pipeline.table(name);
-    FileInput input = open(name, FileInput.Grouping.ONE_TABLE).get(0);
-    return table.blamed(
-        () -> {
-          FileScan scan = scan(table, input, input.schema(demand.of(name)), demand, false);
-          offered.put(input, scan.countAs());
-          return FileSource.scan(scan, arrivesAs);
-        });
+    return new Reading(scans, distinctNames(scans, owners), transforms);
   }
 
   private FileScan scan(
@@ -305,21 +323,18 @@ final class FileTables implements AutoCloseable {
   /**
    * Different inputs whose files have one name go by their tables' names, or else by their paths.
    */
-  private static BatchInputs withDistinctNames(BatchInputs source, List<String> fallbacks) {
+  private static List<String> distinctNames(List<FileScan> scans, List<String> fallbacks) {
     Map<String, Set<String>> uses = new HashMap<>();
-    for (int i = 0; i < fallbacks.size(); i++) {
-      uses.computeIfAbsent(source.inputs().get(i).name(), name -> new HashSet<>())
+    for (int i = 0; i < scans.size(); i++) {
+      uses.computeIfAbsent(scans.get(i).input().name(), name -> new HashSet<>())
           .add(fallbacks.get(i));
     }
-    List<BatchInputs.Input> inputs = new ArrayList<>();
-    for (BatchInputs.Input input : source.inputs()) {
-      String name =
-          uses.getOrDefault(input.name(), Set.of()).size() > 1
-              ? fallbacks.get(inputs.size())
-              : input.name();
-      inputs.add(new BatchInputs.Input(name, input.schema(), input.size()));
+    List<String> names = new ArrayList<>();
+    for (FileScan scan : scans) {
+      String own = scan.input().name();
+      names.add(uses.getOrDefault(own, Set.of()).size() > 1 ? fallbacks.get(names.size()) : own);
     }
-    return new BatchInputs(inputs, source.blocks(), source.inOrder());
+    return names;
   }
 
   @Override

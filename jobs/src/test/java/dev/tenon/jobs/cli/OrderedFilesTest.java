@@ -4,13 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.Workdir;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Files that are large enough for an as-of join to be planned on their order. */
+/** Files that are large enough for a step to be planned on their order. */
 class OrderedFilesTest {
   private static final int QUOTES = 60_000;
   private static final String TRADES = "ts,ric\n10,A\n30001,B\n30001,rare\n59999,A\n59999,none\n";
@@ -47,6 +49,44 @@ class OrderedFilesTest {
   }
 
   @Test
+  void partsInOrderAreMergedAndResampledWithoutASort() {
+    for (int part = 0; part < 6; part++) {
+      here.with(
+          "ticks/" + part + ".csv",
+          IntStream.range(part * 10_000, (part + 1) * 10_000)
+              .mapToObj(
+                  second ->
+                      LocalDate.of(2024, 3, 4)
+                              .atStartOfDay()
+                              .plusSeconds(second)
+                              .format(DateTimeFormatter.ISO_DATE_TIME)
+                          + ","
+                          + second % 2
+                          + "\n")
+              .collect(Collectors.joining("", "ts,odd\n", "")));
+    }
+    String bars = "resample ticks --on ts --every 6h --by odd --aggregate n=count(*) -p 3";
+    assertThat(here.output(bars + " --explain")).contains("holds one bucket");
+    assertThat(here.output(bars))
+        .isEqualTo(
+            """
+        ts,odd,n
+        2024-03-04T00:00:00,0,10800
+        2024-03-04T00:00:00,1,10800
+        2024-03-04T06:00:00,0,10800
+        2024-03-04T06:00:00,1,10800
+        2024-03-04T12:00:00,0,8400
+        2024-03-04T12:00:00,1,8400
+        """);
+
+    here.with("notes.csv", "ts,note\n2024-03-04T00:00:01,a\n2024-03-04T16:00:00,b\n");
+    String merge = "merge ticks notes.csv --on ts --how inner -p 3";
+    assertThat(here.output(merge + " --explain")).contains("side by side");
+    assertThat(here.output(merge))
+        .isEqualTo("ts,odd,note\n2024-03-04T00:00:01,1,a\n2024-03-04T16:00:00,0,b\n");
+  }
+
+  @Test
   void aFolderOfPartsInOrderIsJoinedWithoutASort() {
     for (int part = 0; part < 6; part++) {
       here.with("quotes/" + part + ".csv", quotes(part * QUOTES / 6, (part + 1) * QUOTES / 6));
@@ -57,6 +97,13 @@ class OrderedFilesTest {
     assertThat(joined.err())
         .contains("read 60,000 rows from quotes", "read 5 rows", "1 left row unmatched")
         .doesNotContain("starting over");
+  }
+
+  @Test
+  void aJoinInOrderThatMatchesNothingShowsAKeyOfEachSide() {
+    here.with("trades.csv", "ts,ric\n10,Z\n").with("quotes.csv", quotes(0, QUOTES));
+    assertThat(here.run(JOIN.formatted("quotes.csv")).err())
+        .contains("a key on the left is \"Z\" at 10, and one on the right is \"A\" at 0");
   }
 
   @Test

@@ -4,9 +4,12 @@ import dev.tenon.operators.asof.ordered.OrderedAsOf;
 import dev.tenon.operators.asof.ordered.OrderedInput;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.KeyedBlock;
+import dev.tenon.operators.batch.MergedRuns;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.presorted.Presorted;
+import dev.tenon.operators.batch.presorted.SortedInput;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -69,13 +72,31 @@ public final class AsOfJoins {
   }
 
   /**
-   * The join of two scans without a shuffle or a sort, if it is on times or whole numbers and they
-   * look to be in order. It must be one that {@link OrderedAsOf#serves}.
+   * The join of two scans without a shuffle or a sort, if they look to be in order of key and then
+   * time.
    */
-  static Optional<BatchTable> inOrder(
-      StreamExecutionEnvironment env, String name, Scan left, Scan right, BoundAsOf join) {
+  static Optional<BatchTable> inKeyOrder(
+      StreamExecutionEnvironment env, String name, List<Scan> scans, BoundAsOf join) {
+    List<SortedInput> sides = TimeSortKey.presorted(name, join.sides(), scans, join.spec().how());
+    return Presorted.walk(
+            env,
+            name + ": as-of join in order",
+            sides,
+            (rows, task) -> new AsOfSweep(name, join, task).run(new MergedRuns(rows)))
+        .map(
+            blocks ->
+                new BatchTable(name, join.schema(), blocks, true, scans.get(0).input().size()));
+  }
+
+  /**
+   * Likewise for a plain backward join on times or whole numbers, if the scans look to be in time
+   * order.
+   */
+  static Optional<BatchTable> inTimeOrder(
+      StreamExecutionEnvironment env, String name, List<Scan> scans, BoundAsOf join) {
     Comparison.Domain domain = join.sides().axis().domain();
-    if (domain != Comparison.Domain.TIME && domain != Comparison.Domain.INTEGER) {
+    if (!OrderedAsOf.serves(join.spec())
+        || (domain != Comparison.Domain.TIME && domain != Comparison.Domain.INTEGER)) {
       return Optional.empty();
     }
     JoinColumns columns = join.spec().columns();
@@ -85,7 +106,7 @@ public final class AsOfJoins {
         join.layout(),
         join.spec(),
         reach(join.tolerance()),
-        List.of(left, right),
+        scans,
         List.of(
             OrderedInput.of(join.sides().left(), columns.leftOn(), columns.leftBy()),
             OrderedInput.of(join.sides().right(), columns.rightOn(), columns.rightBy())));

@@ -1,7 +1,7 @@
 package dev.tenon.operators.asof;
 
-import dev.tenon.operators.asof.ordered.OrderedAsOf;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -132,30 +132,31 @@ public record AsOfStep(List<String> inputs, List<AsOf> specs, boolean byTable) i
   }
 
   private Optional<BatchForm> inOrder(BatchContext context) {
-    if (specs.size() > 1 || !OrderedAsOf.serves(specs.get(0))) {
+    AsOf spec = specs.get(0);
+    List<Scan> scans =
+        specs.size() == 1 && spec.horizons().isEmpty() && !spec.isEarly()
+            ? context.scans()
+            : List.of();
+    if (scans.isEmpty()) {
       return Optional.empty();
     }
-    return context
-        .scan(0)
-        .flatMap(
-            left ->
-                context
-                    .scan(1)
-                    .flatMap(
-                        right ->
-                            AsOfJoins.inOrder(
-                                context.env(),
-                                context.name(),
-                                left,
-                                right,
-                                bind(context.name(), List.of(left.schema(), right.schema()))
-                                    .get(0))))
+    BoundAsOf join = bind(context.name(), scans.stream().map(Scan::schema).toList()).get(0);
+    return AsOfJoins.inTimeOrder(context.env(), context.name(), scans, join)
         .map(
             table ->
                 new BatchForm(
                     table,
                     describe(0)
-                        + "; both sides look to be in time order, so each task walks one range of time and holds the last rows of each key"));
+                        + "; both sides look to be in time order, so each task walks one range of time and holds the last rows of each key"))
+        .or(
+            () ->
+                AsOfJoins.inKeyOrder(context.env(), context.name(), scans, join)
+                    .map(
+                        table ->
+                            new BatchForm(
+                                table,
+                                describe(0)
+                                    + "; both sides look to be in order of key and time, so each task sweeps one range of keys as it reads")));
   }
 
   private BatchForm sorted(BatchContext context) {

@@ -30,12 +30,16 @@ public final class BlockOutput {
     add(at.bytes(), at.positionOffset(), at.positionLength(), row);
   }
 
-  /** Ends the current block. */
-  public void flush() {
-    // A sweep is one long call, in which Flink has no other way to cancel the task.
+  /** A sweep is one long call, in which Flink has no other way to cancel the task. */
+  public static void checkCancelled() {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancelTaskException();
     }
+  }
+
+  /** Ends the current block. */
+  public void flush() {
+    checkCancelled();
     if (!builder.isEmpty()) {
       target.accept(builder.take(0));
     }

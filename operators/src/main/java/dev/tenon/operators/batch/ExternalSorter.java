@@ -61,11 +61,15 @@ public final class ExternalSorter {
     int fanIn = Math.max(2, Math.min(FAN_IN, MERGE_BYTES / largestRow));
     while (runs.size() > fanIn) {
       List<Spool> oldest = runs.subList(0, Math.min(fanIn, runs.size() - fanIn + 1));
-      Spool merged = spool(new MergedRuns(oldest));
+      Spool merged = spool(merged(oldest));
       oldest.clear();
       runs.add(merged);
     }
-    return new MergedRuns(runs);
+    return merged(runs);
+  }
+
+  private static KeyedRows merged(List<Spool> some) throws IOException {
+    return new MergedRuns(some.stream().map(Spool::rows).toList());
   }
 
   private Spool spool(KeyedRows rows) throws IOException {

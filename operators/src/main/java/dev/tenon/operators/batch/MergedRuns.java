@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Sorted runs read as one. They are kept in a heap, which costs two comparisons a row for as long
  * as one run stays in front, as it mostly does in data that has some order already.
  */
-final class MergedRuns implements KeyedRows {
+public final class MergedRuns implements KeyedRows {
   private final Run[] heap;
   private int count;
   private boolean started;
@@ -46,10 +46,9 @@ final class MergedRuns implements KeyedRows {
     }
   }
 
-  MergedRuns(List<Spool> runs) throws IOException {
+  public MergedRuns(List<KeyedRows> runs) throws IOException {
     heap = new Run[runs.size()];
-    for (Spool run : runs) {
-      KeyedRows rows = run.rows();
+    for (KeyedRows rows : runs) {
       KeyedRow head = rows.next();
       if (head != null) {
         heap[count++] = new Run(rows, head);

@@ -5,6 +5,8 @@ import dev.tenon.schemas.TableSchema;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,13 +14,21 @@ import org.jspecify.annotations.Nullable;
  * in order, and each gives the same blocks whenever it is read.
  */
 public interface Scan extends Serializable {
-  TableSchema schema();
+  /** Its name among a step's inputs, its schema and its size. */
+  BatchInputs.Input input();
 
-  BatchTable.Size size();
+  default TableSchema schema() {
+    return input().schema();
+  }
 
   int pieceCount();
 
   Reader open(int piece) throws IOException;
+
+  /** The numbers of the ranges into which a step has cut its scans, one for each task. */
+  static DataStream<Long> ranges(StreamExecutionEnvironment env, String name, int count) {
+    return env.fromSequence(0, count - 1).name(name + ": ranges").setParallelism(count);
+  }
 
   /** The blocks of one piece, each an unbroken stretch of the table. */
   interface Reader extends Closeable {

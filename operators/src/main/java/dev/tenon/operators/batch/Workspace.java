@@ -62,7 +62,7 @@ public final class Workspace implements Closeable {
   }
 
   /** Reserves what {@link #withMemory} asked for, if it did. */
-  static Workspace of(AbstractStreamOperator<?> operator) throws MemoryReservationException {
+  public static Workspace of(AbstractStreamOperator<?> operator) throws MemoryReservationException {
     Environment task = operator.getContainingTask().getEnvironment();
     double share =
         operator

@@ -10,7 +10,8 @@ public final class WrongGuess extends RuntimeException {
   /** What a plan may take for granted, as long as its job checks it. */
   public enum Guess {
     /**
-     * Inputs whose samples are in order of time are so throughout, and their keys fit in memory.
+     * Inputs whose samples are in order are so throughout, and what a task must hold fits in
+     * memory.
      */
     ORDER
   }

@@ -2,6 +2,7 @@ package dev.tenon.operators.merge;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.plan.BatchContext;
 import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.plan.ColumnNeeds;
@@ -17,6 +18,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -60,12 +62,27 @@ public record MergeStep(List<String> inputs, Merge spec) implements Step {
 
   @Override
   public BatchForm batch(BatchContext context) {
+    List<Scan> scans = context.scans();
+    Optional<BatchTable> inOrder =
+        scans.isEmpty()
+            ? Optional.empty()
+            : Merges.inOrder(context.env(), context.name(), scans, spec);
+    if (inOrder.isPresent()) {
+      return described(
+          inOrder.get(),
+          scans.stream().map(Scan::input).toList(),
+          "the inputs look to be in key order, so each task reads one range of them side by side");
+    }
     BatchInputs many = context.inputs();
-    BatchTable merged = Merges.merge(context.name(), many, spec);
-    List<String> lines = new ArrayList<>();
-    lines.add(
-        describe() + ", smallest first; each row is shuffled once and sorted, spilling to disk");
-    lines.addAll(MergeTree.smallestFirst(many.inputs(), spec.how()).draw());
+    return described(
+        Merges.merge(context.name(), many, spec),
+        many.inputs(),
+        "each row is shuffled once and sorted, spilling to disk");
+  }
+
+  private BatchForm described(BatchTable merged, List<BatchInputs.Input> inputs, String method) {
+    List<String> lines = new ArrayList<>(List.of(describe() + ", smallest first; " + method));
+    lines.addAll(MergeTree.smallestFirst(inputs, spec.how()).draw());
     return new BatchForm(merged, lines);
   }
 

@@ -12,6 +12,7 @@ import dev.tenon.schemas.spec.JoinKind;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
@@ -28,7 +29,36 @@ record MergeSweep(MergeLayout layout, MergeKey keys, MergeTree tree, JoinKind ho
 
   @Override
   public void run(KeyedRows sorted, Task task) throws IOException {
-    PartialResult result = PartialResult.of(tree, how, runs(sorted, task.workspace()));
+    merge(runs(sorted, task.workspace()).stream().map(Spool::rows).toList(), task);
+  }
+
+  /** For inputs that are each in order already, and so need not be set aside. */
+  void walk(List<KeyedRows> inputs, Task task) throws IOException {
+    List<KeyedRows> checked =
+        IntStream.range(0, inputs.size())
+            .mapToObj(input -> unique(input, inputs.get(input)))
+            .toList();
+    merge(checked, task);
+    for (KeyedRows rest : checked) {
+      while (rest.next() != null) {
+        // An inner merge ends with its shortest input, but the others are checked all the same.
+      }
+    }
+  }
+
+  private KeyedRows unique(int input, KeyedRows rows) {
+    KeyedRow previous = new KeyedRow();
+    return () -> {
+      KeyedRow row = rows.next();
+      if (row != null) {
+        requireNew(input, row, previous);
+      }
+      return row;
+    };
+  }
+
+  private void merge(List<KeyedRows> inputs, Task task) throws IOException {
+    PartialResult result = PartialResult.of(tree, how, inputs);
     WideRows rows = new WideRows(layout);
     for (result.advance(); result.head != null; result.advance()) {
       KeyedRow key = result.head;
@@ -50,16 +80,20 @@ record MergeSweep(MergeLayout layout, MergeKey keys, MergeTree tree, JoinKind ho
     for (int input = 0; input < inputs; input++) {
       Spool run = workspace.spool(blockBytes);
       for (; row != null && MergeKey.input(row) == input; row = sorted.next()) {
-        if (row.hasKeyOf(previous)) {
-          throw repeated(input, row);
-        }
-        previous.copyFrom(row);
+        requireNew(input, row, previous);
         run.add(row);
       }
       run.finish();
       runs.add(run);
     }
     return runs;
+  }
+
+  private void requireNew(int input, KeyedRow row, KeyedRow previous) {
+    if (row.hasKeyOf(previous)) {
+      throw repeated(input, row);
+    }
+    previous.copyFrom(row);
   }
 
   private UserException repeated(int input, KeyedRow row) {

@@ -3,11 +3,18 @@ package dev.tenon.operators.merge;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Shuffle;
 import dev.tenon.operators.batch.Sorting;
+import dev.tenon.operators.batch.presorted.Presorted;
+import dev.tenon.operators.batch.presorted.SortedInput;
 import dev.tenon.schemas.layout.MergeLayout;
 import dev.tenon.schemas.spec.Merge;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
  * Joins many tables on a key that is unique in each, as a chain of {@code FULL JOIN ... USING} or
@@ -31,7 +38,43 @@ public final class Merges {
             name + ": merge",
             Shuffle.byRange(name, inputs, keys, MergeKey.INPUT_BYTES),
             new MergeSweep(layout, keys, tree, spec.how()));
-    BatchTable.Size all = inputs.size();
+    return result(name, layout, blocks, inputs.inputs(), tree);
+  }
+
+  /** The merge of scans without a shuffle or a sort, if they look to be in key order. */
+  static Optional<BatchTable> inOrder(
+      StreamExecutionEnvironment env, String name, List<Scan> scans, Merge spec) {
+    List<BatchInputs.Input> inputs = scans.stream().map(Scan::input).toList();
+    MergeLayout layout =
+        MergeLayout.of(
+            name,
+            inputs.stream().map(BatchInputs.Input::name).toList(),
+            inputs.stream().map(BatchInputs.Input::schema).toList(),
+            spec);
+    MergeKey keys = new MergeKey(layout.encoders(), spec.how());
+    MergeTree tree = MergeTree.smallestFirst(inputs, spec.how());
+    List<SortedInput> sorted =
+        IntStream.range(0, scans.size())
+            .mapToObj(i -> new SortedInput(i, scans.get(i), keys, MergeKey.INPUT_BYTES))
+            .toList();
+    return Presorted.walk(
+            env,
+            name + ": merge in order",
+            sorted,
+            new MergeSweep(layout, keys, tree, spec.how())::walk)
+        .map(blocks -> result(name, layout, blocks, inputs, tree));
+  }
+
+  private static BatchTable result(
+      String name,
+      MergeLayout layout,
+      DataStream<RowBlock> blocks,
+      List<BatchInputs.Input> inputs,
+      MergeTree tree) {
+    BatchTable.Size all =
+        inputs.stream()
+            .map(BatchInputs.Input::size)
+            .reduce(new BatchTable.Size(0, 0), BatchTable.Size::plus);
     return new BatchTable(
         name,
         layout.schema(),

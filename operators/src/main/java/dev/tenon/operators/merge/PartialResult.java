@@ -2,7 +2,6 @@ package dev.tenon.operators.merge;
 
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.Spool;
 import dev.tenon.schemas.spec.JoinKind;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,11 +23,11 @@ abstract sealed class PartialResult {
   /** Hands over the inputs that have the current key. */
   abstract void collect(Consumer<Leaf> target);
 
-  static PartialResult of(MergeTree tree, JoinKind how, List<Spool> inputs) {
+  static PartialResult of(MergeTree tree, JoinKind how, List<KeyedRows> inputs) {
     PartialResult[] nodes = new PartialResult[tree.root() + 1];
     for (int node = 0; node < nodes.length; node++) {
       if (tree.isInput(node)) {
-        nodes[node] = new Leaf(node, inputs.get(node).rows());
+        nodes[node] = new Leaf(node, inputs.get(node));
       } else if (how == JoinKind.FULL) {
         nodes[node] = new Full(nodes[tree.first(node)], nodes[tree.second(node)]);
       } else {

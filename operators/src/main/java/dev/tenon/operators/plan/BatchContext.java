@@ -3,7 +3,7 @@ package dev.tenon.operators.plan;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Scan;
-import java.util.Optional;
+import java.util.List;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
@@ -20,10 +20,11 @@ public interface BatchContext {
   BatchTable input(int index);
 
   /**
-   * An input that the step could read for itself, if the plan may rest on a guess of its order. A
-   * step that uses one does not ask for that {@link #input}.
+   * All inputs for the step to read itself, if they are files, few enough to be open together, and
+   * the plan may rest on a guess of their order; otherwise none. A step that uses them asks for no
+   * other input.
    */
-  Optional<Scan> scan(int index);
+  List<Scan> scans();
 
   /** All inputs in one stream. */
   BatchInputs inputs();

@@ -75,11 +75,15 @@ final class PartialBars extends AbstractStreamOperator<RowBlock>
       barOf(rows, time)
           .add(rows.row(), time, block.bytes(), rows.positionOffset(), rows.positionLength());
       largestRow = Math.max(largestRow, rows.row().getSizeInBytes());
-      long barBytes = resample.result().width() * (ACCUMULATOR_BYTES + largestRow);
-      if (partials.size() * barBytes > MOST_BYTES) {
+      if (partials.size() * barBytes(resample, largestRow) > MOST_BYTES) {
         sendAll();
       }
     }
+  }
+
+  /** The most that a bar of rows of some size takes. */
+  static long barBytes(BoundResample resample, long rowBytes) {
+    return resample.result().width() * (ACCUMULATOR_BYTES + rowBytes);
   }
 
   private Aggregator.Bar barOf(RowBlock.Cursor row, TimestampData time) {

@@ -77,8 +77,14 @@ public record ResampleStep(List<String> inputs, Resample spec) implements Step {
 
   @Override
   public BatchForm batch(BatchContext context) {
-    return new BatchForm(
-        Resampling.batch(context.name(), context.input(0), spec), Resampling.describeBatch(spec));
+    return context.scans().stream()
+        .findFirst()
+        .flatMap(scan -> Resampling.inOrder(context.env(), context.name(), scan, spec))
+        .orElseGet(
+            () ->
+                new BatchForm(
+                    Resampling.batch(context.name(), context.input(0), spec),
+                    Resampling.describeBatch(spec)));
   }
 
   @Override

@@ -5,14 +5,18 @@ import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Shuffle;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.presorted.Presorted;
+import dev.tenon.operators.batch.presorted.SortedInput;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.EventBlock;
 import dev.tenon.operators.timeline.TimedInput;
@@ -20,9 +24,12 @@ import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Resample;
 import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Builds resamplings. One that does not fit its table is refused before any row is read. */
@@ -52,6 +59,21 @@ public final class Resampling {
                 bucketAndGroup),
             (sorted, task) -> mergePartials(resample, sorted, task));
     return new BatchTable(name, resample.result(), bars, false, table.size());
+  }
+
+  /** Resamples a scan without a shuffle or a sort, if it looks to be in time order. */
+  static Optional<BatchForm> inOrder(
+      StreamExecutionEnvironment env, String name, Scan scan, Resample spec) {
+    BoundResample resample = BoundResample.of(name, scan.schema(), spec);
+    SortedInput input = new SortedInput(0, scan, new BucketWalk.BucketKey(name, resample), 0);
+    return Presorted.walk(
+            env, name + ": resample in order", List.of(input), new BucketWalk(resample))
+        .map(
+            bars ->
+                new BatchForm(
+                    new BatchTable(name, resample.result(), bars, true, scan.input().size()),
+                    describe(spec)
+                        + "; the input looks to be in time order, so each task walks one range of it and holds one bucket"));
   }
 
   private static void mergePartials(BoundResample resample, KeyedRows sorted, Sweep.Task task)

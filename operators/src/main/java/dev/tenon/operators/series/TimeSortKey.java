@@ -7,7 +7,9 @@ import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.presorted.SortedInput;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.series.TimeJoin.Side;
@@ -71,6 +73,16 @@ public final class TimeSortKey implements RowKey {
                 new TimeSortKey(name, join, Side.RIGHT, order, how)));
   }
 
+  /** The left and the right, taken to be in the order {@link Order#BY_TIME} already. */
+  public static List<SortedInput> presorted(
+      String name, TimeJoin join, List<Scan> sides, JoinKind how) {
+    return List.of(
+        new SortedInput(
+            0, sides.get(0), new TimeSortKey(name, join, Side.LEFT, Order.BY_TIME, how), 0),
+        new SortedInput(
+            1, sides.get(1), new TimeSortKey(name, join, Side.RIGHT, Order.BY_TIME, how), 0));
+  }
+
   /** For a plan: how the rows are brought into order. */
   public static String describe(JoinColumns columns) {
     return "sorts both sides %s, spilling to disk, and sweeps them once"
@@ -94,14 +106,16 @@ public final class TimeSortKey implements RowKey {
       throw e.at(input.schema().label());
     }
     if (point == null) {
-      requireNonNull(nulls).add(1);
+      if (nulls != null) {
+        nulls.add(1);
+      }
       key.clear();
       key.putByte(UNMATCHABLE);
       key.putByte(side.ordinal());
       return keepsUnmatchable ? ANYWHERE : DROP;
     }
     int byLength = key.length();
-    if (requireNonNull(sample).isEmpty()) {
+    if (sample != null && sample.isEmpty()) {
       String at = requireNonNull(input.time().text(row.row()));
       sample.add(byLength == 0 ? at : input.key().describe(row.row()) + " at " + at);
     }

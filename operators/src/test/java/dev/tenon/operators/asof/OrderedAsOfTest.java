@@ -15,12 +15,15 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.flink.runtime.client.JobExecutionException;
 import org.junit.jupiter.api.Test;
@@ -93,6 +96,41 @@ class OrderedAsOfTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void filesInOrderOfKeyAndTimeGiveTheRowsOfTheSort(AsOf.Direction direction) throws Exception {
+    Random random = new Random(direction.ordinal());
+    Function<List<Tick>, List<String>> byKey =
+        ticks ->
+            ticks.stream()
+                .filter(tick -> tick.key >= 0 && tick.time >= 0)
+                .sorted(Comparator.comparing(tick -> tick.line().split(",", -1)[1]))
+                .map(Tick::line)
+                .toList();
+    List<String> left = byKey.apply(ticks(random, 900, 12, Shape.ORDERED));
+    List<String> right = byKey.apply(ticks(random, 2000, 10, Shape.ORDERED));
+    AsOf spec =
+        switch (direction) {
+          case BACKWARD -> AsOf.on("ts").by("k");
+          case FORWARD -> AsOf.on("ts").by("k").forward();
+          case NEAREST -> AsOf.on("ts").by("k").nearest();
+        };
+    BatchJob job = new BatchJob(3);
+    try (ListScan l = ListScan.of("l", "ts,k,a", left, 50, 3);
+        ListScan r = ListScan.of("r", "ts,k,b", right, 50, 4)) {
+      Supplier<List<String>> sorted =
+          job.collect(
+              AsOfJoins.batch(
+                  "sorted", job.table(l.schema(), left), job.table(r.schema(), right), spec));
+      BatchTable walked =
+          AsOfJoins.inKeyOrder(
+                  job.env(), "j", List.of(l, r), BoundAsOf.of("j", l.schema(), r.schema(), spec))
+              .orElseThrow();
+      assertThat(job.run(walked)).hasSize(left.size()).isEqualTo(sorted.get());
+      assertThat(job.accumulator(Tally.What.ROWS_IN.of("r"))).isEqualTo((long) right.size());
+    }
+  }
+
   @Test
   void aKeyFromLongAgoOutlastsTheWindowAndReachesLaterRanges() throws Exception {
     List<Tick> right = new ArrayList<>(List.of(new Tick(7, 0, "only at the open")));
@@ -148,7 +186,8 @@ class OrderedAsOfTest {
             ListScan.of(
                 "r", "ts,k,b", right.stream().map(Tick::line).toList(), blockRows, pieceBlocks)) {
       Optional<BatchTable> joined =
-          AsOfJoins.inOrder(job.env(), "j", l, r, BoundAsOf.of("j", l.schema(), r.schema(), spec));
+          AsOfJoins.inTimeOrder(
+              job.env(), "j", List.of(l, r), BoundAsOf.of("j", l.schema(), r.schema(), spec));
       if (joined.isEmpty()) {
         return false;
       }

@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * A scan of rows that are written as for {@link BatchJob}. They stay in this process until it is
  * closed.
  */
-public record ListScan(UUID id, TableSchema schema, BatchTable.Size size, int pieceBlocks)
+public record ListScan(UUID id, BatchInputs.Input input, int pieceBlocks)
     implements Scan, AutoCloseable {
   private static final Map<UUID, List<RowBlock>> BLOCKS = new ConcurrentHashMap<>();
 
@@ -26,8 +26,8 @@ public record ListScan(UUID id, TableSchema schema, BatchTable.Size size, int pi
     ListScan scan =
         new ListScan(
             UUID.randomUUID(),
-            schema,
-            new BatchTable.Size(rows.size(), 20L * rows.size()),
+            new BatchInputs.Input(
+                label, schema, new BatchTable.Size(rows.size(), 20L * rows.size())),
             pieceBlocks);
     BLOCKS.put(scan.id, BatchJob.blocks(schema, rows, blockRows));
     return scan;
@@ -53,9 +53,7 @@ public record ListScan(UUID id, TableSchema schema, BatchTable.Size size, int pi
       public void count(Tallies tallies) {
         assertThat(each).isExhausted();
         tallies.add(
-            schema.label(),
-            Tally.What.ROWS_IN,
-            blocks.stream().mapToLong(RowBlock::rowCount).sum());
+            input.name(), Tally.What.ROWS_IN, blocks.stream().mapToLong(RowBlock::rowCount).sum());
       }
 
       @Override

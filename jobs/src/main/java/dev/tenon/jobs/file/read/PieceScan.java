@@ -1,11 +1,10 @@
 package dev.tenon.jobs.file.read;
 
-import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
-import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +13,10 @@ import org.jspecify.annotations.Nullable;
  * One input's pieces, for a step that reads them itself.
  *
  * @param countAs the name under which its rows are counted as read
- * @param arrivesAs the name under which they are counted as reaching the step
+ * @param arrivesAs the name under which they are counted as reaching a join, if they do
  */
 public record PieceScan(
-    TableSchema schema,
-    BatchTable.Size size,
-    List<ScanPiece> pieces,
-    String countAs,
-    String arrivesAs)
+    BatchInputs.Input input, List<ScanPiece> pieces, String countAs, @Nullable String arrivesAs)
     implements Scan {
   @Override
   public int pieceCount() {
@@ -52,7 +47,9 @@ public record PieceScan(
         tallies.add(countAs, Tally.What.ROWS_IN, rows);
         tallies.add(countAs, Tally.What.SKIPPED, reader.skipped());
         tallies.add(countAs, Tally.What.PADDED, reader.padded());
-        tallies.add(arrivesAs, Tally.What.ROWS_OUT, rows);
+        if (arrivesAs != null) {
+          tallies.add(arrivesAs, Tally.What.ROWS_OUT, rows);
+        }
       }
 
       @Override

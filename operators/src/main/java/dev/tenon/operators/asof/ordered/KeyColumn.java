@@ -16,7 +16,7 @@ final class KeyColumn {
   /** The number of a key with a null in it. */
   static final int NONE = -1;
 
-  private static final int CACHE_BITS = 16;
+  private static final int MOST_CACHED = 1 << 17;
   private static final int UNKNOWN = -2;
 
   private final OrderedInput input;
@@ -24,17 +24,17 @@ final class KeyColumn {
   private final RowWriter row;
   private final KeyBuffer key = new KeyBuffer();
 
-  /**
-   * Pairs of a slot and its key's number. A slot is in one of two neighbouring pairs, or in none.
-   */
-  private final long[] cache = new long[2 << CACHE_BITS];
+  // A hash table from slots to numbers, no larger than it has to be, so that it stays in the cache.
+  private long[] cachedSlots = {};
+  private int[] cachedNumbers = {};
+  private int cached;
 
   /** Both sides of a join share their numbers. */
   KeyColumn(OrderedInput input, KeyNumbers numbers) {
     this.input = input;
     this.numbers = numbers;
     this.row = new RowWriter(input.schema());
-    Arrays.fill(cache, UNKNOWN);
+    resize(1 << 10);
   }
 
   int[] read(ColumnBatch batch) {
@@ -52,18 +52,48 @@ final class KeyColumn {
         keys[i] = byRule(batch, i);
         continue;
       }
-      int at = (int) ((slot * 0x9e3779b97f4a7c15L) >>> (Long.SIZE - CACHE_BITS + 1)) * 4;
-      at += cache[at] == slot ? 0 : 2;
-      if (cache[at] != slot || cache[at + 1] == UNKNOWN) {
-        at &= ~2;
-        cache[at + 2] = cache[at];
-        cache[at + 3] = cache[at + 1];
-        cache[at] = slot;
-        cache[at + 1] = byRule(batch, i);
-      }
-      keys[i] = (int) cache[at + 1];
+      int number = cachedNumbers[placeOf(slot)];
+      keys[i] = number != UNKNOWN ? number : remember(slot, byRule(batch, i));
     }
     return keys;
+  }
+
+  private int placeOf(long slot) {
+    int mask = cachedSlots.length - 1;
+    int at = (int) (((slot ^ (slot >>> 32)) * 0x9e3779b97f4a7c15L) >>> 40) & mask;
+    while (cachedSlots[at] != slot && cachedNumbers[at] != UNKNOWN) {
+      at = (at + 1) & mask;
+    }
+    return at;
+  }
+
+  private int remember(long slot, int number) {
+    if (cached < MOST_CACHED) {
+      put(slot, number);
+      if (3 * ++cached > cachedSlots.length) {
+        resize(2 * cachedSlots.length);
+      }
+    }
+    return number;
+  }
+
+  private void put(long slot, int number) {
+    int at = placeOf(slot);
+    cachedSlots[at] = slot;
+    cachedNumbers[at] = number;
+  }
+
+  private void resize(int size) {
+    long[] slots = cachedSlots;
+    int[] known = cachedNumbers;
+    cachedSlots = new long[size];
+    cachedNumbers = new int[size];
+    Arrays.fill(cachedNumbers, UNKNOWN);
+    for (int i = 0; i < slots.length; i++) {
+      if (known[i] != UNKNOWN) {
+        put(slots[i], known[i]);
+      }
+    }
   }
 
   private int byRule(ColumnBatch batch, int index) {

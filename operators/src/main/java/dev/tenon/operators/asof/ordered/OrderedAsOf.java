@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.runtime.execution.CancelTaskException;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -98,9 +97,7 @@ public record OrderedAsOf(
   BatchTable build(StreamExecutionEnvironment env) {
     int tasks = ranges.size();
     SingleOutputStreamOperator<RowBlock> swept =
-        env.fromSequence(0, tasks - 1)
-            .name(name + ": ranges")
-            .setParallelism(tasks)
+        Scan.ranges(env, name, tasks)
             .transform(name + ": as-of join in order", RowBlock.TYPE, new Sweeping(this))
             .setParallelism(tasks);
     DataStream<RowBlock> blocks =
@@ -112,7 +109,7 @@ public record OrderedAsOf(
                 .connect(swept)
                 .transform(name + ": carry", RowBlock.TYPE, new CarryOperator(this))
                 .setParallelism(tasks);
-    return new BatchTable(name, layout.schema(), blocks, true, leftScan.size());
+    return new BatchTable(name, layout.schema(), blocks, true, leftScan.input().size());
   }
 
   boolean keepsUnmatched() {
@@ -137,13 +134,6 @@ public record OrderedAsOf(
 
   static WrongGuess unfit(String evidence) {
     return new WrongGuess(WrongGuess.Guess.ORDER, evidence);
-  }
-
-  /** A sweep is one long call, in which Flink has no other way to cancel the task. */
-  static void checkCancelled() {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new CancelTaskException();
-    }
   }
 
   private static final class Sweeping extends AbstractStreamOperator<RowBlock>

@@ -1,5 +1,6 @@
 package dev.tenon.operators.asof.ordered;
 
+import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.series.PointReader;
 import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.schemas.TableSchema;
@@ -15,6 +16,23 @@ import java.util.List;
  */
 public record OrderedInput(TableSchema schema, int[] on, PointReader time, int[] by, KeyEncoder key)
     implements Serializable {
+  /**
+   * The key and time of a batch's first row that has them, as a message shows them; otherwise
+   * empty.
+   */
+  String describeFirst(TimedBatch batch) {
+    RowWriter row = new RowWriter(schema);
+    for (int index = 0; index < batch.size(); index++) {
+      if (batch.times()[index] != PointColumn.NONE) {
+        row.start();
+        batch.rows().copyRow(index, row);
+        return (by.length == 0 ? "" : key.describe(row.finish()) + " at ")
+            + time.text(row.finish());
+      }
+    }
+    return "";
+  }
+
   public static OrderedInput of(TimeJoin.Input side, List<String> on, List<String> by) {
     TableSchema schema = side.schema();
     return new OrderedInput(

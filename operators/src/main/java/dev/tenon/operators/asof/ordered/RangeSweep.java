@@ -1,9 +1,11 @@
 package dev.tenon.operators.asof.ordered;
 
+import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Succession;
 import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.rows.VectorBuilder;
@@ -62,7 +64,7 @@ final class RangeSweep implements Closeable {
     try (Scan.Reader reader = join.leftScan().open(piece)) {
       boolean started = false;
       for (RowBlock block; (block = reader.next()) != null; ) {
-        OrderedAsOf.checkCancelled();
+        BlockOutput.checkCancelled();
         TimedBatch batch = batches.read(block.columns(join.left().schema()));
         int from = started ? 0 : firstFrom(start, batch);
         int to = firstFrom(end, batch);
@@ -106,6 +108,7 @@ final class RangeSweep implements Closeable {
     if (right.window().bytes() > 2 * OrderedAsOf.HEAP_BUDGET) {
       throw OrderedAsOf.unfit("the keys do not fit in memory");
     }
+    tallies.sample(KeySample.left(join.name()), () -> join.left().describeFirst(batch));
     tallies.add(join.name(), Tally.What.NULL_LEFT, batch.nulls(from, to));
     Matches matches = new Matches(batch.rows().slice(from, to), takeFound(times.length), times);
     ColumnBatch rows = settled ? matches.joined(join, leftTimes, tallies) : matches.packed();

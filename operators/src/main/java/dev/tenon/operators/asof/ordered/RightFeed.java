@@ -1,8 +1,10 @@
 package dev.tenon.operators.asof.ordered;
 
+import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import java.io.Closeable;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RightFeed implements Closeable {
   /** How far out of order left rows may be, counted in right rows. */
-  private static final int RECENT_ROWS = 1 << 15;
+  private static final int RECENT_ROWS = 1 << 14;
 
   private final OrderedAsOf join;
   private final Tallies tallies;
@@ -91,7 +93,7 @@ final class RightFeed implements Closeable {
     if (window.size() > compactAt || window.bytes() > OrderedAsOf.HEAP_BUDGET) {
       beforeCompaction.run();
       window.compact(Math.min(RECENT_ROWS, window.size() / 4));
-      compactAt = Math.max(compactAt, 3 * window.size());
+      compactAt = Math.max(compactAt, 4 * window.size());
       if (window.bytes() > OrderedAsOf.HEAP_BUDGET / 4 * 3) {
         throw OrderedAsOf.unfit("the keys do not fit in memory");
       }
@@ -100,7 +102,7 @@ final class RightFeed implements Closeable {
 
   private @Nullable TimedBatch read() throws IOException {
     for (; piece < join.rightScan().pieceCount(); piece++, blocksRead = 0) {
-      OrderedAsOf.checkCancelled();
+      BlockOutput.checkCancelled();
       reader = reader == null ? join.rightScan().open(piece) : reader;
       RowBlock block = reader.next();
       if (block != null) {
@@ -120,6 +122,7 @@ final class RightFeed implements Closeable {
   }
 
   private void noteOwned(TimedBatch batch) {
+    tallies.sample(KeySample.right(join.name()), () -> join.right().describeFirst(batch));
     earliest.put(RangeReport.blockId(piece, blocksRead), batch.earliest());
     for (long time : batch.times()) {
       latestOwned = Math.max(latestOwned, time);

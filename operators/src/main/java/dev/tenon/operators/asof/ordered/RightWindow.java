@@ -154,34 +154,27 @@ final class RightWindow {
 
   /** Drops the rows that no left row in order can match, but none of the last {@code recent}. */
   void compact(int recent) {
+    linkUpTo(Long.MAX_VALUE);
     int old = Math.max(0, size - recent);
-    int[] last = new int[newest.length];
-    int[] earlier = new int[newest.length];
-    Arrays.fill(last, NO_ROW);
-    Arrays.fill(earlier, NO_ROW);
-    for (int row = 0; row < old; row++) {
-      long time = times[row];
-      if (time != PointColumn.NONE) {
-        int key = keys[row];
-        long lastTime = time(last[key]);
-        if (time >= lastTime) {
-          earlier[key] = time > lastTime ? last[key] : earlier[key];
-          last[key] = row;
-        } else if (time >= time(earlier[key])) {
-          earlier[key] = row;
-        }
-      }
-    }
     int[] kept = new int[size];
     int count = 0;
-    for (int key = 0; key < last.length; key++) {
-      if (earlier[key] != NO_ROW) {
-        floors[key] = Math.max(floors[key], times[earlier[key]]);
-        kept[count++] = earlier[key];
+    for (int key = 0; key < newest.length; key++) {
+      int last = newest[key];
+      while (last >= old) {
+        last = previous[last];
       }
-      if (last[key] != NO_ROW) {
-        kept[count++] = last[key];
+      if (last == NO_ROW) {
+        continue;
       }
+      int earlier = previous[last];
+      while (earlier != NO_ROW && (earlier >= old || times[earlier] == times[last])) {
+        earlier = previous[earlier];
+      }
+      if (earlier != NO_ROW) {
+        floors[key] = Math.max(floors[key], times[earlier]);
+        kept[count++] = earlier;
+      }
+      kept[count++] = last;
     }
     for (int row = old; row < size; row++) {
       kept[count++] = row;
