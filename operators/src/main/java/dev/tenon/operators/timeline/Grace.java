@@ -27,6 +27,9 @@ public final class Grace {
 
   /** Takes the inputs' time, and returns how far time may move. */
   long allow(long time) {
+    if (!marks.isEmpty() && marks.getLast().rows == rows) {
+      marks.removeLast();
+    }
     if (marks.isEmpty() || rows - marks.getLast().rows >= ROWS_BETWEEN_MARKS) {
       marks.addLast(new Mark(rows, time));
     }
