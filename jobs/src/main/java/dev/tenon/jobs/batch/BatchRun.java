@@ -65,14 +65,15 @@ public final class BatchRun {
     StreamExecutionEnvironment env = environment.get();
     try (BatchOutputs outputs = new BatchOutputs(pipeline, resetOutputs, terminal);
         BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, outputs.tables())) {
-      if (!chosen && planner.isSmall()) {
-        env.setParallelism(1);
-      }
+
       // A cluster that calls the program may allow it only one job.
       Set<WrongGuess.Guess> guesses =
           Cluster.isSubmitted() ? new HashSet<>() : planner.worthGuessing();
       Counts counts = null;
       while (counts == null) {
+        if (!chosen && planner.mostTasks() < env.getParallelism()) {
+          env.setParallelism(planner.mostTasks());
+        }
         planner.startOver(env, guesses);
         outputs.attach(planner);
         try {

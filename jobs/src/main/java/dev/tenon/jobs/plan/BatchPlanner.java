@@ -45,6 +45,9 @@ public final class BatchPlanner implements AutoCloseable {
 
   private static final long SMALL_BYTES = 1 << 20;
 
+  /** How many times a row's size the buffers of one task may take between reader and writer. */
+  private static final int COPIES_OF_A_ROW = 32;
+
   /** Each task holds a file and a few megabytes of buffers for each scan. */
   private static final long MOST_SCANS =
       Math.max(
@@ -145,8 +148,22 @@ public final class BatchPlanner implements AutoCloseable {
    * Whether the job reads so little that starting more tasks, or starting over, takes longer than
    * it saves.
    */
-  public boolean isSmall() {
+  private boolean isSmall() {
     return sourceBytes < SMALL_BYTES;
+  }
+
+  /**
+   * How many tasks are worth starting and have room on the heap for the rows that they pass along.
+   */
+  public int mostTasks() {
+    return isSmall()
+        ? 1
+        : (int)
+            Math.max(
+                1,
+                Math.min(
+                    Short.MAX_VALUE,
+                    Runtime.getRuntime().maxMemory() / COPIES_OF_A_ROW / (files.widestRows() + 1)));
   }
 
   /** What a first plan may take for granted. */

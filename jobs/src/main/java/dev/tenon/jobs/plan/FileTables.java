@@ -259,6 +259,16 @@ final class FileTables implements AutoCloseable {
     return new FileScan(input, schema, ((FileTable) table.step()).filter(), used, bounds, countAs);
   }
 
+  /** The greatest average size of a row in any input, in bytes. */
+  long widestRows() {
+    return opened.values().stream()
+        .flatMap(List::stream)
+        .map(FileInput::size)
+        .mapToLong(size -> size.bytes() / Math.max(1, size.rows()))
+        .max()
+        .orElse(0);
+  }
+
   /** Forgets what has been planned, but keeps the files open. */
   void startOver() {
     offered.clear();

@@ -8,14 +8,16 @@ import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
@@ -186,42 +188,26 @@ public final class RowBlock {
 
   /** The whole block, in the form that it came in. */
   public byte[] encode() {
-    int body = columns != null ? columns.sizeInBytes() : bytes().length;
-    ByteBuffer target =
-        ByteBuffer.allocate(4 * Integer.BYTES + start.length + previous.length + body);
-    target
-        .putInt(input)
-        .putInt(columns != null ? -1 : rowCount)
-        .putInt(start.length)
-        .put(start)
-        .putInt(previous.length)
-        .put(previous);
-    if (columns != null) {
-      columns.write(target.array(), target.position());
-    } else {
-      target.put(bytes());
+    DataOutputSerializer target =
+        new DataOutputSerializer(
+            start.length
+                + previous.length
+                + 32
+                + (columns != null ? columns.sizeInBytes() : bytes().length));
+    try {
+      new Serializer().serialize(this, target);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    return target.array();
+    return target.getSharedBuffer();
   }
 
   public static RowBlock decode(byte[] encoded) {
-    ByteBuffer source = ByteBuffer.wrap(encoded);
-    int input = source.getInt();
-    int rowCount = source.getInt();
-    byte[] start = new byte[source.getInt()];
-    byte[] previous = new byte[source.get(start).getInt()];
-    source.get(previous);
-    if (rowCount >= 0) {
-      return new RowBlock(
-          input,
-          rowCount,
-          start,
-          previous,
-          null,
-          Arrays.copyOfRange(encoded, source.position(), encoded.length));
+    try {
+      return new Serializer().deserialize(new DataInputDeserializer(encoded));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    ColumnBatch columns = ColumnBatch.read(encoded, source.position());
-    return new RowBlock(input, columns.rowCount(), start, previous, columns, null);
   }
 
   /** Walks a block's rows without copying them. */
@@ -315,7 +301,12 @@ public final class RowBlock {
 
     /** Returns the rows added so far, and starts a new block. */
     public RowBlock take(int input) {
-      RowBlock block = new RowBlock(input, rowCount, Arrays.copyOf(bytes, size));
+      RowBlock block =
+          new RowBlock(input, rowCount, size == bytes.length ? bytes : Arrays.copyOf(bytes, size));
+      // The room that one huge row took is not kept.
+      if (size == bytes.length || size > 8 * FULL_BYTES) {
+        bytes = new byte[2 * FULL_BYTES];
+      }
       size = 0;
       rowCount = 0;
       return block;
@@ -328,12 +319,28 @@ public final class RowBlock {
 
     @Override
     public void serialize(RowBlock block, DataOutputView target) throws IOException {
-      writeBytes(block.encode(), target);
+      target.writeInt(block.input);
+      writeBytes(block.previous, target);
+      target.writeBoolean(block.columns != null);
+      if (block.columns == null) {
+        target.writeInt(block.rowCount);
+        writeBytes(block.bytes(), target);
+      } else {
+        writeBytes(block.start, target);
+        writeBytes(block.columns.toBytes(), target);
+      }
     }
 
     @Override
     public RowBlock deserialize(DataInputView source) throws IOException {
-      return decode(readBytes(source));
+      int input = source.readInt();
+      byte[] previous = readBytes(source);
+      if (!source.readBoolean()) {
+        return new RowBlock(input, source.readInt(), readBytes(source)).after(previous);
+      }
+      byte[] start = readBytes(source);
+      ColumnBatch columns = ColumnBatch.fromBytes(readBytes(source));
+      return new RowBlock(input, columns.rowCount(), start, previous, columns, null);
     }
   }
 }

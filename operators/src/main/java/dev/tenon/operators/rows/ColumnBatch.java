@@ -77,7 +77,7 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
     }
   }
 
-  /** The size of what {@link #write} writes. */
+  /** The size of what {@link #toBytes} gives. */
   public int sizeInBytes() {
     long size = 2 * Integer.BYTES;
     for (ColumnVector vector : vectors) {
@@ -90,9 +90,10 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
     return Math.toIntExact(size);
   }
 
-  /** Writes the rows from an offset on, with no more of a shared heap than they use. */
-  public void write(byte[] array, int offset) {
-    ByteBuffer target = ByteBuffer.wrap(array).position(offset);
+  /** The rows, with no more of a shared heap than they use. */
+  public byte[] toBytes() {
+    byte[] array = new byte[sizeInBytes()];
+    ByteBuffer target = ByteBuffer.wrap(array);
     target.order(ByteOrder.LITTLE_ENDIAN).putInt(rowCount).putInt(vectors.size());
     for (ColumnVector vector : vectors) {
       boolean[] nulls = vector.nulls();
@@ -108,6 +109,7 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
         target.put((byte) (nulls[row] ? 1 : 0));
       }
     }
+    return array;
   }
 
   /**
@@ -133,9 +135,9 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
     return slots;
   }
 
-  /** Reads what was written at the same place of an array with the same content. */
-  public static ColumnBatch read(byte[] array, int offset) {
-    ByteBuffer source = ByteBuffer.wrap(array).position(offset);
+  /** Reads what {@link #toBytes} gave, and keeps it as a heap. */
+  public static ColumnBatch fromBytes(byte[] array) {
+    ByteBuffer source = ByteBuffer.wrap(array);
     int rows = source.order(ByteOrder.LITTLE_ENDIAN).getInt();
     ColumnVector[] vectors = new ColumnVector[source.getInt()];
     for (int column = 0; column < vectors.length; column++) {

@@ -97,7 +97,7 @@ final class CarryOperator extends TwoPhaseOperator<RangeReport, RowBlock, RowBlo
     RightWindow rows = new RightWindow(join.right().schema(), numbers);
     TimedBatch.Reader right = new TimedBatch.Reader(join.right(), numbers);
     for (RangeReport report : reports.subList(0, range)) {
-      ColumnBatch carried = ColumnBatch.read(report.carry(), 0);
+      ColumnBatch carried = ColumnBatch.fromBytes(report.carry());
       if (carried.rowCount() > 0) {
         rows.append(right.read(carried));
         rows.compact(0);

@@ -135,10 +135,14 @@ final class RightFeed implements Closeable {
     while (carry == null) {
       advance();
     }
-    byte[] rows = new byte[carry.sizeInBytes()];
-    carry.write(rows, 0);
+
     return new RangeReport(
-        range, rows, latestOwned, earliest, RangeReport.blockId(piece, blocksRead), latestSought);
+        range,
+        carry.toBytes(),
+        latestOwned,
+        earliest,
+        RangeReport.blockId(piece, blocksRead),
+        latestSought);
   }
 
   @Override
