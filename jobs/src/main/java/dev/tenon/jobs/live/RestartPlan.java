@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.source.TopicExtent;
+import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.plan.Outline;
 import dev.tenon.operators.plan.Recall;
 import dev.tenon.schemas.UserException;
@@ -50,6 +51,13 @@ final class RestartPlan {
           part.name(),
           planned.reading(extent.id(), startsOver ? extent.firsts() : planned.firsts()));
     }
+    Pipeline pipeline = outputs.pipeline();
+    ReplayCheck replays = new ReplayCheck(pipeline, inputs.clients(), inputs.topics(), extents);
+    pipeline.tables().values().stream()
+        .filter(
+            table ->
+                parts.containsKey(table.name()) && edits.verdict(table.name()).fate().startsOver())
+        .forEach(replays::require);
   }
 
   int generation() {

@@ -2,6 +2,7 @@ package dev.tenon.jobs.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.kafka.source.PutRules;
 import dev.tenon.jobs.kafka.source.RowIntake;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
@@ -18,10 +19,12 @@ import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.UpsertRule;
 import dev.tenon.operators.plan.LiveContext;
 import dev.tenon.operators.plan.LiveForm;
 import dev.tenon.operators.plan.Recall;
 import dev.tenon.operators.plan.Step;
+import dev.tenon.operators.view.Upserts;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
 import java.util.ArrayList;
@@ -29,11 +32,14 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the job of a pipeline that does not end. */
 public final class LivePlanner {
@@ -45,6 +51,7 @@ public final class LivePlanner {
   private final LiveSources sources;
   private final ExpressionCompiler compiler = new ExpressionCompiler();
   private final Map<String, LiveTable> tables = new HashMap<>();
+  private final Map<String, LiveTable> versions = new HashMap<>();
   private final List<TablePlan> plans = new ArrayList<>();
 
   private LivePlanner(
@@ -183,6 +190,12 @@ public final class LivePlanner {
       graph.addRejects(kept.rejects());
       table = kept.table();
     }
+    if (definition.step() instanceof KafkaTable topic && sources.isReadAsVersions(name)) {
+      versions.put(name, table);
+      if (sources.isReadAsRows(name)) {
+        table = currentBesideVersions(definition, topic, form.result().table()).orElse(table);
+      }
+    }
     Outline.Source source =
         definition.step() instanceof KafkaTable topic
             ? new Outline.Source(topic.topic(), topic.start(), topic.zone(), false)
@@ -215,7 +228,7 @@ public final class LivePlanner {
             .hint("leave out refresh, or use join for its current rows");
       }
     }
-    return step.live(new StepContext(name, step.inputs()));
+    return step.live(new StepContext(name, step));
   }
 
   private LiveForm follow(String name, StagedTable file) {
@@ -228,10 +241,12 @@ public final class LivePlanner {
   private final class StepContext implements LiveContext {
     private final String name;
     private final List<String> inputs;
+    private final Step.Reading reading;
 
-    StepContext(String name, List<String> inputs) {
+    StepContext(String name, Step step) {
       this.name = name;
-      this.inputs = inputs;
+      this.inputs = step.inputs();
+      this.reading = step.reading();
     }
 
     @Override
@@ -241,12 +256,15 @@ public final class LivePlanner {
 
     @Override
     public LiveTable input(int index) {
-      return table(inputs.get(index));
+      LiveTable table = table(inputs.get(index));
+      return reading == Step.Reading.VERSIONS
+          ? versions.getOrDefault(inputs.get(index), table)
+          : table;
     }
 
     @Override
     public List<LiveTable> inputs() {
-      return inputs.stream().map(LivePlanner.this::table).toList();
+      return IntStream.range(0, inputs.size()).mapToObj(this::input).toList();
     }
 
     @Override
@@ -283,12 +301,43 @@ public final class LivePlanner {
     }
     RowIntake intake = RowIntake.of(name, topic, pipeline.live());
     LiveResult rows = graph.read(env, name, topic.topic(), intake, sources.timing(name, topic));
+    PutRules rules = intake.rules();
+    rows = with(rules.completion(), "completion", rows);
+    if (!sources.isReadAsVersions(name)) {
+      rows = with(rules.newest(), "newest", rows);
+    }
     String note =
-        "%s, read from topic %s as %s; state: an offset for each partition"
+        "%s, read from topic %s as %s; state: an offset for each partition%s"
             .formatted(
                 topic.key().isEmpty() ? "log" : "changing table",
                 topic.topic(),
-                Choices.spell(topic.format()));
+                Choices.spell(topic.format()),
+                rules.isEmpty() ? "" : ", and each key's row");
     return new LiveForm(rows, Recall.READS_AGAIN, note);
+  }
+
+  private LiveResult with(@Nullable UpsertRule rule, String role, LiveResult rows) {
+    if (rule == null) {
+      return rows;
+    }
+    graph.addRejects(rows.rejects());
+    return Upserts.apply(graph.step(rows.table().name()), role, rows.table(), rule);
+  }
+
+  /** The expressions run on every version as well, and what they reject is reported from there. */
+  private Optional<LiveTable> currentBesideVersions(
+      TableDefinition definition, KafkaTable topic, LiveTable all) {
+    String name = definition.name();
+    UpsertRule newest = RowIntake.of(name, topic, pipeline.live()).rules().newest();
+    if (newest == null) {
+      return Optional.empty();
+    }
+    LiveStep step = graph.step(name);
+    LiveTable rows = Upserts.apply(step, "newest", all, newest).table();
+    if (definition.hasExpressions()) {
+      RowTransform transform = new RowTransform(definition, rows.schema(), compiler);
+      rows = TransformChanges.apply(step.inner("newest", step.resend()), rows, transform).table();
+    }
+    return Optional.of(new LiveTable(name, rows.schema(), rows.changes()));
   }
 }

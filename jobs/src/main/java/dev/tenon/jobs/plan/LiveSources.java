@@ -22,6 +22,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -30,15 +31,34 @@ import org.jspecify.annotations.Nullable;
 final class LiveSources {
   private final Pipeline pipeline;
   private final List<Map<String, ZoneId>> watermarkGroups = new ArrayList<>();
+  private final Set<String> readAsRows = new HashSet<>();
+  private final Set<String> readAsVersions = new HashSet<>();
 
   /** Takes the tables that the job makes. */
   LiveSources(Pipeline pipeline, List<TableDefinition> tables) {
     this.pipeline = pipeline;
+    pipeline.outputs().forEach(output -> readAsRows.add(output.table()));
+    Optional.ofNullable(pipeline.sessions())
+        .ifPresent(sessions -> readAsRows.addAll(sessions.joinable()));
     for (TableDefinition table : tables) {
+      if (table.step() instanceof Step step) {
+        (step.reading() == Step.Reading.VERSIONS ? readAsVersions : readAsRows)
+            .addAll(step.inputs());
+      }
       if (table.step() instanceof Step step && step.timeUse().waits()) {
         watermarkGroups.add(clocks(table.name()));
       }
     }
+  }
+
+  /** Whether anything wants a table's current rows. */
+  boolean isReadAsRows(String name) {
+    return readAsRows.contains(name);
+  }
+
+  /** Whether a step wants every version of them, also one that came after a newer. */
+  boolean isReadAsVersions(String name) {
+    return readAsVersions.contains(name);
   }
 
   /** Null if no step goes by the table's time. */

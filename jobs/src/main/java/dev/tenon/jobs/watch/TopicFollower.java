@@ -7,17 +7,23 @@ import dev.tenon.jobs.kafka.TopicScan;
 import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.format.RecordDecoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
+import dev.tenon.jobs.kafka.source.PutRules;
+import dev.tenon.jobs.kafka.source.RowIntake;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.KeyBuffer;
+import dev.tenon.schemas.values.KeyEncoder;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +35,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.types.Row;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -50,6 +57,9 @@ public final class TopicFollower implements AutoCloseable {
   private final TableSchema schema;
   private final Reach reach;
   private final RecordDecoder decoder;
+  private final PutRules rules;
+  private final KeyEncoder keys;
+  private final Map<ByteBuffer, PutRules.Row> rows = new HashMap<>();
   private final KafkaClients clients;
   private final Topics topics;
   private final Consumer<byte[], byte[]> consumer;
@@ -89,6 +99,8 @@ public final class TopicFollower implements AutoCloseable {
     schema = RecordFormats.schema(name, table);
     this.reach = schema.key().isEmpty() ? reach : Reach.WHOLE;
     decoder = RecordFormats.decoder(table, schema, settings.schemaRegistry());
+    rules = RowIntake.of(name, table, settings).rules();
+    keys = KeyEncoder.of(schema, rules.isEmpty() ? new int[0] : schema.keyPositions());
     clients = new KafkaClients(settings);
     topics = clients.connect();
     try {
@@ -208,6 +220,7 @@ public final class TopicFollower implements AutoCloseable {
                     start -> now.earliest().getOrDefault(start.getKey(), 0L) > start.getValue());
     if (!now.id().equals(atStart.id()) || newestWereCut || (!lost.isEmpty() && !wholeLog)) {
       visitor.startOver();
+      rows.clear();
       atStart = now;
       caughtUp = false;
       unreadable = 0;
@@ -239,7 +252,7 @@ public final class TopicFollower implements AutoCloseable {
   private void decode(ConsumerRecord<byte[], byte[]> record, Visitor visitor) throws IOException {
     List<Change> changes = new ArrayList<>(1);
     try {
-      decoder.decode(record.key(), record.value(), changes::add);
+      decoder.decode(record.key(), record.value(), change -> applyRules(change, changes));
     } catch (UserException e) {
       if (unreadable++ == 0) {
         firstFault =
@@ -249,6 +262,24 @@ public final class TopicFollower implements AutoCloseable {
     }
     for (Change change : changes) {
       visitor.visit(change.kind(), Rows.wrap(change.row(), schema.width()), record.timestamp());
+    }
+  }
+
+  private void applyRules(Change change, List<Change> changes) {
+    byte[] row = change.row();
+    if (!rules.isEmpty()) {
+      KeyBuffer key = new KeyBuffer();
+      keys.encode(Rows.wrap(row, schema.width()), key);
+      if (change.kind() == Change.Kind.DELETE) {
+        rows.remove(ByteBuffer.wrap(key.toBytes()));
+      } else {
+        row =
+            rows.computeIfAbsent(ByteBuffer.wrap(key.toBytes()), absent -> rules.new Row())
+                .put(row);
+      }
+    }
+    if (row != null) {
+      changes.add(change.withRow(row));
     }
   }
 

@@ -56,7 +56,7 @@ final class JoinGraph {
     DataStream<Change> changes =
         named(
             "log-join",
-            withRejects(new LogInlet(step, log, keying).attach("log", log))
+            withRejects(new HistoryInlet(step, log, keying).attach("log", log))
                 .keyBy(KeyedChange::key, Key.TYPE)
                 .connect(updates(List.of(right), sides, Side.RIGHT))
                 .transform("log-join", Change.TYPE, new LogJoinOperator(step, sides)));
@@ -133,20 +133,6 @@ final class JoinGraph {
 
   private LiveResult result(TableSchema schema, DataStream<Change> changes) {
     return new LiveResult(new LiveTable(step.name(), schema, changes), union(rejects));
-  }
-
-  /** A log's history is joined again for whichever consumer it is meant for. */
-  private static final class LogInlet extends Inlet<KeyedChange> {
-    private static final long serialVersionUID = 1L;
-
-    LogInlet(LiveStep step, LiveTable log, ChangeKeying keying) {
-      super(step, log.name(), log.schema(), keying, Time.KEPT);
-    }
-
-    @Override
-    boolean takes(Change change) {
-      return true;
-    }
   }
 
   private static <T> DataStream<T> union(List<DataStream<T>> streams) {

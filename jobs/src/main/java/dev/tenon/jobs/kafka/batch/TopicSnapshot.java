@@ -1,26 +1,32 @@
 package dev.tenon.jobs.kafka.batch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.TopicScan;
 import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.source.PutRules;
 import dev.tenon.jobs.kafka.source.RowIntake;
 import dev.tenon.jobs.kafka.source.TopicExtent;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.Latest;
+import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.operators.batch.KeyedRows;
 import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.RowKey;
+import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.Sorting;
+import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.values.KeyEncoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,9 +34,11 @@ import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.types.Row;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A topic as it stood at its {@code as-of} time: each partition up to its first record that is
@@ -55,14 +63,10 @@ public final class TopicSnapshot {
 
   /** Asks the brokers which records belong to the table. */
   public static TopicSnapshot open(String name, KafkaTable table, LiveSettings settings) {
-    long asOf = TopicExtent.epochMillis(requireNonNull(table.filter().asOf()), table.zone());
-    try (Topics topics = new KafkaClients(settings).connect()) {
-      Map<TopicPartition, Long> ends = topics.from(topics.partitions(table.topic()), asOf + 1);
+    KafkaClients clients = new KafkaClients(settings);
+    try (Topics topics = clients.connect()) {
       return new TopicSnapshot(
-          name,
-          table,
-          settings,
-          TopicExtent.of(topics, table.topic(), table.start(), table.zone()).endingAt(ends));
+          name, table, settings, new AsOfExtent(clients, topics, table).find());
     }
   }
 
@@ -89,7 +93,7 @@ public final class TopicSnapshot {
   }
 
   /**
-   * The table; with a key, the last row of each key that is not deleted.
+   * The table; with a key, the current row of each key.
    *
    * @param countAs the name under which the rows read are counted
    */
@@ -108,28 +112,60 @@ public final class TopicSnapshot {
     if (schema.key().isEmpty()) {
       return new BatchTable(name, schema, blocks, true, size);
     }
-    // Without its time, the last row of a key is the one at the highest offset, as in a live job.
-    TableSchema byOffset = TableSchema.of(name, schema.columns()).withKey(schema.key());
-    DataStream<RowBlock> last =
-        Latest.perKey(name, new BatchTable(name, byOffset, blocks, true, size)).blocks();
-    int width = schema.width();
-    DataStream<RowBlock> kept =
-        last.flatMap(
-                (RowBlock block, Collector<RowBlock> out) -> dropDeletes(block, width, out),
-                RowBlock.TYPE)
-            .name(name + ": drop deletes")
-            .setParallelism(last.getParallelism());
-    return new BatchTable(name, schema, kept, false, size);
+    KeyEncoder keys = KeyEncoder.of(schema, schema.keyPositions());
+    RowKey byKey =
+        (row, key) -> {
+          keys.encode(row.row(), key);
+          return key.length();
+        };
+    DataStream<RowBlock> current =
+        Sorting.sweep(
+            name + ": current",
+            Shuffle.byHash(name, new BatchTable(name, schema, blocks, true, size), byKey),
+            new CurrentRows(topic, schema.width(), intake.rules()));
+    return new BatchTable(name, schema, current, false, size);
   }
 
-  private static void dropDeletes(RowBlock block, int width, Collector<RowBlock> out) {
-    BlockOutput kept = new BlockOutput(out::collect);
-    for (RowBlock.Cursor row = block.cursor(width); row.next(); ) {
-      if (block.bytes()[row.positionOffset() + row.positionLength() - 1] == ReadPartition.PUT) {
-        kept.add(block.bytes(), row.positionOffset(), row.positionLength(), row.row());
+  /** Goes through each key's records in order, as a live job does. */
+  private record CurrentRows(String topic, int width, PutRules rules) implements Sweep {
+    @Override
+    public void run(KeyedRows sorted, Sweep.Task task) throws IOException {
+      KeyedRow key = new KeyedRow();
+      KeyedRow origin = new KeyedRow();
+      for (KeyedRow record = sorted.next(); record != null; ) {
+        PutRules.Row row = rules.new Row();
+        byte[] current = null;
+        for (key.copyFrom(record); record != null && record.hasKeyOf(key); record = sorted.next()) {
+          if (record.bytes()[record.rowOffset() - 1] == ReadPartition.DELETE) {
+            row = rules.new Row();
+            current = null;
+            continue;
+          }
+          byte[] made = put(row, record);
+          if (made != null) {
+            current = made;
+            origin.copyFrom(record);
+          }
+        }
+        if (current != null) {
+          task.output().add(origin, Rows.wrap(current, width));
+        }
       }
     }
-    kept.flush();
+
+    private byte @Nullable [] put(PutRules.Row row, KeyedRow record) {
+      int start = record.rowOffset();
+      try {
+        return row.put(Arrays.copyOfRange(record.bytes(), start, start + record.rowLength()));
+      } catch (UserException e) {
+        ByteBuffer position = ByteBuffer.wrap(record.bytes()).position(record.positionOffset());
+        throw e.at(place(topic, position.getInt(), position.getLong()));
+      }
+    }
+  }
+
+  private static String place(String topic, int partition, long offset) {
+    return "topic %s, partition %d, offset %d".formatted(topic, partition, offset);
   }
 
   /** A position is partition, offset and one byte that tells a put from a delete. */
@@ -195,9 +231,7 @@ public final class TopicSnapshot {
         intake.take(record, 0, true, null, changes);
         return changes;
       } catch (UserException e) {
-        throw e.at(
-            "topic %s, partition %d, offset %d"
-                .formatted(topic, record.partition(), record.offset()));
+        throw e.at(place(topic, record.partition(), record.offset()));
       }
     }
   }

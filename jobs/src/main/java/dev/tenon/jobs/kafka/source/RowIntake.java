@@ -21,7 +21,6 @@ import dev.tenon.schemas.values.ValueReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -136,16 +135,15 @@ public final class RowIntake implements Intake {
     }
   }
 
-  /** What completes a put from its key's row, if the format leaves values out. */
-  public Optional<UpsertRule> completion() {
-    return schema.key().isEmpty() ? Optional.empty() : decoder.completion();
-  }
-
-  /** What keeps each key's newest row, if the table has a key and a time. */
-  public Optional<UpsertRule> newest() {
-    return Optional.ofNullable(schema.time())
-        .filter(column -> !schema.key().isEmpty() && !schema.key().contains(column))
-        .map(column -> UpsertRule.newest(schema, column));
+  public PutRules rules() {
+    String column = schema.time();
+    return schema.key().isEmpty()
+        ? new PutRules(null, null)
+        : new PutRules(
+            decoder.completion().orElse(null),
+            column == null || schema.key().contains(column)
+                ? null
+                : UpsertRule.newest(schema, column));
   }
 
   @Override
