@@ -2,6 +2,7 @@ package dev.tenon.schemas.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.Numbers;
 import dev.tenon.schemas.TextForm;
@@ -25,6 +26,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.IntType;
@@ -40,6 +42,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonValues {
   private static final int LONGEST_NUMBER = 1000;
+  private static final long YEAR_2000 = 946_684_800L;
+  private static final long YEAR_2050 = 2_524_608_000L;
+  private static final EpochUnit[] UNITS = EpochUnit.values();
 
   private final TextForm form;
 
@@ -101,8 +106,27 @@ final class JsonValues {
     return switch (type.getTypeRoot()) {
       case DATE -> EpochUnit.isDay(count) ? (Object) (int) count : null;
       case TIME_WITHOUT_TIME_ZONE -> count >= 0 && count < 86_400_000 ? (Object) (int) count : null;
-      default -> EpochUnit.of(type).time(count);
+      default -> timestamp(count, type);
     };
+  }
+
+  /** Refuses what is far more likely a time of this century than one of the first days of 1970. */
+  private static TimestampData timestamp(long count, LogicalType type) {
+    EpochUnit declared = EpochUnit.of(type);
+    long seconds = count;
+    for (int coarser = 0; coarser < declared.ordinal(); coarser++, seconds /= 1000) {
+      if (seconds >= YEAR_2000 && seconds < YEAR_2050) {
+        throw new UserException(
+            "%d looks like %s from 1970, but the type %s counts %s; declare a precision of %d"
+                .formatted(
+                    count,
+                    Choices.spell(UNITS[coarser]),
+                    type.copy(true).asSummaryString(),
+                    Choices.spell(declared),
+                    3 * coarser));
+      }
+    }
+    return declared.time(count);
   }
 
   private @Nullable Object time(String text, LogicalType type) {

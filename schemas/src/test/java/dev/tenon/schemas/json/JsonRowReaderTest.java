@@ -72,6 +72,8 @@ class JsonRowReaderTest {
       DATE                | "20240102"                   | does not fit the type DATE
       TIMESTAMP(3)        | "2024-01-02T09:30:00.123456" | does not fit the type TIMESTAMP(3)
       TIMESTAMP(3)        | "2024-01-02T09:30:00Z"       | has a zone
+      TIMESTAMP           | 1709510400000                | looks like millis from 1970
+      TIMESTAMP_LTZ(3)    | 1709510400                   | declare a precision of 0
       TIMESTAMP(3)        | 999999999999999999           | outside the years 1 to 9999
       ARRAY<INT NOT NULL> | [1, null]                    | null does not fit
       """)

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.json.JsonDocuments;
+import dev.tenon.schemas.values.JsonPrinter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -23,7 +24,6 @@ import java.util.Map;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -156,7 +156,7 @@ final class ConnectJson {
       JsonNode number = tree(JsonDocuments.copy(in));
       out.writeNumber(decimal(number.path("value").asText(), number.path("scale")));
     } else if (token == JsonToken.VALUE_NUMBER_INT && type.is(LogicalTypeFamily.DATETIME)) {
-      out.writeNumber(count(in.getLongValue(), name, type));
+      writeTime(in.getLongValue(), name, type, out);
     } else if (token == JsonToken.START_ARRAY && type instanceof ArrayType array) {
       out.writeStartArray();
       while (in.nextToken() != JsonToken.END_ARRAY) {
@@ -197,16 +197,18 @@ final class ConnectJson {
     }
   }
 
-  /** A count in the unit that the schema names, as a count in the column's unit. */
-  private static long count(long count, String name, LogicalType type) {
-    EpochUnit unit = (type.is(LogicalTypeFamily.TIME) ? TIMES_OF_DAY : TIMESTAMPS).get(name);
-    if (type.is(LogicalTypeFamily.TIMESTAMP) && DATES.contains(name) && EpochUnit.isDay(count)) {
-      return EpochUnit.of(type).count(EpochUnit.SECONDS.time(count * 86_400));
+  private static void writeTime(long count, String name, LogicalType type, JsonGenerator out)
+      throws IOException {
+    if (type.is(LogicalTypeFamily.TIMESTAMP) && TIMESTAMPS.containsKey(name)) {
+      JsonPrinter.write(TIMESTAMPS.get(name).time(count), type, out);
+    } else if (type.is(LogicalTypeFamily.TIMESTAMP)
+        && DATES.contains(name)
+        && EpochUnit.isDay(count)) {
+      JsonPrinter.write(EpochUnit.SECONDS.time(count * 86_400), type, out);
+    } else if (type.is(LogicalTypeFamily.TIME) && TIMES_OF_DAY.containsKey(name)) {
+      out.writeNumber(EpochUnit.MILLIS.count(TIMES_OF_DAY.get(name).time(count)));
+    } else {
+      out.writeNumber(count);
     }
-    if (unit == null || type.is(LogicalTypeRoot.DATE)) {
-      return count;
-    }
-    return (type.is(LogicalTypeFamily.TIME) ? EpochUnit.MILLIS : EpochUnit.of(type))
-        .count(unit.time(count));
   }
 }

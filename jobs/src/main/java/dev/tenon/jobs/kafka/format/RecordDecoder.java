@@ -58,8 +58,8 @@ public final class RecordDecoder implements Serializable {
   }
 
   /**
-   * Passes on the changes that a record stands for: one, or two if a Debezium update moves a row to
-   * another key. They do not say where they were read.
+   * Passes on the changes that a record stands for: one, none for a delete that can have no row, or
+   * two if a Debezium update moves a row to another key. They do not say where they were read.
    *
    * @throws UserException if the record is bad; nothing has been passed on then
    * @throws IOException if the schema registry fails, which says nothing about the record
@@ -74,13 +74,15 @@ public final class RecordDecoder implements Serializable {
     byte[] plainKey = table.key().isEmpty() ? null : parts.keyEnvelopes().apply(key);
     byte[] plain = parts.valueEnvelopes().apply(value);
     if (plain == null) {
-      changes.accept(delete(parts, plainKey));
+      if (!parts.keys().isUnsettled(plainKey)) {
+        changes.accept(delete(parts, plainKey));
+      }
     } else if (source.format() == RecordFormat.DEBEZIUM_JSON) {
       follow(parts, plainKey, DebeziumEvent.read(plain)).forEach(changes);
     } else {
       @Nullable Object[] row = parts.format().value(plain);
       if (!table.key().isEmpty()) {
-        parts.keys().complete(plainKey, row);
+        parts.keys().completePut(plainKey, row);
       }
       changes.accept(put(parts, row));
     }
@@ -95,14 +97,13 @@ public final class RecordDecoder implements Serializable {
     return Optional.ofNullable(completion);
   }
 
-  /** Whether the last key that could have been Avro or bare text was text. */
-  public boolean hasTextKeys() {
-    return parts().keys().triesTextFirst();
+  public KeyForm keyForm() {
+    return parts().keys().form();
   }
 
-  /** Goes on as after {@link #hasTextKeys}, for a delete that comes before the next row. */
-  public void expectTextKeys() {
-    parts().keys().tryTextFirst();
+  /** Goes on as after {@link #keyForm}, for a delete that comes before the next row. */
+  public void expect(KeyForm known) {
+    parts().keys().expect(known);
   }
 
   private Parts parts() {

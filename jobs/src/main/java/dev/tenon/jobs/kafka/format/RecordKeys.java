@@ -27,7 +27,7 @@ final class RecordKeys {
   private final JsonRowReader text;
   private final List<Column> columns;
   private final int[] positions;
-  private boolean textFirst;
+  private KeyForm form = KeyForm.UNKNOWN;
 
   RecordKeys(RecordReader format, TableSchema table, @Nullable ZoneId zone) {
     this.format = format;
@@ -36,12 +36,21 @@ final class RecordKeys {
     this.text = new JsonRowReader(columns, zone);
   }
 
-  boolean triesTextFirst() {
-    return textFirst;
+  KeyForm form() {
+    return form;
   }
 
-  void tryTextFirst() {
-    textFirst = true;
+  void expect(KeyForm known) {
+    form = known;
+  }
+
+  /** Whether a delete's key could be read in two ways, with nothing to settle which. */
+  boolean isUnsettled(byte @Nullable [] key) {
+    return form == KeyForm.UNKNOWN
+        && key != null
+        && positions.length == 1
+        && !isStructured(key)
+        && format.keysResembleText();
   }
 
   static List<Column> columns(TableSchema table) {
@@ -68,12 +77,19 @@ final class RecordKeys {
     }
   }
 
+  /** Likewise for a record with a value, which settles the form. */
+  void completePut(byte @Nullable [] key, @Nullable Object[] row) throws IOException {
+    complete(key, row);
+    form = form == KeyForm.UNKNOWN ? KeyForm.STRUCTURED : form;
+  }
+
   private void fillFromEither(byte[] key, @Nullable Object[] row) throws IOException {
+    boolean textFirst = form == KeyForm.TEXT;
     try {
       fill(textFirst ? bare(key) : format.key(key), row);
     } catch (UserException e) {
       fill(textFirst ? format.key(key) : bare(key), row);
-      textFirst = !textFirst;
+      form = textFirst ? KeyForm.STRUCTURED : KeyForm.TEXT;
     }
   }
 

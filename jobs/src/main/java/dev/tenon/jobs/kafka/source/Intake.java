@@ -1,6 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.kafka.format.RecordDecoder;
+import dev.tenon.jobs.kafka.format.KeyForm;
 import dev.tenon.operators.live.Change;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
@@ -31,10 +31,10 @@ public interface Intake extends Serializable {
       List<Change> changes)
       throws IOException;
 
-  /** See {@link RecordDecoder#hasTextKeys}; a checkpoint keeps it. */
-  default boolean hasTextKeys() {
-    return false;
+  /** A checkpoint keeps it. */
+  default KeyForm keyForm() {
+    return KeyForm.UNKNOWN;
   }
 
-  default void expectTextKeys() {}
+  default void expect(KeyForm known) {}
 }

@@ -2,6 +2,7 @@ package dev.tenon.jobs.kafka.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.kafka.format.KeyForm;
 import dev.tenon.jobs.kafka.source.TopicSplit.Pass;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.live.Change;
@@ -46,8 +47,8 @@ final class PartitionCursor implements SourceClock.Partition {
 
   void open(Consumer<byte[], byte[]> assigned) {
     consumer = assigned;
-    if (restored.textKeys()) {
-      input.intake().expectTextKeys();
+    if (restored.keyForm() != KeyForm.UNKNOWN) {
+      input.intake().expect(restored.keyForm());
     }
     assigned.seek(partition, offset());
     // Compaction may have dropped an old row for a newer one, so history alone is not complete.
@@ -143,7 +144,7 @@ final class PartitionCursor implements SourceClock.Partition {
             restored.first(),
             loadEnd,
             restored.generation(),
-            input.intake().hasTextKeys(),
+            input.intake().keyForm(),
             List.copyOf(passes),
             activity()));
   }

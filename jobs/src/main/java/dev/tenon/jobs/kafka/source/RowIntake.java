@@ -3,6 +3,7 @@ package dev.tenon.jobs.kafka.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.TimeWindow;
+import dev.tenon.jobs.kafka.format.KeyForm;
 import dev.tenon.jobs.kafka.format.RecordDecoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.pipeline.KafkaTable;
@@ -147,13 +148,13 @@ public final class RowIntake implements Intake {
   }
 
   @Override
-  public boolean hasTextKeys() {
-    return decoder.hasTextKeys();
+  public KeyForm keyForm() {
+    return decoder.keyForm();
   }
 
   @Override
-  public void expectTextKeys() {
-    decoder.expectTextKeys();
+  public void expect(KeyForm known) {
+    decoder.expect(known);
   }
 
   private @Nullable TimestampData timeOf(byte[] row, ValueReader reader) {

@@ -1,5 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
+import dev.tenon.jobs.kafka.format.KeyForm;
 import dev.tenon.operators.live.Change;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * @param first the offset at which the table begins
  * @param loadEnd the offset up to which it must be read before the table counts as loaded
  * @param generation the newest generation whose history has been read or is among the passes
- * @param textKeys see {@link Intake#hasTextKeys}
  * @param passes in turn: those that read again for added consumers, each up to the offset of the
  *     last, and last the one that reads news
  */
@@ -25,7 +25,7 @@ record TopicSplit(
     long first,
     long loadEnd,
     int generation,
-    boolean textKeys,
+    KeyForm keyForm,
     List<Pass> passes,
     Activity activity)
     implements SourceSplit {
@@ -46,7 +46,7 @@ record TopicSplit(
         first,
         loadEnd,
         generation,
-        false,
+        KeyForm.UNKNOWN,
         List.of(new Pass(0, first, null)),
         Activity.NONE);
   }
@@ -65,7 +65,7 @@ record TopicSplit(
     if (passes.get(passes.size() - 1).offset > Math.max(first, held)) {
       more.add(more.size() - 1, new Pass(wanted, Math.max(first, held), null));
     }
-    return new TopicSplit(partition, first, loadEnd, wanted, textKeys, more, activity);
+    return new TopicSplit(partition, first, loadEnd, wanted, keyForm, more, activity);
   }
 
   @Override
@@ -81,7 +81,7 @@ record TopicSplit(
       out.writeLong(split.first);
       out.writeLong(split.loadEnd);
       out.writeInt(split.generation);
-      out.writeBoolean(split.textKeys);
+      out.writeByte(split.keyForm.ordinal());
       out.writeInt(split.passes.size());
       for (Pass pass : split.passes) {
         out.writeInt(pass.history);
@@ -102,7 +102,7 @@ record TopicSplit(
       long first = in.readLong();
       long loadEnd = in.readLong();
       int generation = in.readInt();
-      boolean textKeys = in.readBoolean();
+      KeyForm keyForm = KeyForm.values()[in.readByte()];
       List<Pass> passes = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
         passes.add(
@@ -114,7 +114,7 @@ record TopicSplit(
                     : null));
       }
       Activity activity = layout < 2 ? Activity.NONE : new Activity(in.readLong(), in.readInt());
-      return new TopicSplit(partition, first, loadEnd, generation, textKeys, passes, activity);
+      return new TopicSplit(partition, first, loadEnd, generation, keyForm, passes, activity);
     }
   }
 }

@@ -115,6 +115,7 @@ class RecordFormatsTest {
     Topic topic = Topic.of(RecordFormat.AVRO, ORDER, List.of("id"), null);
     byte[] two = Topic.bytes("2");
 
+    assertThat(topic.decode(two, null)).as("not 25, which another partition may hold").isEmpty();
     topic.decode(two, Topic.avro(PLAIN, ORDER, "{'id': 2, 'ric': 'A'}"));
     assertThat(topic.decode(two, null)).containsExactly("DELETE {'id':2,'ric':null}");
     topic.decode(two, Topic.avro(PLAIN, ORDER, "{'id': 25, 'ric': 'A'}"));

@@ -2,6 +2,7 @@ package dev.tenon.jobs.kafka.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.jobs.kafka.format.KeyForm;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +53,7 @@ class ActivityMeterTest {
             0,
             0,
             1,
-            false,
+            KeyForm.TEXT,
             List.of(new TopicSplit.Pass(0, 5, null)),
             backlog(0, NOW - 30_000, 1));
 
