@@ -17,6 +17,7 @@ import org.apache.flink.util.ExceptionUtils;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -105,6 +106,14 @@ public final class KafkaClients implements Serializable {
   /** A consumer for partitions that the caller assigns. */
   public Consumer<byte[], byte[]> consumer() {
     return create(() -> new KafkaConsumer<byte[], byte[]>(consumerProperties()));
+  }
+
+  /** Likewise, and unless the pipeline says otherwise a broker holds an empty fetch so long. */
+  public Consumer<byte[], byte[]> consumer(Duration fetchWait) {
+    Properties properties = consumerProperties();
+    String key = ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG;
+    properties.put(key, given.getOrDefault(key, Long.toString(fetchWait.toMillis())));
+    return create(() -> new KafkaConsumer<byte[], byte[]>(properties));
   }
 
   /** A producer without transactions. */

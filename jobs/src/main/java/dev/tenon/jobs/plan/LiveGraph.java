@@ -10,6 +10,7 @@ import dev.tenon.jobs.kafka.source.Intake;
 import dev.tenon.jobs.kafka.source.Timing;
 import dev.tenon.jobs.kafka.source.TopicInput;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.run.FlushOnDemand;
 import dev.tenon.jobs.status.ReportStatus;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -128,6 +129,7 @@ final class LiveGraph {
     StreamGraph job = env.getStreamGraph();
     job.setJobName(pipeline.name());
     replacements.forEach((id, operator) -> job.getStreamNode(id).setOperatorFactory(operator));
+    FlushOnDemand.install(job);
     return job;
   }
 

@@ -23,14 +23,20 @@ final class Brokers {
 
   private final Topics topics;
   private final EndOffsets ends = new EndOffsets(this::listEnds, Brokers::now);
+  private final TopicWatch watch;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("tenon-brokers"));
 
   private Brokers(KafkaClients clients) {
     topics = clients.topics();
+    watch = new TopicWatch(clients, topics);
+    every(TopicWatch.EVERY_MILLIS, watch::look);
+    every(EndOffsets.HEARTBEAT_MILLIS, ends::heartbeat);
+  }
+
+  private void every(long millis, Runnable work) {
     ScheduledFuture<?> unused =
-        timer.scheduleWithFixedDelay(
-            ends::heartbeat, 0, EndOffsets.HEARTBEAT_MILLIS, TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(work, millis, millis, TimeUnit.MILLISECONDS);
   }
 
   static Shared.Lease<Brokers> lease(KafkaClients clients) {
@@ -44,6 +50,10 @@ final class Brokers {
 
   Topics topics() {
     return topics;
+  }
+
+  TopicWatch watch() {
+    return watch;
   }
 
   EndOffsets ends() {

@@ -34,6 +34,7 @@ final class PartitionCursor implements SourceClock.Partition {
   private long loadEnd;
   private long records;
   private boolean moved;
+  private boolean paused;
   private final ActivityMeter meter;
 
   PartitionCursor(TopicInput input, TopicSplit split) {
@@ -45,15 +46,19 @@ final class PartitionCursor implements SourceClock.Partition {
     this.meter = new ActivityMeter(split.activity(), split.loadEnd());
   }
 
-  void open(Consumer<byte[], byte[]> assigned) {
+  void readWith(Consumer<byte[], byte[]> assigned) {
     consumer = assigned;
+    assigned.seek(partition, offset());
+    setPaused(paused);
+  }
+
+  void open() {
     if (restored.keyForm() != KeyForm.UNKNOWN) {
       input.intake().expect(restored.keyForm());
     }
-    assigned.seek(partition, offset());
     // Compaction may have dropped an old row for a newer one, so history alone is not complete.
     if (isReplaying()) {
-      loadEnd = requireNonNull(assigned.endOffsets(List.of(partition)).get(partition));
+      loadEnd = requireNonNull(consumer().endOffsets(List.of(partition)).get(partition));
     }
   }
 
@@ -209,6 +214,7 @@ final class PartitionCursor implements SourceClock.Partition {
 
   @Override
   public void setPaused(boolean paused) {
+    this.paused = paused;
     if (paused) {
       consumer().pause(List.of(partition));
     } else {

@@ -27,11 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class SourceClock implements AutoCloseable {
   static final long BEAT_MILLIS = 50;
+  static final long SLEEPING_BEAT_MILLIS = 200;
   static final long ROWS_AHEAD = 100_000;
   private static final long CONFIRM_EVERY_MILLIS = 500;
 
   /** After a sleep, the watermark is held until the other subtasks have heard and told Flink. */
-  private static final long WAKING_MILLIS = 2 * TimeBoard.RESTING_MILLIS + 4 * BEAT_MILLIS;
+  private static final long WAKING_MILLIS = 2 * TimeBoard.RESTING_MILLIS + 2 * SLEEPING_BEAT_MILLIS;
 
   /** A partition that has just caught up is soon idle, and is waited for this long. */
   private static final long CATCHING_UP_MILLIS = 6000;

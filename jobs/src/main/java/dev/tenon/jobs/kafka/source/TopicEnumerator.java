@@ -1,14 +1,12 @@
 package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.kafka.Shared;
-import dev.tenon.schemas.UserException;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -16,13 +14,9 @@ import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.types.StringValue;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Hands out a topic's partitions, and those that it gains later. */
 final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerator.Found> {
-  private static final Logger LOG = LoggerFactory.getLogger(TopicEnumerator.class);
-  static final long LOOK_EVERY_MILLIS = 1000;
 
   /**
    * What is known of the topic.
@@ -41,6 +35,7 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
   private final SplitEnumeratorContext<TopicSplit> context;
   private final List<TopicSplit> waiting;
   private final Shared.Lease<Brokers> brokers;
+  private TopicWatch.@Nullable Watcher watcher;
   private @Nullable String id;
   private int partitions;
 
@@ -59,29 +54,19 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
       id = input.extent().id();
     }
     grow(input.extent().ends().size());
-    context.callAsync(this::look, this::compare, 0, LOOK_EVERY_MILLIS);
+    watcher =
+        brokers
+            .get()
+            .watch()
+            .watch(input.topic(), seen -> context.runInCoordinatorThread(() -> compare(seen)));
   }
 
-  private Optional<Found> look() {
-    try {
-      return Optional.ofNullable(brokers.get().topics().describe(input.topic()))
-          .map(
-              topic -> new Found(topic.topicId().toString(), topic.partitions().size(), List.of()));
-    } catch (UserException e) {
-      LOG.warn(e.getMessage());
-      return Optional.empty();
-    }
-  }
-
-  private void compare(Optional<Found> seen, @Nullable Throwable failure) {
-    if (failure != null || seen.isEmpty()) {
-      return;
-    }
-    if (id != null && !id.equals(seen.get().id)) {
+  private void compare(TopicWatch.Shape seen) {
+    if (id != null && !id.equals(seen.id())) {
       throw new SuppressRestartsException(LostInput.replaced(input.step().name(), input.topic()));
     }
-    id = seen.get().id;
-    grow(seen.get().partitions);
+    id = seen.id();
+    grow(seen.partitions());
     context.registeredReaders().keySet().forEach(this::assign);
   }
 
@@ -129,6 +114,9 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
 
   @Override
   public void close() {
+    if (watcher != null) {
+      watcher.close();
+    }
     brokers.close();
   }
 

@@ -7,9 +7,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
+import java.util.Optional;
+import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -22,7 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Polls and decodes a subtask's partitions on a thread of its own, until that is interrupted. */
 final class TopicFetcher implements Runnable {
-  private static final Duration POLL = Duration.ofMillis(SourceClock.BEAT_MILLIS);
+  /** How long a broker holds a fetch that has nothing to return. Records end the wait at once. */
+  private static final Duration FETCH_WAIT = Duration.ofSeconds(2);
+
+  /** A partition that is resumed waits for the fetch of the others that is under way. */
+  private static final Duration FETCH_WAIT_IF_PAUSING = Duration.ofMillis(100);
 
   /**
    * Readings, and where the subtask stands after them.
@@ -57,7 +63,7 @@ final class TopicFetcher implements Runnable {
   private final TopicInput input;
   private final Brokers brokers;
   private final @Nullable SourceClock clock;
-  private final Queue<TopicSplit> added = new ConcurrentLinkedQueue<>();
+  private final BlockingDeque<TopicSplit> added = new LinkedBlockingDeque<>();
   private final FutureCompletingBlockingQueue<Fetch> fetched =
       new FutureCompletingBlockingQueue<>(2);
   private final List<PartitionCursor> cursors = new ArrayList<>();
@@ -114,10 +120,25 @@ final class TopicFetcher implements Runnable {
       fetched.notifyAvailable();
     } finally {
       Thread.interrupted();
-      if (consumer != null) {
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
-      }
+      closeConsumer();
     }
+  }
+
+  private void closeConsumer() {
+    if (consumer != null) {
+      consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+  }
+
+  /** How long the subtask has nothing to do unless records come. */
+  private Duration patience() {
+    if (!loaded || (clock != null && !clock.isAsleep())) {
+      return Duration.ofMillis(SourceClock.BEAT_MILLIS);
+    }
+    return Duration.ofMillis(
+        clock != null || input.tellsProgress()
+            ? SourceClock.SLEEPING_BEAT_MILLIS
+            : TopicWatch.EVERY_MILLIS / 2);
   }
 
   private void takeAddedPartitions() {
@@ -126,22 +147,27 @@ final class TopicFetcher implements Runnable {
       cursors.add(new PartitionCursor(input, split));
     }
     if (cursors.size() > known) {
-      if (consumer == null) {
-        consumer = input.clients().consumer();
-      }
+      // A new consumer, since the old one may have a long wait under way.
+      closeConsumer();
+      consumer =
+          input
+              .clients()
+              .consumer(clock != null && cursors.size() > 1 ? FETCH_WAIT_IF_PAUSING : FETCH_WAIT);
       consumer.assign(cursors.stream().map(PartitionCursor::partition).toList());
-      for (PartitionCursor cursor : cursors.subList(known, cursors.size())) {
-        cursor.open(consumer);
+      for (PartitionCursor cursor : cursors) {
+        cursor.readWith(consumer);
       }
+      cursors.subList(known, cursors.size()).forEach(PartitionCursor::open);
     }
   }
 
   private void fetch() throws InterruptedException {
     ConsumerRecords<byte[], byte[]> records = ConsumerRecords.empty();
     if (consumer == null) {
-      Thread.sleep(POLL.toMillis());
+      Optional.ofNullable(added.poll(patience().toMillis(), TimeUnit.MILLISECONDS))
+          .ifPresent(added::addFirst);
     } else {
-      records = consumer.poll(POLL);
+      records = consumer.poll(patience());
     }
     Volume volume = Volume.of(records);
     List<Change> changes = new ArrayList<>();
@@ -181,9 +207,11 @@ final class TopicFetcher implements Runnable {
       return new Readings(changes, rejects, Long.MIN_VALUE, Long.MIN_VALUE, true);
     }
     // A topic that has just been made has records before its partitions are handed out.
-    if (topicAwaited && brokers.ask(topics -> topics.exists(input.topic()), false)) {
+    if (topicAwaited
+        && !clock.isAsleep()
+        && brokers.ask(topics -> topics.exists(input.topic()), false)) {
       topicAwaited = false;
-      clock.standUntil(Brokers.now() + 2 * TopicEnumerator.LOOK_EVERY_MILLIS);
+      clock.standUntil(Brokers.now() + 2 * TopicWatch.EVERY_MILLIS);
     }
     clock.advance(cursors, Brokers.now());
     long strict = topicAwaited ? Long.MIN_VALUE : clock.strictWatermark();
