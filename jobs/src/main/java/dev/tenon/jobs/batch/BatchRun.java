@@ -13,9 +13,11 @@ import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.plan.PlanNode;
 import dev.tenon.operators.plan.Step;
+import dev.tenon.schemas.UserException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -75,20 +77,25 @@ public final class BatchRun {
           env.setParallelism(planner.mostTasks());
         }
         planner.startOver(env, guesses);
-        outputs.attach(planner);
         try {
+          outputs.attach(planner);
           counts =
               await(
                   pipeline,
                   env.executeAsync(pipeline.name()),
                   new Progress(planner.inputs(), terminal));
-        } catch (ExecutionException e) {
-          WrongGuess wrong =
-              ExceptionUtils.findThrowableSerializedAware(
-                      e, WrongGuess.class, BatchRun.class.getClassLoader())
-                  .filter(found -> guesses.remove(found.guess()))
-                  .orElseThrow(() -> e);
-          terminal.say("starting over with a slower plan, since " + wrong.getMessage());
+        } catch (ExecutionException | UserException | WrongGuess e) {
+          Optional<WrongGuess> wrong = find(e, WrongGuess.class);
+          // A refusal may be the work of a wrong type or cut, so it must be confirmed without them.
+          boolean inDoubt =
+              wrong.isEmpty() && planner.guessesText() && find(e, UserException.class).isPresent();
+          if ((wrong.isEmpty() && !inDoubt)
+              || !guesses.remove(wrong.map(WrongGuess::guess).orElse(WrongGuess.Guess.TEXT))) {
+            throw e;
+          }
+          wrong.ifPresent(
+              found ->
+                  terminal.say("starting over with a slower plan, since " + found.getMessage()));
           outputs.startOver();
           env = environment.get();
         }
@@ -111,6 +118,11 @@ public final class BatchRun {
         summary.print(terminal);
       }
     }
+  }
+
+  private static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
+    return ExceptionUtils.findThrowableSerializedAware(
+        failure, type, BatchRun.class.getClassLoader());
   }
 
   /**

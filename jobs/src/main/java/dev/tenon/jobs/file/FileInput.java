@@ -5,10 +5,12 @@ import dev.tenon.jobs.file.format.Scratch;
 import dev.tenon.jobs.file.infer.ColumnTypes;
 import dev.tenon.jobs.file.infer.OtherInputs;
 import dev.tenon.jobs.file.infer.PartLayout;
+import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Index;
@@ -108,6 +110,23 @@ public final class FileInput implements AutoCloseable {
     } catch (UserException e) {
       throw table.options().advise(e);
     }
+  }
+
+  /**
+   * Lets a CSV input be cut and typed without a pass over it, or no longer. Its source then throws
+   * a {@link WrongGuess} or a refusal unless the guesses hold. Returns whether it will guess.
+   */
+  public boolean guess(boolean allowed) {
+    // Rows outside a range are not read, but have a say in the types.
+    boolean guessing =
+        allowed
+            && table.filter().rowRange() == null
+            && layout.parts().stream()
+                .allMatch(
+                    part -> part.format() == FileFormat.CSV || part.format() == FileFormat.TSV);
+    layout.parts().forEach(part -> part.content().guessCuts(guessing));
+    types.guess(guessing);
+    return guessing;
   }
 
   /** Whether the input had a column that the user renamed. */

@@ -63,6 +63,7 @@ public final class BatchPlanner implements AutoCloseable {
   private final Map<Reading, BatchTable> tables = new HashMap<>();
   private final Map<String, TablePlan> plans = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
+  private final Set<String> warnings = new HashSet<>();
   private final FileTables files;
   private final TypeDemand demand;
   private final long sourceBytes;
@@ -136,7 +137,7 @@ public final class BatchPlanner implements AutoCloseable {
     tables.clear();
     plans.clear();
     notes.clear();
-    files.startOver();
+    files.startOver(allowed.contains(WrongGuess.Guess.TEXT));
   }
 
   /** Plans topics as if they were empty, for a plan that is only looked at. */
@@ -164,6 +165,11 @@ public final class BatchPlanner implements AutoCloseable {
                 Math.min(
                     Short.MAX_VALUE,
                     Runtime.getRuntime().maxMemory() / COPIES_OF_A_ROW / (files.widestRows() + 1)));
+  }
+
+  /** Whether the plan rests on {@link WrongGuess.Guess#TEXT}. */
+  public boolean guessesText() {
+    return files.isGuessing();
   }
 
   /** What a first plan may take for granted. */
@@ -333,7 +339,9 @@ public final class BatchPlanner implements AutoCloseable {
 
     @Override
     public void warn(String message) {
-      terminal.warn(message);
+      if (warnings.add(message)) {
+        terminal.warn(message);
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchSettings;
+import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -48,7 +50,10 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
     try (BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, last)) {
       planner.leaveBrokersAlone();
       if (pipeline.ends()) {
-        planner.startOver(env, planner.worthGuessing());
+        // No job will check a type that is guessed here.
+        Set<WrongGuess.Guess> guesses = planner.worthGuessing();
+        guesses.remove(WrongGuess.Guess.TEXT);
+        planner.startOver(env, guesses);
       }
       last.keySet().forEach(pipeline.ends() ? planner::table : planner::versions);
       List<TablePlan> plans = new ArrayList<>(planner.plans());

@@ -61,6 +61,7 @@ final class FileTables implements AutoCloseable {
 
   private final DateOrders dates = new DateOrders(opened.values());
   private @Nullable TypeDemand named;
+  private boolean guessing;
 
   FileTables(
       Pipeline pipeline,
@@ -269,8 +270,14 @@ final class FileTables implements AutoCloseable {
         .orElse(0);
   }
 
+  boolean isGuessing() {
+    return guessing;
+  }
+
   /** Forgets what has been planned, but keeps the files open. */
-  void startOver() {
+  void startOver(boolean mayGuess) {
+    guessing = false;
+    opened.values().forEach(inputs -> inputs.forEach(input -> guessing |= input.guess(mayGuess)));
     offered.clear();
     planned.clear();
   }

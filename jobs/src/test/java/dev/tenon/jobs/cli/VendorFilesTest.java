@@ -159,4 +159,18 @@ class VendorFilesTest {
     assertThat(dir.refusal("concat a.parquet texts.parquet"))
         .contains("\"xs\"", "a.parquet", "texts.parquet");
   }
+
+  @Test
+  void aPipelineTakesTheSameKeys() {
+    dir.with("t.csv", "1735689600000;7\n")
+        .with(
+            "p.yaml",
+            """
+        tables:
+          t: {file: t.csv, names: [ts, n], rename: {n: qty}, time: ts, time-format: epoch-ms, time-range: ["2025-01-01T00:00:00Z", null]}
+        outputs:
+          t: {file: "-"}
+        """);
+    assertThat(dir.output("run p.yaml")).isEqualTo("ts,qty\n1735689600000,7\n");
+  }
 }

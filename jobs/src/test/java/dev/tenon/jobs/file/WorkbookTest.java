@@ -160,4 +160,16 @@ class WorkbookTest {
     assertThatThrownBy(() -> folder.read(folder.write("t.xlsx", "a,b\n1,2\n")))
         .hasMessageContainingAll("t.xlsx", "another format");
   }
+
+  @Test
+  void refusesAMarkInDoubtAmongNumbersTypedAsText() throws IOException {
+    String name =
+        workbook(
+            book -> {
+              Worksheet sheet = book.newWorksheet("s");
+              row(sheet, 0, 0, "px", "qty");
+              row(sheet, 1, 0, "70,5", "1.200");
+            });
+    assertThatThrownBy(() -> folder.schema(name)).hasMessageContainingAll("t.xlsx:2", "--type");
+  }
 }

@@ -9,6 +9,9 @@ public final class WrongGuess extends RuntimeException {
 
   /** What a plan may take for granted, as long as its job checks it. */
   public enum Guess {
+    /** Samples of a CSV file show its types, and no value in it has a line break. */
+    TEXT,
+
     /**
      * Inputs whose samples are in order are so throughout, and what a task must hold fits in
      * memory.

@@ -1,19 +1,22 @@
 package dev.tenon.schemas.text;
 
 import dev.tenon.schemas.EpochUnit;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a column's numbers look like counts from 1970, and in which units. */
-public final class EpochEvidence {
+public final class EpochEvidence implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   /**
    * The first value in one unit.
    *
    * @param at where it is, as its reader numbers places
    */
-  public record Example(EpochUnit unit, long count, long at) {}
+  public record Example(EpochUnit unit, long count, long at) implements Serializable {}
 
   private final @Nullable Example[] first = new Example[EpochUnit.values().length];
   private boolean ruledOut;

@@ -1,5 +1,6 @@
 package dev.tenon.schemas.text;
 
+import java.io.Serializable;
 import java.math.BigDecimal;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -8,7 +9,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** What a column's values have in common if they are read as numbers with one decimal mark. */
-final class NumberEvidence {
+final class NumberEvidence implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   final boolean decimalComma;
   @Nullable Sighting misfit;
   private int wholeDigits = 1;

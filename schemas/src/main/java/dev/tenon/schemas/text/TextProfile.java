@@ -6,6 +6,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.UserException;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -21,7 +22,9 @@ import org.jspecify.annotations.Nullable;
  * Finds the type that fits every value of a text column. Parts of a file may be profiled apart and
  * merged. Each value comes with a number that says where it is, earlier values having smaller ones.
  */
-public final class TextProfile {
+public final class TextProfile implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   /** Up to this many strays are few, if they are the lesser part. Past it, the scan may stop. */
   private static final int FEW = 10;
 
@@ -188,6 +191,16 @@ public final class TextProfile {
     return strays > 0 && !truths && values > strays * (isSettled() ? VALUES_FOR_A_STRAY : 2);
   }
 
+  boolean allowsDecimalComma() {
+    return withComma.misfit == null;
+  }
+
+  TextProfile copy() {
+    TextProfile copy = new TextProfile(hints);
+    copy.merge(this);
+    return copy;
+  }
+
   public EpochEvidence epochs() {
     return epochs;
   }
@@ -205,8 +218,7 @@ public final class TextProfile {
 
   /** With an open order settled by what is known from elsewhere. */
   public TextProfile assumingDayFirst(boolean dayFirst) {
-    TextProfile settled = new TextProfile(hints);
-    settled.merge(this);
+    TextProfile settled = copy();
     settled.times[dayFirst ? 0 : 1].misfit = eitherOrder;
     return settled;
   }
@@ -291,8 +303,7 @@ public final class TextProfile {
     if (values == 1) {
       return null;
     }
-    TextProfile above = new TextProfile(hints);
-    above.merge(this);
+    TextProfile above = copy();
     above.strays = 0;
     for (NumberEvidence number : List.of(above.withPoint, above.withComma)) {
       number.misfit = Sighting.before(number.misfit, lastAt);

@@ -1,6 +1,7 @@
 package dev.tenon.schemas.text;
 
 import dev.tenon.schemas.TimeFormat;
+import java.io.Serializable;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -10,7 +11,9 @@ import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
 
 /** What a column's values have in common if they are read as times in one format. */
-final class TimeEvidence {
+final class TimeEvidence implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   final TimeFormat format;
   @Nullable Sighting misfit;
   @Nullable Sighting zoned;

@@ -29,6 +29,12 @@ public interface Part {
     return Punctuation.UNKNOWN;
   }
 
+  /**
+   * Lets {@link #pieces} cut the file without reading it, or no longer. Reading a piece that is
+   * then cut wrongly at its end must fail.
+   */
+  default void guessCuts(boolean allowed) {}
+
   /** Stretches that hold the rows in order. Those that the filter rules out may be left out. */
   List<Piece> pieces(RangeFilter filter) throws IOException;
 

@@ -12,6 +12,7 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.EpochEvidence;
 import dev.tenon.schemas.text.Epochs;
 import dev.tenon.schemas.text.Punctuation;
+import dev.tenon.schemas.text.SampledType;
 import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TextProfile;
 import dev.tenon.schemas.text.Typing;
@@ -27,6 +28,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -59,7 +61,9 @@ public final class ColumnTypes {
   private final Map<Integer, List<EpochScan.Finding>> epochs = new HashMap<>();
   private final Map<Integer, LogicalType> declared = new HashMap<>();
   private final Map<Integer, Column> settledText = new HashMap<>();
-  private int warned;
+  private final Map<Integer, ColumnProfiles.Scanned> settledFrom = new HashMap<>();
+  private final Set<Integer> warned = new HashSet<>();
+  private boolean guessing;
 
   public ColumnTypes(
       String label,
@@ -136,7 +140,7 @@ public final class ColumnTypes {
           List<EpochScan.Finding> findings = new ArrayList<>(EpochScan.ofStored(layout, column));
           Column text = settledText.get(column);
           if (text != null && Family.of(Comparison.withoutTotal(text)) == Family.NUMBER) {
-            ColumnProfiles.Scanned scanned = profile(column, hints);
+            ColumnProfiles.Scanned scanned = requireNonNull(settledFrom.get(column));
             for (EpochEvidence.Example example : scanned.profile().epochs().examples()) {
               findings.add(
                   new EpochScan.Finding(
@@ -152,11 +156,36 @@ public final class ColumnTypes {
     OptionalInt column = names.find(name);
     return column.isEmpty()
         ? null
-        : profile(column.getAsInt(), hints.withoutEpochs()).profile().dayFirst();
+        : profiles
+            .of(new int[] {column.getAsInt()}, any -> hints.withoutEpochs())
+            .get(0)
+            .profile()
+            .dayFirst();
   }
 
-  private ColumnProfiles.Scanned profile(int column, TextHints reading) {
-    return profiles.of(new int[] {column}, any -> reading).get(0);
+  /**
+   * Lets types come from samples, which whoever reads the input must then check; or forgets those
+   * that did. Declared types are checked row by row, and such reading checks no samples.
+   */
+  public synchronized void guess(boolean allowed) {
+    guessing =
+        allowed
+            && declared.keySet().stream()
+                .allMatch(
+                    column ->
+                        requireNonNull(declared.get(column))
+                            .is(LogicalTypeFamily.CHARACTER_STRING));
+    if (!guessing) {
+      settledText.keySet().removeIf(column -> guessOf(column) != null);
+      settledFrom.keySet().retainAll(settledText.keySet());
+      epochs.clear();
+    }
+  }
+
+  /** Null unless the column's type is from a sample. */
+  public synchronized @Nullable SampledType guessOf(int column) {
+    ColumnProfiles.Scanned from = settledFrom.get(column);
+    return from == null ? null : from.guess();
   }
 
   /** How the text of a column was typed, if it has been. */
@@ -198,10 +227,15 @@ public final class ColumnTypes {
                   TextForm.Kind.DECLARED, false, new TimeFormat(null, false, options.zone()), "")));
     }
     int[] scanned = Arrays.stream(columns).filter(plainText.negate()).toArray();
-    List<ColumnProfiles.Scanned> found =
-        profiles.of(
-            scanned, column -> usedAsTimes.contains(column) ? hints : hints.withoutEpochs());
+    IntFunction<TextHints> reading =
+        column -> usedAsTimes.contains(column) ? hints : hints.withoutEpochs();
+    Optional<List<ColumnProfiles.Scanned>> sample =
+        guessing && scanned.length > 0
+            ? profiles.sample(scanned, reading, usedAsTimes::contains)
+            : Optional.empty();
+    List<ColumnProfiles.Scanned> found = sample.orElseGet(() -> profiles.of(scanned, reading));
     for (int i = 0; i < scanned.length; i++) {
+      settledFrom.put(scanned[i], found.get(i));
       settledText.put(scanned[i], settle(scanned[i], found.get(i), typing.apply(scanned[i])));
     }
   }
@@ -223,13 +257,14 @@ public final class ColumnTypes {
             : profile.column(name, scanned.place());
     TextForm form = requireNonNull(typed.text());
     form = form.withAdvice(options.advise(form.advice()));
-    if (form.kind() == TextForm.Kind.TEXT && form.total() != null) {
+    if (form.kind() == TextForm.Kind.TEXT && form.total() != null && warned.add(column)) {
       warnings.accept(
           "column %s is text only for its last row: %s\n  against a key or time that is all numbers or times it compares by value, and that row matches nothing"
               .formatted(UserException.quote(name), form.whyText()));
     } else if (form.kind() == TextForm.Kind.TEXT
         && profile.hasFewStrays()
-        && warned++ < MOST_WARNINGS) {
+        && warned.size() < MOST_WARNINGS
+        && warned.add(column)) {
       warnings.accept(
           "column %s is text, although it mostly holds numbers or times: %s\n  %s"
               .formatted(UserException.quote(name), form.whyText(), form.advice()));

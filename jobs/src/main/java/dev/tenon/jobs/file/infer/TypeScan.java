@@ -23,9 +23,16 @@ public final class TypeScan {
   private static final int MARK_BITS = 40;
   private static final int ROWS_BETWEEN_LOOKS = 1 << 10;
 
+  private static final int SAMPLED_PIECES = 8;
+  private static final int SAMPLED_ROWS = 1 << 12;
+
+  /** The end is where totals are. */
+  private static final int SAMPLED_LAST_ROWS = 1 << 19;
+
   private final PartLayout layout;
   private final IntFunction<TextHints> hints;
   private final int[] columns;
+  private final boolean sampled;
   private final List<FilePiece> pieces = new ArrayList<>();
   private final List<Integer> partOfPiece = new ArrayList<>();
 
@@ -34,8 +41,13 @@ public final class TypeScan {
 
   private final TextProfile[] profiles;
 
-  /** Scans the columns at these positions. */
-  TypeScan(PartLayout layout, IntFunction<TextHints> hints, int[] columns) {
+  /**
+   * Scans the columns at these positions.
+   *
+   * @param sampled whether to read only the start of a few pieces, and the last piece
+   */
+  TypeScan(PartLayout layout, IntFunction<TextHints> hints, int[] columns, boolean sampled) {
+    this.sampled = sampled;
     this.layout = layout;
     this.hints = hints;
     this.columns = columns;
@@ -76,6 +88,21 @@ public final class TypeScan {
     return mark == 0 ? piece.file().label() : piece.piece().place(mark);
   }
 
+  /** Whether the first piece showed a column to be text, so that no other rows matter. */
+  boolean isTextFromStart(int index) {
+    return textFrom.get(index) == 0;
+  }
+
+  private long rowsToRead(int piece) {
+    if (!sampled) {
+      return Long.MAX_VALUE;
+    }
+    if (piece > 0 && piece == pieces.size() - 1) {
+      return SAMPLED_LAST_ROWS;
+    }
+    return piece % (1 + pieces.size() / SAMPLED_PIECES) == 0 ? SAMPLED_ROWS : 0;
+  }
+
   private TextProfile[] fresh() {
     return Arrays.stream(columns)
         .mapToObj(column -> new TextProfile(hints.apply(column)))
@@ -105,7 +132,7 @@ public final class TypeScan {
         watched.add(new Watched(i, field, own.is(TextForm.Kind.TEXT), found[i]));
       }
     }
-    if (!watched.isEmpty()) {
+    if (!watched.isEmpty() && rowsToRead(number) > 0) {
       Watcher watcher = new Watcher(number, watched.toArray(Watched[]::new));
       pieces.get(number).visit(wanted, watcher);
       watcher.dropText();
@@ -118,11 +145,13 @@ public final class TypeScan {
   private final class Watcher implements FilePiece.Visitor {
     private final int piece;
     private Watched[] open;
+    private final long mostRows;
     private long rows;
 
     Watcher(int piece, Watched[] open) {
       this.piece = piece;
       this.open = open;
+      this.mostRows = rowsToRead(piece);
     }
 
     @Override
@@ -146,7 +175,7 @@ public final class TypeScan {
       if (++rows % ROWS_BETWEEN_LOOKS == 0) {
         dropText();
       }
-      return open.length > 0;
+      return open.length > 0 && rows < mostRows;
     }
 
     void dropText() {

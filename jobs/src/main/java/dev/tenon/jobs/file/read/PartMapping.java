@@ -20,6 +20,7 @@ import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.json.JsonDocuments;
 import dev.tenon.schemas.text.Punctuation;
+import dev.tenon.schemas.text.SampledType;
 import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TextParser;
 import dev.tenon.schemas.text.TimeText;
@@ -54,6 +55,7 @@ public final class PartMapping implements Serializable {
   private final boolean[] wanted;
   private final List<Fill> fills = new ArrayList<>();
   private final List<Check> checks = new ArrayList<>();
+  private final List<GuessCheck> guesses = new ArrayList<>();
   private final int[] copiedFrom;
   private final List<Fill> constants = new ArrayList<>();
   private final boolean asIs;
@@ -83,6 +85,15 @@ public final class PartMapping implements Serializable {
       Column target = table.column(position);
       int field = layout.field(part, position);
       same &= field == position;
+      SampledType guess = types.guessOf(position);
+      if (guess != null && field >= 0) {
+        wanted[field] = true;
+        guesses.add(
+            new GuessCheck(
+                "column " + UserException.quote(target.name()) + " of " + table.label(),
+                field,
+                guess));
+      }
       if (!used.test(target.name())) {
         continue;
       }
@@ -195,6 +206,11 @@ public final class PartMapping implements Serializable {
     } catch (UserException e) {
       throw column.blame(e);
     }
+  }
+
+  /** What the file's batches must be shown to. Types are guessed only where no value changes. */
+  List<GuessCheck> guesses() {
+    return guesses;
   }
 
   ReadOptions options() {

@@ -10,6 +10,8 @@ import dev.tenon.schemas.UserException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,7 @@ public final class PieceReader implements Closeable {
   private final long firstPosition;
   private final long firstRow;
   private final Piece.Reading reading;
+  private final List<Consumer<ColumnBatch>> guessChecks;
   private final RowWriter own;
   private final RowWriter mapped;
   private final RowBlock.Builder block;
@@ -43,6 +46,7 @@ public final class PieceReader implements Closeable {
     this.own = new RowWriter(scan.piece().schema());
     this.mapped = new RowWriter(scan.mapping().table());
     this.block = block;
+    this.guessChecks = scan.mapping().guesses().stream().map(GuessCheck::start).toList();
     boolean[] wanted = scan.mapping().wanted();
     Piece.Batches batches =
         scan.mapping().changesValues() ? null : scan.piece().openBatches(wanted);
@@ -71,6 +75,9 @@ public final class PieceReader implements Closeable {
       if (batch == null) {
         finish();
         return block.take(scan.input());
+      }
+      for (Consumer<ColumnBatch> check : guessChecks) {
+        check.accept(batch);
       }
       rowsRead += batch.rowCount();
     } while (rowsRead <= firstRow);

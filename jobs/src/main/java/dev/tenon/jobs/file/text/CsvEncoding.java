@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.ColumnVector;
+import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
@@ -43,9 +46,51 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
               && !column.is(TextForm.Kind.JSON);
     }
     Line line = new Line(delimiter, table.width());
+    RowWriter fields = new RowWriter(table);
     return new Encoding.Writer() {
       @Override
       public void write(RowBlock block) throws IOException {
+        if (block.hasColumns()) {
+          addColumns(block.columns(table));
+        } else {
+          addRows(block);
+        }
+        out.write(line.bytes, 0, line.size);
+        line.size = 0;
+      }
+
+      private void addColumns(ColumnBatch batch) {
+        ColumnVector[] vectors = batch.vectors().toArray(ColumnVector[]::new);
+        for (int row = 0; row < batch.rowCount(); row++) {
+          BinaryRowData typed = null;
+          for (int i = 0; i < width; i++) {
+            long slot = vectors[i].slots()[row];
+            if (vectors[i].isNull(row)) {
+              line.addNull();
+            } else if (!plainText[i]) {
+              typed = typed != null ? typed : typedFields(vectors, row);
+              addPrinted(typed, i);
+            } else if (slot < 0) {
+              line.addShort(slot, ColumnVector.lengthOf(slot));
+            } else {
+              line.add(vectors[i].heap(), (int) (slot >> 32), (int) slot);
+            }
+          }
+          line.end();
+        }
+      }
+
+      private BinaryRowData typedFields(ColumnVector[] vectors, int row) {
+        fields.start();
+        for (int i = 0; i < width; i++) {
+          if (!plainText[i]) {
+            fields.copy(i, vectors[i], row);
+          }
+        }
+        return fields.finish();
+      }
+
+      private void addRows(RowBlock block) {
         for (RowBlock.Cursor rows = block.cursor(width); rows.next(); ) {
           BinaryRowData row = rows.row();
           for (int i = 0; i < width; i++) {
@@ -54,14 +99,17 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
             } else if (plainText[i]) {
               line.add(block.bytes(), Utf8View.offsetOf(row, i), Utf8View.lengthOf(row, i));
             } else {
-              line.add(
-                  ValuePrinter.print(requireNonNull(values[i].read(row)), table.column(i).type()));
+              addPrinted(row, i);
             }
           }
           line.end();
         }
-        out.write(line.bytes, 0, line.size);
-        line.size = 0;
+      }
+
+      private void addPrinted(BinaryRowData row, int field) {
+        line.add(
+            ValuePrinter.print(
+                requireNonNull(values[field].read(row)), table.column(field).type()));
       }
 
       @Override
@@ -76,18 +124,27 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
    * end.
    */
   private static final class Line {
+    private static final long QUOTES = Words.of('"');
+    private static final long LETTERS = Words.of('a');
+    private static final long NOT_CONTROL = ~Words.of('\u001f');
+
     private final byte delimiter;
     private final boolean[] needsQuotes = new boolean[256];
+    private final long delimiters;
+    private final boolean alone;
+    private final byte[] word = new byte[Long.BYTES];
     private byte[] bytes = new byte[1 << 10];
     private int size;
 
     Line(char delimiter, int width) {
       this.delimiter = (byte) delimiter;
+      this.delimiters = Words.of(delimiter);
+      this.alone = width == 1;
       for (char special : new char[] {delimiter, '"', '\n', '\r'}) {
         needsQuotes[special] = true;
       }
       // A header of one name does not show the delimiter, so any other could be taken for it.
-      if (width == 1) {
+      if (alone) {
         CsvHead.DELIMITERS.forEach(other -> needsQuotes[other] = true);
       }
     }
@@ -102,7 +159,44 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
       add(utf8, 0, utf8.length);
     }
 
+    /** Up to seven bytes, which lie in a word from its low end. */
+    void addShort(long text, int length) {
+      long padded = text | (LETTERS << (Byte.SIZE * length));
+      if (alone || length == 0 || (byte) text == ' ' || mayNeedQuotes(padded)) {
+        Words.put(word, 0, text);
+        addBytewise(word, 0, length);
+        return;
+      }
+      reserve(Long.BYTES);
+      Words.put(bytes, size, text);
+      size += length;
+      bytes[size++] = delimiter;
+    }
+
     void add(byte[] source, int offset, int length) {
+      boolean plain = !alone && length >= Long.BYTES && source[offset] != ' ';
+      for (int at = 0; plain && at < length; at += Long.BYTES) {
+        plain = !mayNeedQuotes(Words.at(source, offset + Math.min(at, length - Long.BYTES)));
+      }
+      if (!plain) {
+        addBytewise(source, offset, length);
+        return;
+      }
+      reserve(length + 1);
+      System.arraycopy(source, offset, bytes, size, length);
+      size += length;
+      bytes[size++] = delimiter;
+    }
+
+    /** Whether a word has a delimiter, a quote, or a control character such as a line break. */
+    private boolean mayNeedQuotes(long text) {
+      return (Words.matches(text, delimiters)
+              | Words.matches(text, QUOTES)
+              | Words.matches(text & NOT_CONTROL, 0))
+          != 0;
+    }
+
+    private void addBytewise(byte[] source, int offset, int length) {
       reserve(2 * length + 3);
       byte[] target = bytes;
       int at = size;

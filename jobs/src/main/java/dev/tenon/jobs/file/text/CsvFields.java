@@ -2,7 +2,6 @@ package dev.tenon.jobs.file.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
 import java.util.Arrays;
@@ -83,17 +82,15 @@ final class CsvFields {
     return true;
   }
 
-  /** Sets a row's field, unless this one is empty and unquoted, or one of the texts for null. */
-  void copy(int field, RowWriter row, byte[][] nulls) {
-    int start = starts[field];
-    int end = ends[field];
-    for (byte[] marker : nulls) {
-      if (Arrays.equals(bytes, start, end, marker, 0, marker.length)) {
-        return;
-      }
-    }
-    if (start < end || quoted[field]) {
-      row.setBytes(field, bytes, start, end - start);
-    }
+  byte[] bytes() {
+    return bytes;
+  }
+
+  int start(int field) {
+    return starts[field];
+  }
+
+  int end(int field) {
+    return ends[field];
   }
 }

@@ -39,6 +39,7 @@ public record CsvFormat(char delimiter) implements Format {
     private final Opening opening;
     private final TableSchema schema;
     private @Nullable List<Long> cuts;
+    private boolean guessing;
 
     CsvPart(TextFile text, CsvHead head, Opening opening) {
       this.text = text;
@@ -68,10 +69,20 @@ public record CsvFormat(char delimiter) implements Format {
       return head.punctuation();
     }
 
+    /** The guess is that every line break ends a record. A piece that ends in quotes is refused. */
+    @Override
+    public synchronized void guessCuts(boolean allowed) {
+      cuts = guessing && !allowed ? null : cuts;
+      guessing = allowed && !head.multiline();
+    }
+
     @Override
     public synchronized List<Piece> pieces(RangeFilter filter) throws IOException {
       if (cuts == null) {
-        cuts = CsvCuts.of(text, head.dialect(), head.dataStart(), opening.pieceBytes());
+        cuts =
+            guessing
+                ? text.cuts(head.dataStart(), opening.pieceBytes())
+                : CsvCuts.of(text, head.dialect(), head.dataStart(), opening.pieceBytes());
       }
       List<Piece> pieces = new ArrayList<>();
       for (int i = 1; i < cuts.size(); i++) {

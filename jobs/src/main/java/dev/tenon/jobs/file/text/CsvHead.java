@@ -17,13 +17,15 @@ import org.jspecify.annotations.Nullable;
  * What the start of a CSV file says about the rest.
  *
  * @param dataStart the offset of the first row below the header
+ * @param multiline whether one of the first values has a line break
  */
 record CsvHead(
     CsvDialect dialect,
     TableHead table,
     long dataStart,
     long estimatedRows,
-    Punctuation punctuation)
+    Punctuation punctuation,
+    boolean multiline)
     implements Serializable {
   /** Where two fit equally well, the one that is rarer inside text comes first. */
   static final List<Character> DELIMITERS = List.of('\t', ';', '|', ',');
@@ -57,7 +59,15 @@ record CsvHead(
     long start = table.rowsAbove() == 0 ? 0 : sample.rows().get(table.rowsAbove() - 1).end();
     long sampled = sample.rows().get(sample.rows().size() - 1).end() - start;
     long rows = data.size() * Math.max(0, text.estimatedBytes() - start) / Math.max(1, sampled);
-    return new CsvHead(sample.dialect(), table, start, rows, punctuation(sample.dialect(), data));
+    return new CsvHead(
+        sample.dialect(),
+        table,
+        start,
+        rows,
+        punctuation(sample.dialect(), data),
+        data.stream()
+            .flatMap(row -> row.fields().stream())
+            .anyMatch(field -> field.lines().count() > 1));
   }
 
   private static Punctuation punctuation(CsvDialect dialect, List<TopRows.Row> data) {

@@ -18,6 +18,10 @@ final class Words {
     return (long) LONGS.get(bytes, offset);
   }
 
+  static void put(byte[] bytes, int offset, long word) {
+    LONGS.set(bytes, offset, word);
+  }
+
   /** A word with this byte in every place. */
   static long of(char ascii) {
     return ascii * 0x0101010101010101L;

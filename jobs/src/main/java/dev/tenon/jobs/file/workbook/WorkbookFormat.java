@@ -51,6 +51,13 @@ public final class WorkbookFormat implements Format {
       }
       int margin =
           top.stream().mapToInt(row -> filled(row).min().orElseThrow()).min().orElseThrow();
+      // A number in a cell has a point, as among commas, but text may have been typed otherwise.
+      Punctuation marks = new Punctuation(',', false, false);
+      for (TopRows.Row row : top) {
+        for (String text : row.fields()) {
+          marks = marks.with(text);
+        }
+      }
       TableHead head = TableHead.of(squared(top, margin), opening, row -> file.label() + ":" + row);
       long headerEnd = head.rowsAbove() == 0 ? 0 : top.get(head.rowsAbove() - 1).line();
       long cells = entries.stream().mapToLong(Zip.Entry::size).max().orElseThrow() / CELL_BYTES;
@@ -58,6 +65,7 @@ public final class WorkbookFormat implements Format {
           TableSchema.of(file.label(), head.names().stream().map(Column::unread).toList()),
           new BatchTable.Size(cells / head.names().size(), cells * Long.BYTES),
           Map.of("sheet", sheet.getName()),
+          marks,
           new SheetPiece(
               file, styled, sheet.getIndex(), headerEnd, margin, head, opening.options().nulls()));
     }
@@ -152,13 +160,12 @@ public final class WorkbookFormat implements Format {
   }
 
   private record SheetPart(
-      TableSchema schema, BatchTable.Size size, Map<String, String> metadata, Piece piece)
+      TableSchema schema,
+      BatchTable.Size size,
+      Map<String, String> metadata,
+      Punctuation punctuation,
+      Piece piece)
       implements Part {
-    @Override
-    public Punctuation punctuation() {
-      // The number in a cell has a point, whatever a spreadsheet shows.
-      return new Punctuation(',', false, false);
-    }
 
     @Override
     public List<Piece> pieces(RangeFilter filter) {

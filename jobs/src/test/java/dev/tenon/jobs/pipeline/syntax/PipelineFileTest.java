@@ -79,7 +79,10 @@ class PipelineFileTest {
         """);
 
     assertThat(flags.table("result").step()).isEqualTo(file.table("result").step());
-    assertThat(flags.table("l").step()).isEqualTo(file.table("l").step());
+    assertThat(flags.table("l").step())
+        .usingRecursiveComparison()
+        .ignoringFields("options.side")
+        .isEqualTo(file.table("l").step());
   }
 
   @Test
