@@ -30,9 +30,11 @@ public final class DuckDb {
     return digestOf(reader(files));
   }
 
-  /** Like {@link #digest}, but each row's number counts too. */
-  static String orderedDigest(Path file) throws SQLException {
-    return digestOf("(SELECT row_number() OVER () AS place_in_file, * FROM " + reader(file) + ")");
+  /** Whether two files have the same values in their first columns, in the same order. */
+  static boolean startAlike(Path one, Path other) throws SQLException {
+    String numbered = "(SELECT row_number() OVER (), #1 FROM %s)";
+    return digestOf(numbered.formatted(reader(one)))
+        .equals(digestOf(numbered.formatted(reader(other))));
   }
 
   private static String digestOf(String rows) throws SQLException {

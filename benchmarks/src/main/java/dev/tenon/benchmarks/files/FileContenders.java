@@ -9,23 +9,15 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a contender that writes a file, and takes the digest of that file as its result. */
-record FileContenders(Bench bench, String format, Order order) {
-  /** Whether contenders must write the left input's order. */
-  enum Order {
-    ANY,
-    FIXED
-  }
+record FileContenders(Bench bench, String format) {
 
   /** Several workloads compare with the same command, which is measured once. */
   private static final Map<List<Object>, Series> MEASURED = new HashMap<>();
 
   private static final String UNORDERED = "SET preserve_insertion_order = false";
-
-  FileContenders(Bench bench, String format) {
-    this(bench, format, Order.ANY);
-  }
 
   Path output() {
     return bench.folder().resolve("output." + format);
@@ -39,20 +31,23 @@ record FileContenders(Bench bench, String format, Order order) {
 
   ProcessBuilder duckDb(String query) {
     return bench.java(
-        DuckDb.class,
-        order == Order.FIXED ? "SELECT 1" : UNORDERED,
-        "COPY (" + query + ") TO " + DuckDb.literal(output()));
+        DuckDb.class, UNORDERED, "COPY (" + query + ") TO " + DuckDb.literal(output()));
   }
 
   Series measure(String name, ProcessBuilder contender) throws Exception {
+    return measure(name, contender, null);
+  }
+
+  /** Also checks that the output has a row for each of a left input's, in that order. */
+  Series measure(String name, ProcessBuilder contender, @Nullable Path left) throws Exception {
     List<Object> command =
         List.of(List.copyOf(contender.command()), Map.copyOf(contender.environment()));
     if (!MEASURED.containsKey(command)) {
       Series runs = bench.measure(name, contender);
-      MEASURED.put(
-          command,
-          runs.withResult(
-              order == Order.FIXED ? DuckDb.orderedDigest(output()) : DuckDb.digest(output())));
+      if (left != null && !DuckDb.startAlike(left, output())) {
+        throw new IllegalStateException(name + " lost the order of " + left.getFileName());
+      }
+      MEASURED.put(command, runs.withResult(DuckDb.digest(output())));
       Files.delete(output());
     }
     return requireNonNull(MEASURED.get(command));

@@ -47,6 +47,12 @@ record FileData(Bench bench) {
             .formatted(DAY_MICROS / rows, name, values, rows));
   }
 
+  /** The same rows in no order. */
+  Path shuffled(Path ticks) throws IOException, SQLException {
+    return file(
+        "shuffled-" + ticks.getFileName(), "FROM " + DuckDb.literal(ticks) + " ORDER BY hash(ts)");
+  }
+
   /** Each order has one customer, chosen at random. */
   Path orders(String format) throws IOException, SQLException {
     long rows = bench.scaled(40_000_000);

@@ -2,7 +2,6 @@ package dev.tenon.benchmarks.files;
 
 import static dev.tenon.benchmarks.files.DuckDb.literal;
 
-import dev.tenon.benchmarks.files.FileContenders.Order;
 import dev.tenon.benchmarks.harness.Bench;
 import dev.tenon.benchmarks.harness.Ratio;
 import dev.tenon.benchmarks.harness.Series;
@@ -14,7 +13,6 @@ import java.util.stream.Collectors;
 /** Tenon's file commands beside other engines. */
 public final class FileWorkloads {
 
-  private static final double A_THIRD = 1.0 / 3;
   private static final String AS_OF =
       "SELECT t.*, bid, ask FROM %s t ASOF LEFT JOIN %s q ON t.symbol = q.symbol AND t.ts >= q.ts";
   private static final String JOIN = "SELECT * FROM %s JOIN %s USING (customer_id)";
@@ -26,57 +24,58 @@ public final class FileWorkloads {
   private FileWorkloads() {}
 
   public static List<Ratio> asOf(Bench bench) throws Exception {
-    return List.of(asOf(bench, "csv", Order.ANY, A_THIRD), asOf(bench, "csv", Order.FIXED, 0));
+    FileData data = new FileData(bench);
+    return List.of(
+        asOf(bench, "csv", "in time order", data.trades("csv"), data.quotes("csv"), 1 / 0.6));
   }
 
   public static List<Ratio> join(Bench bench) throws Exception {
-    return List.of(join(bench, "csv", Order.ANY, A_THIRD), join(bench, "csv", Order.FIXED, 0));
+    return List.of(join(bench, "csv", 1));
   }
 
   public static List<Ratio> parquet(Bench bench) throws Exception {
-    return List.of(asOf(bench, "parquet", Order.ANY, 0), join(bench, "parquet", Order.ANY, 0));
+    FileData data = new FileData(bench);
+    Path trades = data.trades("parquet");
+    Path quotes = data.quotes("parquet");
+    return List.of(
+        asOf(bench, "parquet", "in time order", trades, quotes, 1),
+        asOf(
+            bench, "parquet", "in no order", data.shuffled(trades), data.shuffled(quotes), 1 / 1.5),
+        join(bench, "parquet", 1 / 1.5));
   }
 
-  private static Ratio asOf(Bench bench, String format, Order order, double target)
+  private static Ratio asOf(
+      Bench bench, String format, String order, Path trades, Path quotes, double target)
       throws Exception {
-    Path trades = new FileData(bench).trades(format);
-    Path quotes = new FileData(bench).quotes(format);
-    String query =
-        AS_OF.formatted(literal(trades), literal(quotes))
-            + (order == Order.FIXED ? " ORDER BY t.ts" : "");
-    String work = "`asof`, " + sizes(bench, format, 10, 40);
-    return besideDuckDb(
-        new FileContenders(bench, format, order),
+    FileContenders run = new FileContenders(bench, format);
+    String work = "`asof`, " + sizes(bench, format, 10, 40) + ", " + order;
+    return Ratio.of(
         work,
-        query,
-        target,
-        "asof",
-        trades,
-        quotes,
-        "--on",
-        "ts",
-        "--by",
-        "symbol");
+        "DuckDB",
+        "s",
+        run.measure(
+            "Tenon " + work,
+            run.tenon("asof", trades, quotes, "--on", "ts", "--by", "symbol"),
+            trades),
+        run.measure(
+            "DuckDB " + work, run.duckDb(AS_OF.formatted(literal(trades), literal(quotes)))),
+        target);
   }
 
-  private static Ratio join(Bench bench, String format, Order order, double target)
-      throws Exception {
+  private static Ratio join(Bench bench, String format, double target) throws Exception {
     Path orders = new FileData(bench).orders(format);
     Path customers = new FileData(bench).customers(format);
-    String query =
-        JOIN.formatted(literal(orders), literal(customers))
-            + (order == Order.FIXED ? " ORDER BY order_id" : "");
+    FileContenders run = new FileContenders(bench, format);
     String work = "`join`, " + sizes(bench, format, 40, 10);
-    return besideDuckDb(
-        new FileContenders(bench, format, order),
+    return Ratio.of(
         work,
-        query,
-        target,
-        "join",
-        orders,
-        customers,
-        "--on",
-        "customer_id");
+        "DuckDB",
+        "s",
+        run.measure(
+            "Tenon " + work, run.tenon("join", orders, customers, "--on", "customer_id"), orders),
+        run.measure(
+            "DuckDB " + work, run.duckDb(JOIN.formatted(literal(orders), literal(customers)))),
+        target);
   }
 
   public static List<Ratio> merge(Bench bench) throws Exception {
@@ -97,23 +96,6 @@ public final class FileWorkloads {
     return List.of(
         Ratio.of(work, "DuckDB, a chain of full joins", "s", tenon, joins, 2),
         Ratio.of(work, "DuckDB, a union grouped by key", "s", tenon, groups, 0));
-  }
-
-  private static Ratio besideDuckDb(
-      FileContenders run, String work, String query, double target, Object... arguments)
-      throws Exception {
-    ProcessBuilder tenon = run.tenon(arguments);
-    if (run.order() == Order.ANY) {
-      tenon.command().add("--unordered");
-    }
-    String named = work + (run.order() == Order.FIXED ? ", ordered" : "");
-    return Ratio.of(
-        named,
-        "DuckDB",
-        "s",
-        run.measure("Tenon " + named, tenon),
-        run.measure("DuckDB " + named, run.duckDb(query)),
-        target);
   }
 
   public static List<Ratio> flinkSql(Bench bench) throws Exception {
