@@ -89,15 +89,17 @@
       <version>0.1.2</version>
     </dependency>
     <dependency>
+      <!-- Only parquet-java's own writer needs Hadoop, and only tests use that. -->
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-api</artifactId>
       <version>${hadoop.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-runtime</artifactId>
       <version>${hadoop.version}</version>
-      <scope>runtime</scope>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.tukaani</groupId>

@@ -2,6 +2,7 @@ package dev.tenon.schemas;
 
 import java.io.Serializable;
 import java.time.ZoneId;
+import java.util.Objects;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
@@ -13,12 +14,18 @@ import org.jspecify.annotations.Nullable;
  * @param type what the values mean
  * @param text how the stored text spells them, or null if rows hold values of {@code type} itself
  * @param zone for instants, the named zone that their file gives them, if it does
+ * @param provenance what else its file says about it
  */
-public record Column(String name, LogicalType type, @Nullable TextForm text, @Nullable ZoneId zone)
+public record Column(
+    String name,
+    LogicalType type,
+    @Nullable TextForm text,
+    @Nullable ZoneId zone,
+    Provenance provenance)
     implements Serializable {
 
   public Column(String name, LogicalType type, @Nullable TextForm text) {
-    this(name, type, text, null);
+    this(name, type, text, null, Provenance.NONE);
   }
 
   /** A column whose rows hold values of a declared type. */
@@ -42,17 +49,36 @@ public record Column(String name, LogicalType type, @Nullable TextForm text, @Nu
   }
 
   public Column named(String newName) {
-    return new Column(newName, type, text, zone);
+    return new Column(newName, type, text, zone, provenance);
   }
 
   public Column nullable() {
-    return new Column(name, type.copy(true), text, zone);
+    return new Column(name, type.copy(true), text, zone, provenance);
   }
 
-  /** With the zone that a file's metadata gives. An offset or an unknown name gives none. */
+  /** With the zone that a file's metadata gives. An offset or an unknown name is only passed on. */
   public Column withZone(@Nullable String id) {
-    boolean named = Times.isZoned(type) && id != null && ZoneId.getAvailableZoneIds().contains(id);
-    return new Column(name, type, text, named ? ZoneId.of(id) : null);
+    if (!Times.isZoned(type) || id == null) {
+      return this;
+    }
+    return ZoneId.getAvailableZoneIds().contains(id)
+        ? new Column(name, type, text, ZoneId.of(id), provenance)
+        : withForm(new Provenance.ShownIn(id));
+  }
+
+  /** The zone in which other programs are to show a column of instants. */
+  public String shownZone() {
+    return provenance.form() instanceof Provenance.ShownIn shown
+        ? shown.zone()
+        : Objects.toString(zone, "UTC");
+  }
+
+  public Column withProvenance(Provenance newProvenance) {
+    return new Column(name, type, text, zone, newProvenance);
+  }
+
+  public Column withForm(Provenance.@Nullable Form form) {
+    return withProvenance(new Provenance(form, provenance.pandasType()));
   }
 
   /** A refusal of one of this column's values, with the column's name in front. */

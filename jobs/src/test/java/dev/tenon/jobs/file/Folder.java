@@ -156,7 +156,12 @@ final class Folder {
 
   String read(FileScan scan, FileFormat format) throws IOException {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
-    try (Encoding.Writer writer = Formats.of(format).encoding(scan.schema()).open(text)) {
+    write(scan, format, text);
+    return text.toString(UTF_8);
+  }
+
+  void write(FileScan scan, FileFormat format, OutputStream target) throws IOException {
+    try (Encoding.Writer writer = Formats.of(format).encoding(scan.schema()).open(target)) {
       for (ScanPiece piece : ScanPiece.plan(0, scan)) {
         try (PieceReader reader =
             new PieceReader(piece, new PieceSplit(0, 0), new RowBlock.Builder())) {
@@ -166,7 +171,6 @@ final class Folder {
         }
       }
     }
-    return text.toString(UTF_8);
   }
 
   /** Copies a table with a job of three tasks, and returns what the commit does. */

@@ -152,7 +152,10 @@ class ParquetTest {
       assertThat(folder.schema(name).index())
           .isEqualTo(new Index.Levels(List.of(new Index.Level("index", false, "Europe/London"))));
     }
-    assertThat(duck.query("SELECT decode(value) FROM parquet_kv_metadata('~/out.parquet')").get(0))
+    assertThat(
+            duck.query(
+                    "SELECT decode(value) FROM parquet_kv_metadata('~/out.parquet') WHERE key = 'pandas'")
+                .get(0))
         .contains("datetime64[us]");
   }
 

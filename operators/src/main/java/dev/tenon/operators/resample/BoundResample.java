@@ -2,6 +2,7 @@ package dev.tenon.operators.resample;
 
 import dev.tenon.operators.aggregate.Aggregates;
 import dev.tenon.schemas.Column;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.values.ColumnRef;
@@ -35,7 +36,8 @@ record BoundResample(
     Buckets buckets = new Buckets(time, spec);
     Aggregates aggregates = Aggregates.grouped(input, by, spec.aggregates());
     Column label =
-        new Column(time.column().name(), buckets.labelType(), null, time.column().zone());
+        new Column(
+            time.column().name(), buckets.labelType(), null, time.column().zone(), Provenance.NONE);
     List<Column> columns = Stream.concat(Stream.of(label), aggregates.columns().stream()).toList();
     return new BoundResample(
         input,

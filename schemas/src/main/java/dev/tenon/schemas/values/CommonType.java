@@ -1,12 +1,15 @@
 package dev.tenon.schemas.values;
 
 import dev.tenon.schemas.Column;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.Times;
+import dev.tenon.schemas.UserException;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.DoubleType;
@@ -37,8 +40,9 @@ public final class CommonType {
     Family family = Family.common(columns, "combine", (a, b) -> true, zone);
     List<Column> deciding = Family.deciding(columns).stream().map(ColumnRef::column).toList();
     Column first = deciding.get(0).named(name).nullable();
+    Provenance provenance = provenance(Family.deciding(columns));
     if (family == Family.TEXT) {
-      return text(first, deciding);
+      return text(first, deciding).withProvenance(provenance);
     }
     LogicalType type = first.type();
     for (ColumnRef ref : Family.deciding(columns)) {
@@ -64,7 +68,33 @@ public final class CommonType {
                             && column.text().readsAs(form)
                             && Times.isZoned(column.type()) == zoned);
     boolean oneZone = deciding.stream().map(Column::zone).distinct().count() == 1;
-    return new Column(name, type, alike ? form : null, oneZone ? first.zone() : null);
+    return new Column(name, type, alike ? form : null, oneZone ? first.zone() : null, provenance);
+  }
+
+  /** Refuses durations whose counts mean different things. */
+  private static Provenance provenance(List<ColumnRef> columns) {
+    List<ColumnRef> durations =
+        columns.stream()
+            .filter(ref -> ref.column().provenance().form() instanceof Provenance.Elapsed)
+            .toList();
+    for (ColumnRef ref : durations) {
+      ColumnRef first = durations.get(0);
+      if (!Objects.equals(ref.column().provenance().form(), first.column().provenance().form())) {
+        throw new UserException(
+                "cannot combine column %s of %s with that of %s: they are durations in different units"
+                    .formatted(
+                        UserException.quote(first.column().name()),
+                        first.table().label(),
+                        ref.table().label()))
+            .hint(
+                "write them in one unit, or mix their counts with --type "
+                    + UserException.shellWord(first.column().name() + "=BIGINT"));
+      }
+    }
+    return columns.stream()
+        .map(ref -> ref.column().provenance())
+        .reduce(Provenance::common)
+        .orElseThrow();
   }
 
   /** Like {@link #of}, for a key that is compared. A total below its values makes it text. */

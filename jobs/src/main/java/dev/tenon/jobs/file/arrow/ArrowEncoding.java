@@ -2,7 +2,6 @@ package dev.tenon.jobs.file.arrow;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.StoredFile;
-import dev.tenon.jobs.file.parquet.PandasMetadata;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;

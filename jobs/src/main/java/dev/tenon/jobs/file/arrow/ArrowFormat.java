@@ -5,7 +5,6 @@ import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.jobs.file.format.StoredFile;
-import dev.tenon.jobs.file.parquet.PandasMetadata;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -43,7 +42,8 @@ public final class ArrowFormat implements Format {
       Map<String, String> metadata = new TreeMap<>(stored.getCustomMetadata());
       TableSchema schema =
           PandasMetadata.apply(
-              metadata.get(PandasMetadata.KEY), TableSchema.of(file.label(), columns));
+              metadata.get(PandasMetadata.KEY),
+              ArrowMetadata.apply(stored.getFields(), TableSchema.of(file.label(), columns)));
       long rowBytes = (long) Long.BYTES * columns.size();
       List<ArrowBlock> blocks = batches.blocks();
       if (blocks == null) {

@@ -7,6 +7,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.Numbers;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.Utf8View;
@@ -117,7 +118,16 @@ record ReadVector(Column column, ValueVector vector, IntFunction<@Nullable Objec
               vector,
               row -> null);
       case Bool -> typed(new BooleanType(), vector, vector::getObject);
-      case Int -> integer((BaseIntVector) vector, (ArrowType.Int) type);
+      case Int -> {
+        ArrowType.Int stored = (ArrowType.Int) type;
+        ReadVector read = integer((BaseIntVector) vector, stored);
+        yield stored.getIsSigned()
+            ? read
+            : new ReadVector(
+                read.column.withForm(new Provenance.Unsigned(stored.getBitWidth())),
+                vector,
+                read.present);
+      }
       case FloatingPoint ->
           vector instanceof Float2Vector half
               ? typed(new FloatType(), vector, half::getValueAsFloat)

@@ -5,15 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tenon.jobs.file.format.FineClock;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.EpochUnit;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.ValuePrinter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.DurationVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.Float8Vector;
@@ -21,6 +22,7 @@ import org.apache.arrow.vector.TimeMicroVector;
 import org.apache.arrow.vector.TimeMilliVector;
 import org.apache.arrow.vector.TimeNanoVector;
 import org.apache.arrow.vector.TimeStampVector;
+import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.complex.ListVector;
@@ -54,7 +56,13 @@ final class WrittenVector {
   private WrittenVector() {}
 
   static Field field(Column column) {
-    String zone = Objects.toString(column.zone(), "UTC");
+    if (column.provenance().form() instanceof Provenance.Unsigned unsigned) {
+      return Field.nullable(column.name(), new ArrowType.Int(unsigned.bits(), false));
+    }
+    if (column.provenance().form() instanceof Provenance.Elapsed elapsed) {
+      return Field.nullable(column.name(), new ArrowType.Duration(unit(elapsed.unit())));
+    }
+    String zone = column.shownZone();
     EpochUnit fine = FineClock.unitOf(column);
     return fine == null
         ? field(column.name(), column.type(), zone)
@@ -142,6 +150,13 @@ final class WrittenVector {
               value instanceof StringData stored
                   ? stored.toBytes()
                   : ValuePrinter.print(value, type).getBytes(UTF_8));
+    }
+    if (vector instanceof DurationVector durations) {
+      return (row, count) -> durations.setSafe(row, (Long) count);
+    }
+    if (vector instanceof UInt8Vector unsigned) {
+      return (row, value) ->
+          unsigned.setSafe(row, ((DecimalData) value).toBigDecimal().longValue());
     }
     return switch (type.getTypeRoot()) {
       case BOOLEAN -> (row, value) -> ((BitVector) vector).setSafe(row, (Boolean) value ? 1 : 0);

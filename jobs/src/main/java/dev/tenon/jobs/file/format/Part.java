@@ -25,6 +25,13 @@ public interface Part {
     return Map.of();
   }
 
+  /**
+   * The list behind a column of {@linkplain Provenance.Categories categories}, if the file has it.
+   */
+  default List<String> categories(int field) throws IOException {
+    return List.of();
+  }
+
   default Punctuation punctuation() {
     return Punctuation.UNKNOWN;
   }

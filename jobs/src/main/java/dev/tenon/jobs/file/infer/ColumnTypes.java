@@ -2,9 +2,11 @@ package dev.tenon.jobs.file.infer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.file.discover.InputPart;
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.EpochUnit;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.TimeFormat;
@@ -20,6 +22,7 @@ import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.CommonType;
 import dev.tenon.schemas.values.Comparison;
 import dev.tenon.schemas.values.Family;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -122,7 +125,7 @@ public final class ColumnTypes {
         .mapToObj(
             column ->
                 typed.test(column)
-                    ? placed(column, typed(column))
+                    ? withCategories(column, placed(column, typed(column)))
                     : Column.unread(layout.names().get(column)))
         .toList();
   }
@@ -288,6 +291,28 @@ public final class ColumnTypes {
     }
     int precision = column.type() instanceof TimestampType time ? time.getPrecision() : 3;
     return new Column(column.name(), new LocalZonedTimestampType(precision), column.text());
+  }
+
+  /** The list is that of the first file, since thousands may each have a long one. */
+  private Column withCategories(int position, Column column) {
+    if (!(column.provenance().form() instanceof Provenance.Categories unlisted)) {
+      return column;
+    }
+    int part =
+        IntStream.range(0, layout.parts().size())
+            .filter(i -> layout.field(i, position) >= 0)
+            .findFirst()
+            .orElseThrow();
+    InputPart first = layout.parts().get(part);
+    try {
+      return column.withForm(
+          new Provenance.Categories(
+              first.content().categories(layout.field(part, position)),
+              unlisted.ordered(),
+              unlisted.metadata()));
+    } catch (IOException e) {
+      throw first.file().location().unreadable(e);
+    }
   }
 
   /** A file's own numbers as the instants that they count. */

@@ -1,12 +1,15 @@
 package dev.tenon.jobs.file.parquet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tenon.operators.rows.FieldStorage;
 import java.util.Arrays;
+import java.util.List;
 
 /** Gives each distinct value of a chunk an id, for as long as that makes the chunk smaller. */
 final class DictionaryBuilder {
   /** The limit of other writers. */
-  private static final int LARGEST_BYTES = 1 << 20;
+  static final int LARGEST_BYTES = 1 << 20;
 
   /** With more, the table leaves the cache, and a look-up costs twice what Snappy does. */
   private static final int MOST_NUMBERS = 1 << 15;
@@ -31,6 +34,18 @@ final class DictionaryBuilder {
 
   PlainValues entries() {
     return entries;
+  }
+
+  /** Gives texts the first ids, whether or not rows will have them. */
+  void reserve(List<String> texts) {
+    PlainValues page = new PlainValues(PlainValues.VARIABLE);
+    for (String text : texts) {
+      byte[] utf8 = text.getBytes(UTF_8);
+      byte[] plain = new byte[Integer.BYTES + utf8.length];
+      LittleEndian.wrap(plain, 0, plain.length).putInt(utf8.length).put(utf8);
+      page.add(plain, 0, plain.length);
+    }
+    addBytes(page, new int[texts.size()]);
   }
 
   /** How many bits an id takes. */

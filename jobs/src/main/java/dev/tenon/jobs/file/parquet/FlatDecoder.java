@@ -118,14 +118,8 @@ final class FlatDecoder implements ColumnDecoder {
   }
 
   private PageHeader nextDataPage() throws IOException {
-    PageHeader page = pages.peek();
-    if (page.getType() == PageType.DICTIONARY_PAGE && dictionary == null) {
-      dictionary =
-          PageValues.Dictionary.of(
-              column.getPrimitiveType(),
-              pages.read(NONE),
-              page.getUncompressed_page_size(),
-              page.getDictionary_page_header().getNum_values());
+    if (pages.peek().getType() == PageType.DICTIONARY_PAGE && dictionary == null) {
+      dictionary = PageValues.Dictionary.read(column.getPrimitiveType(), pages);
     }
     return pages.peek();
   }

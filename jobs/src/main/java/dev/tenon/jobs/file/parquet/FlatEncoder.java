@@ -46,6 +46,7 @@ final class FlatEncoder implements ColumnEncoder {
     chunk = new ChunkBuffer(new ColumnDescriptor(new String[] {type.getName()}, type, 0, 1));
     values = new PlainValues(width);
     dictionary = new DictionaryBuilder(width);
+    dictionary.reserve(column.categories());
     bounds = new MinMax(type);
     booleans = width == 1;
     takesIds = !booleans;
@@ -80,6 +81,9 @@ final class FlatEncoder implements ColumnEncoder {
     takesIds = takesIds && dictionary.add(values, page.numbers(values.count()), last);
     if (takesIds) {
       hasIds = true;
+      if (!column.categories().isEmpty()) {
+        bounds.add(values);
+      }
       page.addIds(values.count(), dictionary.idWidth());
       chunk.addData(page, rows, Encoding.PLAIN_DICTIONARY);
     } else {
@@ -111,7 +115,9 @@ final class FlatEncoder implements ColumnEncoder {
     endPage(true);
     if (hasIds) {
       PlainValues entries = dictionary.entries();
-      bounds.add(entries);
+      if (column.categories().isEmpty()) {
+        bounds.add(entries);
+      }
       page.add(entries.bytes(), entries.size());
       chunk.addDictionary(page, entries.count());
     }

@@ -2,6 +2,7 @@ package dev.tenon.jobs.file.parquet;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.tenon.jobs.file.arrow.ArrowMetadata;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.schemas.TableSchema;
 import java.io.ByteArrayInputStream;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
@@ -85,11 +87,12 @@ record Footer(
 
   /** The footer of a file that Tenon writes. */
   static Footer of(TableSchema table, List<RowGroup> groups) {
+
     return new Footer(
         new MessageType(
             "row", table.columns().stream().map(column -> WrittenField.of(column).type()).toList()),
         groups,
-        PandasMetadata.of(table, rows(groups)),
+        ArrowMetadata.of(table, rows(groups)),
         "tenon version "
             + Objects.toString(Footer.class.getPackage().getImplementationVersion(), "0"));
   }
@@ -101,6 +104,12 @@ record Footer(
   void write(OutputStream out) throws IOException {
     var head = new org.apache.parquet.hadoop.metadata.FileMetaData(schema, metadata, createdBy);
     FileMetaData stored = CONVERTER.toParquetMetadata(1, new ParquetMetadata(head, List.of()));
+    for (SchemaElement element : stored.getSchema()) {
+      // The library also marks an interval as a column that is always null, which DuckDB believes.
+      if (element.getConverted_type() == ConvertedType.INTERVAL) {
+        element.unsetLogicalType();
+      }
+    }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Util.writeFileMetaData(stored.setRow_groups(groups).setNum_rows(rows(groups)), bytes);
     bytes.writeTo(out);

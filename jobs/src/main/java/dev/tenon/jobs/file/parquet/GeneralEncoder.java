@@ -21,6 +21,7 @@ import org.apache.parquet.column.statistics.geospatial.GeospatialStatistics;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.api.RecordConsumer;
+import org.apache.parquet.schema.ColumnOrder;
 import org.apache.parquet.schema.MessageType;
 
 /** Writes any column, a value at a time, with Parquet's library. */
@@ -76,11 +77,7 @@ final class GeneralEncoder implements ColumnEncoder {
   public List<ChunkBuffer> finish() {
     records.flush();
     store.close();
-    leaves
-        .values()
-        .forEach(
-            leaf ->
-                leaf.chunk.describe(ParquetMetadataConverter.toParquetStatistics(leaf.statistics)));
+    leaves.values().forEach(Pages::describe);
     return leaves.values().stream().map(Pages::chunk).toList();
   }
 
@@ -106,6 +103,14 @@ final class GeneralEncoder implements ColumnEncoder {
     @Override
     public void writeDictionaryPage(DictionaryPage dictionary) throws IOException {
       chunk.addDictionary(filled(dictionary.getBytes()), dictionary.getDictionarySize());
+    }
+
+    /** An interval has no order, and DuckDB fails on bounds for one. */
+    void describe() {
+      chunk.describe(
+          statistics.type().columnOrder().equals(ColumnOrder.undefined())
+              ? new org.apache.parquet.format.Statistics().setNull_count(statistics.getNumNulls())
+              : ParquetMetadataConverter.toParquetStatistics(statistics));
     }
 
     private PageBuilder filled(BytesInput bytes) throws IOException {

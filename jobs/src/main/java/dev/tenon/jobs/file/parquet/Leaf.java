@@ -2,6 +2,7 @@ package dev.tenon.jobs.file.parquet;
 
 import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.Numbers;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.ValuePrinter;
@@ -123,6 +124,20 @@ record Leaf(LogicalType type, TextForm.@Nullable Kind form, UnaryOperator<Object
           new Leaf(
               new VarBinaryType(VarBinaryType.MAX_LENGTH), bytes -> ((Binary) bytes).getBytes());
     };
+  }
+
+  /** What a column of this type has to remember to be written as it was. */
+  static Provenance.@Nullable Form provenance(PrimitiveType stored) {
+    LogicalTypeAnnotation meaning = stored.getLogicalTypeAnnotation();
+    if (meaning instanceof IntLogicalTypeAnnotation integer && !integer.isSigned()) {
+      return new Provenance.Unsigned(integer.getBitWidth());
+    }
+    if (meaning instanceof UUIDLogicalTypeAnnotation) {
+      return Provenance.Fixed.UUID;
+    }
+    return meaning instanceof LogicalTypeAnnotation.IntervalLogicalTypeAnnotation
+        ? Provenance.Fixed.INTERVAL
+        : null;
   }
 
   /** An unsigned integer gets the next wider type. */

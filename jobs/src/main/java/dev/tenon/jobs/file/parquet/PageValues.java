@@ -1,11 +1,14 @@
 package dev.tenon.jobs.file.parquet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.rows.ColumnVector;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ValuesType;
@@ -25,10 +28,29 @@ sealed interface PageValues {
 
   /** A dictionary page, decoded. */
   record Dictionary(long[] slots, byte[] heap) {
-    static Dictionary of(PrimitiveType type, byte[] page, int size, int count) {
+    /** Reads the next page, which is one. */
+    static Dictionary read(PrimitiveType type, ChunkPages pages) throws IOException {
+      int size = pages.peek().getUncompressed_page_size();
+      int count = pages.peek().getDictionary_page_header().getNum_values();
       checkSize(size, count);
       long[] slots = new long[count];
-      return new Dictionary(slots, new Plain(type, page, 0, size).read(slots, count));
+      return new Dictionary(
+          slots, new Plain(type, pages.read(new byte[0]), 0, size).read(slots, count));
+    }
+
+    List<String> texts() {
+      byte[] inline = new byte[Long.BYTES];
+      List<String> texts = new ArrayList<>();
+      for (long slot : slots) {
+        LittleEndian.putLong(inline, 0, slot);
+        texts.add(
+            new String(
+                slot < 0 ? inline : heap,
+                slot < 0 ? 0 : (int) (slot >> Integer.SIZE),
+                ColumnVector.lengthOf(slot),
+                UTF_8));
+      }
+      return List.copyOf(texts);
     }
 
     static void checkSize(int size, int count) {

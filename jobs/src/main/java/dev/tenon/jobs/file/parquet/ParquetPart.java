@@ -1,5 +1,7 @@
 package dev.tenon.jobs.file.parquet;
 
+import dev.tenon.jobs.file.arrow.ArrowMetadata;
+import dev.tenon.jobs.file.arrow.PandasMetadata;
 import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.file.format.Piece;
@@ -17,10 +19,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +52,7 @@ record ParquetPart(
     List<Type> fields = footer.schema().getFields();
     Map<String, String> metadata = new TreeMap<>(footer.metadata());
     // Arrow's copy of the schema is long, and not for people.
-    metadata.remove("ARROW:schema");
+    String arrow = metadata.remove(ArrowMetadata.KEY);
     TableSchema schema =
         TableSchema.of(
             file.label(),
@@ -63,7 +68,9 @@ record ParquetPart(
     }
     return new ParquetPart(
         file,
-        PandasMetadata.apply(metadata.get(PandasMetadata.KEY), schema),
+        PandasMetadata.apply(
+            metadata.get(PandasMetadata.KEY),
+            arrow == null ? schema : ArrowMetadata.apply(arrow, schema)),
         metadata,
         groups,
         pieceBytes);
@@ -75,9 +82,13 @@ record ParquetPart(
       TextForm.Kind form =
           member.node() instanceof Leaf leaf && !member.repeated() ? leaf.form() : null;
       return new Column(
-          Format.columnName(field.getName(), position),
-          member.type(),
-          form == null ? null : TextForm.of(form));
+              Format.columnName(field.getName(), position),
+              member.type(),
+              form == null ? null : TextForm.of(form))
+          .withForm(
+              field.isPrimitive() && !member.repeated()
+                  ? Leaf.provenance(field.asPrimitiveType())
+                  : null);
     } catch (UserException e) {
       throw Column.unread(field.getName()).blame(e).at(file.label());
     }
@@ -141,6 +152,31 @@ record ParquetPart(
               leaf.decode().apply(statistics.genericGetMax())));
     } catch (RuntimeException damagedOrRefusedWhenRead) {
       return Optional.empty();
+    }
+  }
+
+  /** Arrow's writers put the whole list in each dictionary page. */
+  @Override
+  public List<String> categories(int field) throws IOException {
+    if (groups.isEmpty()) {
+      return List.of();
+    }
+    Footer footer = Footer.read(file);
+    Type type = footer.schema().getType(field);
+    int leaf =
+        footer.schema().getPaths().stream().map(path -> path[0]).toList().indexOf(type.getName());
+    try (FSDataInputStream in = file.open()) {
+      ChunkPages pages =
+          new ChunkPages(
+              new ReadAhead.Shared(in, file.size(), 0),
+              footer.groups().get(0).getColumns().get(leaf));
+      PageHeader page = pages.peek();
+      return page.getType() == PageType.DICTIONARY_PAGE
+              && page.getUncompressed_page_size() <= DictionaryBuilder.LARGEST_BYTES
+          ? PageValues.Dictionary.read(type.asPrimitiveType(), pages).texts()
+          : List.of();
+    } catch (RuntimeException refusedWhenRead) {
+      return List.of();
     }
   }
 

@@ -4,6 +4,7 @@ import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.EpochUnit;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.Times;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -41,7 +42,9 @@ final class SlotConversion {
     return switch (read.getTypeRoot()) {
       case VARCHAR -> stored == PrimitiveTypeName.BINARY;
       case FLOAT -> stored == PrimitiveTypeName.FLOAT;
-      case DECIMAL -> ((DecimalType) read).getPrecision() <= DIGITS_IN_LONG;
+      case DECIMAL ->
+          ((DecimalType) read).getPrecision() <= DIGITS_IN_LONG
+              || Leaf.provenance(type) instanceof Provenance.Unsigned;
       default -> stored != PrimitiveTypeName.INT96;
     };
   }
@@ -54,6 +57,9 @@ final class SlotConversion {
   /** A null has the slot 0, before and after. */
   ColumnVector apply(long[] slots, boolean @Nullable [] nulls, byte[] heap) {
     int[] nanos = ColumnVector.nanosFor(storage, slots.length);
+    if (storage == FieldStorage.WIDE_DECIMAL) {
+      return new ColumnVector(storage, slots, nulls, nanos, widenUnsigned(slots, nulls));
+    }
     switch (leaf.type().getTypeRoot()) {
       case TINYINT -> mask(slots, 0xff);
       case SMALLINT -> mask(slots, 0xffff);
@@ -65,6 +71,23 @@ final class SlotConversion {
     }
     return new ColumnVector(
         storage, slots, nulls, nanos, storage == FieldStorage.BYTES ? heap : ColumnVector.NO_HEAP);
+  }
+
+  /**
+   * Returns a heap with each number as Flink keeps a wide decimal: signed, big-endian, shortest.
+   */
+  private static byte[] widenUnsigned(long[] slots, boolean @Nullable [] nulls) {
+    int width = Long.BYTES + 1;
+    byte[] heap = new byte[width * slots.length];
+    for (int i = 0; i < slots.length; i++) {
+      LittleEndian.putLong(heap, i * width + 1, Long.reverseBytes(slots[i]));
+      int length = (Long.SIZE - Long.numberOfLeadingZeros(slots[i])) / Byte.SIZE + 1;
+      slots[i] =
+          nulls != null && nulls[i]
+              ? 0
+              : (long) ((i + 1) * width - length) << Integer.SIZE | length;
+    }
+    return heap;
   }
 
   private static void mask(long[] slots, long bits) {

@@ -7,6 +7,7 @@ import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.EpochUnit;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
@@ -44,10 +45,18 @@ final class WrittenColumn {
     return field;
   }
 
+  /** What each dictionary starts with, since that is where readers look for categories. */
+  List<String> categories() {
+    return column.provenance().form() instanceof Provenance.Categories categories
+        ? categories.values()
+        : List.of();
+  }
+
   ColumnEncoder startChunk(PageBuilder page) {
     boolean keptBytes =
-        column.type().is(LogicalTypeFamily.CHARACTER_STRING)
-            || column.storedType().is(LogicalTypeFamily.BINARY_STRING);
+        !(column.provenance().form() instanceof Provenance.Fixed)
+            && (column.type().is(LogicalTypeFamily.CHARACTER_STRING)
+                || column.storedType().is(LogicalTypeFamily.BINARY_STRING));
     return field.number() != null || keptBytes
         ? new FlatEncoder(this, page)
         : new GeneralEncoder(this, page);
@@ -66,7 +75,7 @@ final class WrittenColumn {
 
   /** For a field of numbers: the vector with the bits that Parquet stores in its slots. */
   ColumnVector numbers(ColumnVector vector, int count) {
-    if (column.text() != null || vector.storage() == FieldStorage.WIDE_DECIMAL) {
+    if (column.text() != null) {
       return oneByOne(vector, count);
     }
     long[] slots = vector.slots();
@@ -77,6 +86,8 @@ final class WrittenColumn {
           case DATE ->
               Arrays.stream(slots, 0, count).map(day -> EpochUnit.storedDay((int) day)).toArray();
           case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> counts(vector, count);
+          case DECIMAL ->
+              vector.storage() == FieldStorage.WIDE_DECIMAL ? unsigned(vector, count) : slots;
           default -> slots;
         };
     return numbers(numbers, vector.nulls());
@@ -114,6 +125,18 @@ final class WrittenColumn {
     long[] numbers = new long[count];
     for (int row = 0; row < count; row++) {
       numbers[row] = slots[row] << -bits >> -bits;
+    }
+    return numbers;
+  }
+
+  /** The only wide decimals that are stored as numbers are those read from 64 unsigned bits. */
+  private static long[] unsigned(ColumnVector decimals, int count) {
+    long[] numbers = new long[count];
+    for (int row = 0; row < count; row++) {
+      long slot = decimals.slots()[row];
+      for (int at = (int) (slot >> Integer.SIZE), end = at + (int) slot; at < end; at++) {
+        numbers[row] = numbers[row] << Byte.SIZE | Byte.toUnsignedLong(decimals.heap()[at]);
+      }
     }
     return numbers;
   }

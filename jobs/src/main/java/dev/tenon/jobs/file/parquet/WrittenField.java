@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.EpochUnit;
+import dev.tenon.schemas.Numbers;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.Times;
@@ -14,6 +16,7 @@ import dev.tenon.schemas.values.Family;
 import dev.tenon.schemas.values.ValuePrinter;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -60,6 +63,27 @@ record WrittenField(
   }
 
   static WrittenField of(Column column) {
+    if (column.provenance().form() instanceof Provenance.Unsigned unsigned) {
+      return number(
+          column.name(),
+          unsigned.bits() == Long.SIZE ? PrimitiveTypeName.INT64 : PrimitiveTypeName.INT32,
+          LogicalTypeAnnotation.intType(unsigned.bits(), false),
+          value -> Numbers.exact(value).longValue());
+    }
+    if (column.provenance().form() == Provenance.Fixed.UUID) {
+      return fixed(
+          column.name(),
+          Provenance.Fixed.UUID.length(),
+          LogicalTypeAnnotation.uuidType(),
+          text -> HexFormat.of().parseHex(text.toString().replace("-", "")));
+    }
+    if (column.provenance().form() == Provenance.Fixed.INTERVAL) {
+      return fixed(
+          column.name(),
+          Provenance.Fixed.INTERVAL.length(),
+          LogicalTypeAnnotation.intervalType(),
+          value -> (byte[]) value);
+    }
     if (column.is(TextForm.Kind.JSON)) {
       return text(column.name(), LogicalTypeAnnotation.jsonType(), column.type());
     }
@@ -186,20 +210,27 @@ record WrittenField(
           meaning,
           value -> ((DecimalData) value).toUnscaledLong());
     }
+    return fixed(
+        name,
+        WIDE_DECIMAL_BYTES,
+        meaning,
+        value -> {
+          BigInteger unscaled = ((DecimalData) value).toBigDecimal().unscaledValue();
+          return ByteBuffer.allocate(WIDE_DECIMAL_BYTES)
+              .putLong(unscaled.shiftRight(Long.SIZE).longValue())
+              .putLong(unscaled.longValue())
+              .array();
+        });
+  }
+
+  private static WrittenField fixed(
+      String name, int length, LogicalTypeAnnotation meaning, Function<Object, byte[]> bytes) {
     return new WrittenField(
         Types.optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
-            .length(WIDE_DECIMAL_BYTES)
+            .length(length)
             .as(meaning)
             .named(name),
-        (out, value) -> {
-          BigInteger unscaled = ((DecimalData) value).toBigDecimal().unscaledValue();
-          out.addBinary(
-              Binary.fromConstantByteArray(
-                  ByteBuffer.allocate(WIDE_DECIMAL_BYTES)
-                      .putLong(unscaled.shiftRight(Long.SIZE).longValue())
-                      .putLong(unscaled.longValue())
-                      .array()));
-        });
+        (out, value) -> out.addBinary(Binary.fromConstantByteArray(bytes.apply(value))));
   }
 
   private static WrittenField list(String name, LogicalType elementType) {

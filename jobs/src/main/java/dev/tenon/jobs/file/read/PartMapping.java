@@ -146,7 +146,7 @@ public final class PartMapping implements Serializable {
   private @Nullable Fill change(int position, int field, ColumnRef source, boolean declared) {
     Column target = table.column(position);
     Column from = source.column();
-    if (from.nullable().named(target.name()).equals(target)
+    if (ScanPiece.plain(from.named(target.name())).equals(ScanPiece.plain(target))
         || (from.text() != null && target.text() != null && !from.is(TextForm.Kind.JSON))) {
       return null;
     }

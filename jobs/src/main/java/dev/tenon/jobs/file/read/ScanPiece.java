@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,10 +77,16 @@ public record ScanPiece(
 
   private static Part.RangeFilter filter(FileScan scan, @Nullable TimeWindow window) {
     RangeCheck bounds = new RangeCheck(scan.bounds());
-    Set<Column> unchanged = new HashSet<>(scan.schema().columns());
+    Set<Column> unchanged =
+        scan.schema().columns().stream().map(ScanPiece::plain).collect(Collectors.toSet());
     return (column, least, greatest) ->
-        !unchanged.contains(column)
+        !unchanged.contains(plain(column))
             || (bounds.mayMatch(column, least, greatest)
                 && (window == null || window.mayMatch(column, least, greatest)));
+  }
+
+  /** Without what has no bearing on its values. */
+  static Column plain(Column column) {
+    return new Column(column.name(), column.type().copy(true), column.text());
   }
 }

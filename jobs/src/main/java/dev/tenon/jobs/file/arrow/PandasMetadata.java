@@ -1,4 +1,4 @@
-package dev.tenon.jobs.file.parquet;
+package dev.tenon.jobs.file.arrow;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,31 +8,39 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.Index;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.Family;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON in a footer by which pandas knows a table's index. */
+/** The JSON in a footer by which pandas knows a table's index and its columns' dtypes. */
 public final class PandasMetadata {
   public static final String KEY = "pandas";
 
+  private static final List<String> UNITS = List.of("s", "ms", "us", "ns");
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern UNNAMED = Pattern.compile("__index_level_\\d+__");
+
+  /** The dtypes that pandas restores from their names alone: those with nulls, and Arrow's. */
+  private static final Pattern EXTENSION =
+      Pattern.compile("U?Int\\d+|Float\\d+|boolean|str(ing)?|[^<]+\\[pyarrow]");
 
   private PandasMetadata() {}
 
   /**
-   * The table with the zones and the index that the metadata gives it. A level without a name gets
-   * one that stands in.
+   * The table with the zones, dtypes and index that the metadata gives it. A level without a name
+   * gets one that stands in.
    */
   public static TableSchema apply(@Nullable String metadata, TableSchema table) {
     JsonNode root;
@@ -41,23 +49,36 @@ public final class PandasMetadata {
     } catch (JsonProcessingException e) {
       throw new UserException(table.label() + " has pandas metadata that is not JSON", e);
     }
+    Map<String, JsonNode> entries = new HashMap<>();
+    for (JsonNode entry : root.path("columns")) {
+      entries.putIfAbsent(
+          entry.path(entry.has("field_name") ? "field_name" : "name").asText(), entry);
+    }
+    Function<String, JsonNode> entry = name -> entries.getOrDefault(name, JSON.missingNode());
     return withIndex(
         root,
+        entry,
         table.withColumns(
             table.columns().stream()
-                .map(
-                    column ->
-                        Times.isZoned(column.type()) && column.zone() == null
-                            ? column.withZone(zone(entry(root, column.name())))
-                            : column)
+                .map(column -> described(column, entry.apply(column.name())))
                 .toList()));
+  }
+
+  private static Column described(Column column, JsonNode entry) {
+    String dtype = entry.path("numpy_type").asText();
+    return column
+        .withProvenance(
+            new Provenance(
+                column.provenance().form(), EXTENSION.matcher(dtype).matches() ? dtype : null))
+        .withZone(zone(entry));
   }
 
   private static @Nullable String zone(JsonNode entry) {
     return entry.path("metadata").path("timezone").textValue();
   }
 
-  private static TableSchema withIndex(JsonNode root, TableSchema table) {
+  private static TableSchema withIndex(
+      JsonNode root, Function<String, JsonNode> entries, TableSchema table) {
     JsonNode index = root.path("index_columns");
     if (index.path(0).path("kind").asText().equals("range")) {
       return table.withIndex(
@@ -72,7 +93,7 @@ public final class PandasMetadata {
         // Other tools drop columns and keep the metadata.
         return table;
       }
-      JsonNode entry = entry(root, field.asText());
+      JsonNode entry = entries.apply(field.asText());
       String name = field.asText();
       boolean named =
           !entry.path("name").isNull()
@@ -87,15 +108,6 @@ public final class PandasMetadata {
     return levels.isEmpty()
         ? table
         : table.withColumns(columns).withIndex(new Index.Levels(levels));
-  }
-
-  private static JsonNode entry(JsonNode root, String field) {
-    for (JsonNode column : root.path("columns")) {
-      if (column.path(column.has("field_name") ? "field_name" : "name").asText().equals(field)) {
-        return column;
-      }
-    }
-    return JSON.missingNode();
   }
 
   /** The metadata for a file with this many rows. */
@@ -131,23 +143,24 @@ public final class PandasMetadata {
 
   private static void describe(Column column, Index.@Nullable Level level, ObjectNode entry) {
     LogicalType type = column.type();
+    Provenance.Form form = column.provenance().form();
     String numpy =
-        switch (type.getTypeRoot()) {
-          case BOOLEAN -> "bool";
-          case TINYINT -> "int8";
-          case SMALLINT -> "int16";
-          case INTEGER -> "int32";
-          case BIGINT -> "int64";
-          case FLOAT -> "float32";
-          case DOUBLE -> "float64";
-          case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-              switch (EpochUnit.of(type)) {
-                case SECONDS, MILLIS -> "datetime64[ms]";
-                case MICROS -> "datetime64[us]";
-                case NANOS -> "datetime64[ns]";
-              };
-          default -> "object";
-        };
+        form instanceof Provenance.Unsigned unsigned
+            ? "uint" + unsigned.bits()
+            : form instanceof Provenance.Elapsed elapsed
+                ? "timedelta64[" + UNITS.get(elapsed.unit().ordinal()) + "]"
+                : switch (type.getTypeRoot()) {
+                  case BOOLEAN -> "bool";
+                  case TINYINT -> "int8";
+                  case SMALLINT -> "int16";
+                  case INTEGER -> "int32";
+                  case BIGINT -> "int64";
+                  case FLOAT -> "float32";
+                  case DOUBLE -> "float64";
+                  case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                      "datetime64[" + UNITS.get(Math.max(1, EpochUnit.of(type).ordinal())) + "]";
+                  default -> "object";
+                };
     String pandas =
         switch (type.getTypeRoot()) {
           case CHAR, VARCHAR -> Family.of(column) == Family.CLOCK ? "time" : "unicode";
@@ -162,16 +175,14 @@ public final class PandasMetadata {
         .put("name", level == null || level.named() ? column.name() : null)
         .put("field_name", column.name())
         .put("pandas_type", pandas)
-        .put("numpy_type", numpy)
+        .put("numpy_type", Objects.toString(column.provenance().pandasType(), numpy))
         .putNull("metadata");
     if (Times.isZoned(type)) {
       entry
           .putObject("metadata")
           .put(
               "timezone",
-              level == null || level.zone() == null
-                  ? Objects.toString(column.zone(), "UTC")
-                  : level.zone());
+              level == null || level.zone() == null ? column.shownZone() : level.zone());
     }
   }
 }
