@@ -10,13 +10,17 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TimeJoinCommandsTest {
   private final Path folder;
@@ -87,6 +91,35 @@ class TimeJoinCommandsTest {
       }
     }
     return rows;
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "window --from=-2 --to 2",
+        "window --to 30 --aggregate s=sum(v) --prevailing",
+        "asof --horizons=-7,40"
+      })
+  void filesInOrderOfKeyAndTimeAreNotSortedAgain(String join) {
+    String padding = "x".repeat(3000); // The order of small files is not worth a guess.
+    List<String> rights =
+        IntStream.range(0, 900)
+            .mapToObj(i -> "K" + i / 100 + "," + i % 100 * 3 + "," + i + "," + padding + "\n")
+            .toList();
+    List<String> reversed = new ArrayList<>(rights);
+    Collections.reverse(reversed);
+    here.with(
+            "l.csv",
+            "k,ts\n"
+                + IntStream.range(0, 500)
+                    .mapToObj(i -> "K" + i / 50 + "," + i % 50 * 7 + "\n")
+                    .collect(Collectors.joining()))
+        .with("r.csv", "k,ts,v,note\n" + String.join("", rights))
+        .with("reversed.csv", "k,ts,v,note\n" + String.join("", reversed));
+    String command = join + " --on ts --by k l.csv ";
+    assertThat(here.output(command + "r.csv --explain")).contains("look to be in");
+    assertThat(here.output(command + "reversed.csv --explain")).contains("sorts both sides");
+    assertThat(here.output(command + "r.csv")).isEqualTo(here.output(command + "reversed.csv"));
   }
 
   @Test

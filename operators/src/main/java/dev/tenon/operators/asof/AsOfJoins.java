@@ -4,12 +4,9 @@ import dev.tenon.operators.asof.ordered.OrderedAsOf;
 import dev.tenon.operators.asof.ordered.OrderedInput;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.MergedRuns;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
-import dev.tenon.operators.batch.presorted.Presorted;
-import dev.tenon.operators.batch.presorted.SortedInput;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -19,6 +16,7 @@ import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
 import dev.tenon.schemas.spec.JoinColumns;
+import dev.tenon.schemas.spec.Offset;
 import dev.tenon.schemas.values.Comparison;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -47,18 +45,11 @@ public final class AsOfJoins {
               "early is only for topics: over tables that end, each row goes out once")
           .hint("leave out early and key; the rows are those that the early join ends with");
     }
-    boolean plain = join.horizons().isEmpty();
+
     DataStream<KeyedBlock> rows =
         TimeSortKey.shuffle(
-            name,
-            join.sides(),
-            List.of(left, right),
-            plain ? TimeSortKey.Order.BY_TIME : TimeSortKey.Order.RIGHT_FIRST,
-            join.spec().how());
-    Sweep sweep =
-        plain
-            ? (sorted, task) -> new AsOfSweep(name, join, task).run(sorted)
-            : (sorted, task) -> new HorizonSweep(name, join, task).run(sorted);
+            name, join.sides(), List.of(left, right), order(join), join.spec().how());
+
     double matchBytes =
         (double) right.size().bytes() / Math.max(1, right.size().rows()) * join.matchCount();
     long added =
@@ -66,7 +57,7 @@ public final class AsOfJoins {
     return new BatchTable(
         name,
         join.schema(),
-        Sorting.sweep(name + ": as-of join", rows, sweep),
+        Sorting.sweep(name + ": as-of join", rows, sweep(name, join)),
         false,
         left.size().plus(new BatchTable.Size(0, added)));
   }
@@ -77,26 +68,32 @@ public final class AsOfJoins {
    */
   static Optional<BatchTable> inKeyOrder(
       StreamExecutionEnvironment env, String name, List<Scan> scans, BoundAsOf join) {
-    List<SortedInput> sides = TimeSortKey.presorted(name, join.sides(), scans, join.spec().how());
-    return Presorted.walk(
-            env,
-            name + ": as-of join in order",
-            sides,
-            (rows, task) -> new AsOfSweep(name, join, task).run(new MergedRuns(rows)))
+    return TimeSortKey.sweepPresorted(
+            env, name, join.sides(), scans, order(join), sweep(name, join))
         .map(
             blocks ->
                 new BatchTable(name, join.schema(), blocks, true, scans.get(0).input().size()));
   }
 
   /**
-   * Likewise for a plain backward join on times or whole numbers, if the scans look to be in time
-   * order.
+   * Likewise for a backward join on times or whole numbers, if the scans look to be in time order.
    */
   static Optional<BatchTable> inTimeOrder(
       StreamExecutionEnvironment env, String name, List<Scan> scans, BoundAsOf join) {
     Comparison.Domain domain = join.sides().axis().domain();
     if (!OrderedAsOf.serves(join.spec())
         || (domain != Comparison.Domain.TIME && domain != Comparison.Domain.INTEGER)) {
+      return Optional.empty();
+    }
+    List<BigDecimal> offsets =
+        join.horizons().isEmpty()
+            ? List.of(BigDecimal.ZERO)
+            : join.spec().horizons().stream().map(Offset::amount).toList();
+    if (offsets.stream()
+        .anyMatch(
+            offset ->
+                offset.stripTrailingZeros().scale() > 0
+                    || offset.toBigInteger().bitLength() > Long.SIZE - 3)) {
       return Optional.empty();
     }
     JoinColumns columns = join.spec().columns();
@@ -106,10 +103,21 @@ public final class AsOfJoins {
         join.layout(),
         join.spec(),
         reach(join.tolerance()),
+        offsets.stream().map(BigDecimal::longValue).toList(),
         scans,
         List.of(
             OrderedInput.of(join.sides().left(), columns.leftOn(), columns.leftBy()),
             OrderedInput.of(join.sides().right(), columns.rightOn(), columns.rightBy())));
+  }
+
+  private static TimeSortKey.Order order(BoundAsOf join) {
+    return join.horizons().isEmpty() ? TimeSortKey.Order.BY_TIME : TimeSortKey.Order.RIGHT_FIRST;
+  }
+
+  private static Sweep sweep(String name, BoundAsOf join) {
+    return join.horizons().isEmpty()
+        ? (sorted, task) -> new AsOfSweep(name, join, task).run(sorted)
+        : (sorted, task) -> new HorizonSweep(name, join, task).run(sorted);
   }
 
   private static long reach(@Nullable Shift tolerance) {

@@ -133,10 +133,7 @@ public record AsOfStep(List<String> inputs, List<AsOf> specs, boolean byTable) i
 
   private Optional<BatchForm> inOrder(BatchContext context) {
     AsOf spec = specs.get(0);
-    List<Scan> scans =
-        specs.size() == 1 && spec.horizons().isEmpty() && !spec.isEarly()
-            ? context.scans()
-            : List.of();
+    List<Scan> scans = specs.size() == 1 && !spec.isEarly() ? context.scans() : List.of();
     if (scans.isEmpty()) {
       return Optional.empty();
     }
@@ -152,11 +149,7 @@ public record AsOfStep(List<String> inputs, List<AsOf> specs, boolean byTable) i
             () ->
                 AsOfJoins.inKeyOrder(context.env(), context.name(), scans, join)
                     .map(
-                        table ->
-                            new BatchForm(
-                                table,
-                                describe(0)
-                                    + "; both sides look to be in order of key and time, so each task sweeps one range of keys as it reads")));
+                        table -> new BatchForm(table, describe(0) + "; " + TimeSortKey.PRESORTED)));
   }
 
   private BatchForm sorted(BatchContext context) {

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.operators.batch.MergedRuns;
 import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.presorted.Presorted;
 import dev.tenon.operators.batch.presorted.SortedInput;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
@@ -20,8 +23,10 @@ import dev.tenon.schemas.values.Comparison;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +41,10 @@ public final class TimeSortKey implements RowKey {
     /** All right rows by time, then all left rows by time. */
     RIGHT_FIRST
   }
+
+  /** For a plan: how {@link #sweepPresorted} works. */
+  public static final String PRESORTED =
+      "both sides look to be in order of key and time, so each task sweeps one range of keys as it reads";
 
   private static final long serialVersionUID = 1L;
   private static final int TRAILER = 2;
@@ -73,14 +82,25 @@ public final class TimeSortKey implements RowKey {
                 new TimeSortKey(name, join, Side.RIGHT, order, how)));
   }
 
-  /** The left and the right, taken to be in the order {@link Order#BY_TIME} already. */
-  public static List<SortedInput> presorted(
-      String name, TimeJoin join, List<Scan> sides, JoinKind how) {
-    return List.of(
-        new SortedInput(
-            0, sides.get(0), new TimeSortKey(name, join, Side.LEFT, Order.BY_TIME, how), 0),
-        new SortedInput(
-            1, sides.get(1), new TimeSortKey(name, join, Side.RIGHT, Order.BY_TIME, how), 0));
+  /**
+   * Sweeps the left and the right as they are read, if both look to be in order of key and time.
+   */
+  public static Optional<DataStream<RowBlock>> sweepPresorted(
+      StreamExecutionEnvironment env,
+      String name,
+      TimeJoin join,
+      List<Scan> sides,
+      Order order,
+      Sweep sweep) {
+    return Presorted.walk(
+        env,
+        name + ": join in order",
+        List.of(
+            new SortedInput(
+                0, sides.get(0), new TimeSortKey(name, join, Side.LEFT, order, JoinKind.LEFT), 0),
+            new SortedInput(
+                1, sides.get(1), new TimeSortKey(name, join, Side.RIGHT, order, JoinKind.LEFT), 0)),
+        (rows, task) -> sweep.run(new MergedRuns(rows), task));
   }
 
   /** For a plan: how the rows are brought into order. */

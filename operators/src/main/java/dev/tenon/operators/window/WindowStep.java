@@ -2,6 +2,7 @@ package dev.tenon.operators.window;
 
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.KeyedBlock;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.live.LiveResult;
@@ -30,8 +31,10 @@ import dev.tenon.schemas.spec.Window;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** A window over the second input around each row of the first. */
@@ -89,32 +92,66 @@ public record WindowStep(List<String> inputs, Window spec) implements Step {
 
   @Override
   public BatchForm batch(BatchContext context) {
-    return new BatchForm(
-        batch(context.name(), context.input(0), context.input(1)),
-        describe() + "; " + TimeSortKey.describe(spec.columns()));
+    List<Scan> scans = spec.how().keepsUnmatchedRight() ? List.of() : context.scans();
+    return inKeyOrder(context.env(), context.name(), scans)
+        .map(table -> new BatchForm(table, describe() + "; " + TimeSortKey.PRESORTED))
+        .orElseGet(
+            () ->
+                new BatchForm(
+                    batch(context.name(), context.input(0), context.input(1)),
+                    describe() + "; " + TimeSortKey.describe(spec.columns())));
+  }
+
+  /** The join without a shuffle or a sort, if there are scans and they look to be in order. */
+  private Optional<BatchTable> inKeyOrder(
+      StreamExecutionEnvironment env, String name, List<Scan> scans) {
+    if (scans.isEmpty()) {
+      return Optional.empty();
+    }
+    BoundWindow window = BoundWindow.of(scans.get(0).schema(), scans.get(1).schema(), spec);
+    TableSchema schema = schema(name, window);
+    return TimeSortKey.sweepPresorted(
+            env, name, window.sides(), scans, TimeSortKey.Order.RIGHT_FIRST, sweep(name, window))
+        .map(
+            blocks ->
+                new BatchTable(
+                    name,
+                    schema,
+                    blocks,
+                    true,
+                    size(scans.get(0).input().size(), scans.get(1).input().size())));
   }
 
   BatchTable batch(String name, BatchTable left, BatchTable right) {
     BoundWindow window = BoundWindow.of(left.schema(), right.schema(), spec);
-    TableSchema schema;
-    Sweep sweep;
-    if (hasAggregates()) {
-      Aggregation aggregation = Aggregation.of(name, window);
-      schema = aggregation.schema();
-      sweep = (sorted, task) -> new AggregateSweep(name, aggregation, task).run(sorted);
-    } else {
-      Pairing pairing = Pairing.of(name, window);
-      schema = pairing.schema();
-      sweep = (sorted, task) -> new PairSweep(name, pairing, task).run(sorted);
-    }
     DataStream<KeyedBlock> rows =
         TimeSortKey.shuffle(
             name, window.sides(), List.of(left, right), TimeSortKey.Order.RIGHT_FIRST, spec.how());
-    BatchTable.Size size =
-        left.size()
-            .plus(hasAggregates() ? new BatchTable.Size(0, left.size().bytes()) : right.size());
     return new BatchTable(
-        name, schema, Sorting.sweep(name + ": window join", rows, sweep), false, size);
+        name,
+        schema(name, window),
+        Sorting.sweep(name + ": window join", rows, sweep(name, window)),
+        false,
+        size(left.size(), right.size()));
+  }
+
+  TableSchema schema(String name, BoundWindow window) {
+    return hasAggregates()
+        ? Aggregation.of(name, window).schema()
+        : Pairing.of(name, window).schema();
+  }
+
+  private Sweep sweep(String name, BoundWindow window) {
+    if (hasAggregates()) {
+      Aggregation aggregation = Aggregation.of(name, window);
+      return (sorted, task) -> new AggregateSweep(name, aggregation, task).run(sorted);
+    }
+    Pairing pairing = Pairing.of(name, window);
+    return (sorted, task) -> new PairSweep(name, pairing, task).run(sorted);
+  }
+
+  private BatchTable.Size size(BatchTable.Size left, BatchTable.Size right) {
+    return left.plus(hasAggregates() ? left : right);
   }
 
   @Override

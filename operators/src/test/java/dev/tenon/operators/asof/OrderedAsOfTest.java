@@ -80,6 +80,15 @@ class OrderedAsOfTest {
       spec = random.nextBoolean() ? spec : spec.withoutExactMatches();
       spec = random.nextInt(3) > 0 ? spec : spec.how(JoinKind.INNER);
       spec = random.nextInt(3) > 0 ? spec : spec.tolerance(Duration.ofSeconds(random.nextInt(9)));
+      if (seed % 2 == 1) {
+        spec =
+            spec.horizons(
+                random
+                    .ints(3, -40, 40)
+                    .distinct()
+                    .mapToObj(steps -> Duration.ofMillis(125L * steps))
+                    .toArray(Duration[]::new));
+      }
       joined +=
           check(
                   left,
@@ -144,6 +153,10 @@ class OrderedAsOfTest {
             .toList();
     assertThat(check(left, right, AsOf.on("ts").by("k").withoutExactMatches(), 2, 4096, 10))
         .isTrue();
+    List<Tick> spread =
+        IntStream.range(0, 700_000).mapToObj(i -> new Tick(i % 2000, i / 3, "q" + i)).toList();
+    AsOf farApart = AsOf.on("ts").by("k").horizons(Duration.ofSeconds(5), Duration.ofSeconds(-25));
+    assertThat(check(left, spread, farApart, 2, 4096, 10)).isTrue();
   }
 
   /** Some keys have rows in only one stretch of time, and some rows have no key or no time. */
@@ -198,7 +211,8 @@ class OrderedAsOfTest {
       assertThat(job.accumulator(Tally.What.NULL_RIGHT.of("j")))
           .isEqualTo(right.stream().filter(tick -> tick.key < 0 || tick.time < 0).count());
       assertThat(job.accumulator(Tally.What.UNMATCHED_LEFT.of("j")))
-          .isEqualTo(left.size() - expected.stream().filter(row -> !row.endsWith(",")).count());
+          .isEqualTo(
+              left.size() - expected.stream().filter(row -> row.split(",").length > 3).count());
       return true;
     } catch (JobExecutionException e) {
       assertThat(e).hasRootCauseInstanceOf(WrongGuess.class);
@@ -217,16 +231,28 @@ class OrderedAsOfTest {
         spec.tolerance() instanceof Tolerance.OfTime time
             ? time.duration().toMillis()
             : Long.MAX_VALUE;
+    List<Long> offsets =
+        spec.horizons().isEmpty()
+            ? List.of(0L)
+            : spec.horizons().stream()
+                .map(offset -> offset.amount().longValue() / 1_000_000)
+                .toList();
     List<String> rows = new ArrayList<>();
     for (Tick tick : left) {
-      Map.Entry<Long, String> match =
-          byKey
-              .getOrDefault(tick.key, new TreeMap<>())
-              .floorEntry(spec.exactMatches() ? tick.time : tick.time - 1);
-      if (match != null && tick.time - match.getKey() <= tolerance) {
-        rows.add(tick.line() + "," + match.getValue());
-      } else if (spec.how() == JoinKind.LEFT) {
-        rows.add(tick.line() + ",");
+      List<String> values = new ArrayList<>();
+      for (long offset : offsets) {
+        long time = tick.time + offset;
+        Map.Entry<Long, String> match =
+            byKey
+                .getOrDefault(tick.key, new TreeMap<>())
+                .floorEntry(spec.exactMatches() ? time : time - 1);
+        values.add(
+            tick.time >= 0 && match != null && time - match.getKey() <= tolerance
+                ? match.getValue()
+                : "");
+      }
+      if (spec.how() == JoinKind.LEFT || !values.stream().allMatch(String::isEmpty)) {
+        rows.add(tick.line() + "," + String.join(",", values));
       }
     }
     return rows;

@@ -167,11 +167,7 @@ record WindowScenario(Window spec, List<Input> rows) {
   static TimelineHarness harness(
       Window spec, TableSchema right, TimelineHarness.Backend backend, MemorySize memory)
       throws Exception {
-    BoundWindow window = BoundWindow.of(LEFT, right, spec);
-    TableSchema result =
-        spec.aggregates().isEmpty()
-            ? Pairing.of("j", window).schema()
-            : Aggregation.of("j", window).schema();
+    TableSchema result = step(spec).schema("j", BoundWindow.of(LEFT, right, spec));
     return TimelineHarness.ofJoin(
         () -> step(spec).operator("j", "l", LEFT, "r", right), result, backend, memory);
   }

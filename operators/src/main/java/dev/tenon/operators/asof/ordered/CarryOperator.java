@@ -64,32 +64,38 @@ final class CarryOperator extends TwoPhaseOperator<RangeReport, RowBlock, RowBlo
     if (carry == null || carry.range != range) {
       carry = carryInto(range);
     }
-    Matches own =
-        Matches.unpack(block.columns(join.layout().schema()), join.left().schema().width());
+    Matches own = Matches.unpack(block.columns(join.layout().schema()), join);
     TimedBatch left = carry.left.read(own.left());
-    int count = left.size();
+    List<Matches.Found> found = new ArrayList<>();
+    for (Matches.Found inRange : own.found()) {
+      found.add(settle(inRange, left.keys(), join.shifted(left.times(), found.size()), carry));
+    }
+    ColumnBatch rows = new Matches(own.left(), found).joined(join, left.times(), tallies);
+    if (rows.rowCount() > 0) {
+      output.collect(new StreamRecord<>(block.withColumns(rows).ofInput(0)));
+    }
+  }
+
+  /** Takes a match from an earlier range wherever that is the better one. */
+  private Matches.Found settle(Matches.Found own, int[] keys, long[] sought, Carry from) {
+    int count = sought.length;
     long[] times = own.times().clone();
     int[] carried = new int[count];
     int[] chosen = new int[count];
     for (int row = 0; row < count; row++) {
-      long time = left.times()[row];
+      long time = sought[row];
       int earlier =
-          join.mayHaveEarlierMatch(join.ranges().get(range), time, times[row])
-              ? carry.rows.find(left.keys()[row], join.latestFor(time))
+          join.mayHaveEarlierMatch(join.ranges().get(from.range), time, times[row])
+              ? from.rows.find(keys[row], join.latestFor(time))
               : RightWindow.NO_ROW;
-      boolean better = carry.rows.time(earlier) > times[row];
+      boolean better = from.rows.time(earlier) > times[row];
       carried[row] = better ? earlier : RightWindow.NO_ROW;
       chosen[row] = better ? count + row : row;
-      times[row] = better ? carry.rows.time(earlier) : times[row];
+      times[row] = better ? from.rows.time(earlier) : times[row];
     }
     ColumnBatch both =
-        own.right().followedBy(RangeSweep.requireSmall(carry.rows.rows().gather(carried, count)));
-    ColumnBatch rows =
-        new Matches(own.left(), both.gather(chosen, count), times)
-            .joined(join, left.times(), tallies);
-    if (rows.rowCount() > 0) {
-      output.collect(new StreamRecord<>(block.withColumns(rows).ofInput(0)));
-    }
+        own.right().followedBy(RangeSweep.requireSmall(from.rows.rows().gather(carried, count)));
+    return new Matches.Found(both.gather(chosen, count), times);
   }
 
   private Carry carryInto(int range) {

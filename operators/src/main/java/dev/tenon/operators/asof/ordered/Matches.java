@@ -10,57 +10,80 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Left rows beside the last right rows that were found for them, before any tolerance.
- *
- * @param right a row for each left row, all null where none was found
- * @param times the time of each of those, or {@link PointColumn#NONE}
+ * Left rows beside the last right rows that were found for them at each offset, before any
+ * tolerance.
  */
-record Matches(ColumnBatch left, ColumnBatch right, long[] times) {
+record Matches(ColumnBatch left, List<Found> found) {
+  /**
+   * The matches at one offset.
+   *
+   * @param right a row for each left row, all null where none was found
+   * @param times the time of each of those, or {@link PointColumn#NONE}
+   */
+  record Found(ColumnBatch right, long[] times) {}
+
   /** As one batch, in which they travel to the step that settles them. */
   ColumnBatch packed() {
     List<ColumnVector> vectors = new ArrayList<>(left.vectors());
-    vectors.addAll(right.vectors());
-    vectors.add(
-        new ColumnVector(
-            FieldStorage.IN_SLOT, times, null, ColumnVector.NO_NANOS, ColumnVector.NO_HEAP));
-    return new ColumnBatch(times.length, vectors);
+    for (Found each : found) {
+      vectors.addAll(each.right.vectors());
+      vectors.add(
+          new ColumnVector(
+              FieldStorage.IN_SLOT, each.times, null, ColumnVector.NO_NANOS, ColumnVector.NO_HEAP));
+    }
+    return new ColumnBatch(left.rowCount(), vectors);
   }
 
-  static Matches unpack(ColumnBatch packed, int leftWidth) {
+  static Matches unpack(ColumnBatch packed, OrderedAsOf join) {
     List<ColumnVector> vectors = packed.vectors();
-    int last = vectors.size() - 1;
-    return new Matches(
-        new ColumnBatch(packed.rowCount(), vectors.subList(0, leftWidth)),
-        new ColumnBatch(packed.rowCount(), vectors.subList(leftWidth, last)),
-        vectors.get(last).slots());
+    int leftWidth = join.left().schema().width();
+    int rightWidth = join.right().schema().width();
+    List<Found> found = new ArrayList<>();
+    for (int at = leftWidth; at < vectors.size(); at += rightWidth + 1) {
+      found.add(
+          new Found(
+              new ColumnBatch(packed.rowCount(), vectors.subList(at, at + rightWidth)),
+              vectors.get(at + rightWidth).slots()));
+    }
+    return new Matches(new ColumnBatch(packed.rowCount(), vectors.subList(0, leftWidth)), found);
   }
 
   /** The rows of the result. It counts those that are unmatched. */
   ColumnBatch joined(OrderedAsOf join, long[] leftTimes, Tallies tallies) {
-    int[] leftRows = new int[times.length];
-    int[] rightRows = new int[times.length];
+    int[][] rightRows = new int[found.size()][leftTimes.length];
+    boolean[] matched = new boolean[leftTimes.length];
+    for (int match = 0; match < found.size(); match++) {
+      long[] sought = join.shifted(leftTimes, match);
+      long[] times = found.get(match).times;
+      for (int row = 0; row < times.length; row++) {
+        boolean exists = times[row] != PointColumn.NONE;
+        boolean near = exists && join.reaches(sought[row], times[row]);
+        matched[row] |= near;
+        rightRows[match][row] = exists && !near ? -1 : row;
+      }
+    }
+    int[] leftRows = new int[leftTimes.length];
     int count = 0;
     int unmatched = 0;
-    for (int row = 0; row < times.length; row++) {
-      boolean found = times[row] != PointColumn.NONE;
-      boolean matched = found && join.reaches(leftTimes[row], times[row]);
-      unmatched += matched ? 0 : 1;
-      if (matched || join.keepsUnmatched()) {
-        leftRows[count] = row;
-        rightRows[count++] = found && !matched ? -1 : row;
+    for (int row = 0; row < leftTimes.length; row++) {
+      unmatched += matched[row] ? 0 : 1;
+      if (matched[row] || join.keepsUnmatched()) {
+        for (int[] ofMatch : rightRows) {
+          ofMatch[count] = ofMatch[row];
+        }
+        leftRows[count++] = row;
       }
     }
     tallies.add(join.name(), Tally.What.UNMATCHED_LEFT, unmatched);
-    ColumnBatch ofLeft = left.gather(leftRows, count);
-    ColumnBatch ofRight = right.gather(rightRows, count);
-    return new ColumnBatch(
-        count,
-        join.layout().origins().stream()
-            .map(
-                origin ->
-                    origin.left() != JoinLayout.Origin.NONE
-                        ? ofLeft.vector(origin.left())
-                        : ofRight.vector(origin.right()))
-            .toList());
+    List<ColumnVector> vectors = new ArrayList<>(left.gather(leftRows, count).vectors());
+    List<JoinLayout.Origin> origins = join.layout().origins();
+    int width = (origins.size() - vectors.size()) / found.size();
+    for (int match = 0; match < found.size(); match++) {
+      ColumnBatch ofRight = found.get(match).right.gather(rightRows[match], count);
+      for (int column = 0; column < width; column++) {
+        vectors.add(ofRight.vector(origins.get(vectors.size()).right()));
+      }
+    }
+    return new ColumnBatch(count, vectors);
   }
 }

@@ -9,6 +9,7 @@ import dev.tenon.schemas.layout.JoinLayout;
 import dev.tenon.schemas.spec.AsOf;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -28,12 +29,14 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * checked, while reading or in that step, and one that fails throws a {@link WrongGuess}.
  *
  * @param reach the tolerance as an unsigned number of nanoseconds or of the column's units
+ * @param offsets the horizons in those units, or one zero. A left row has a match for each
  */
 public record OrderedAsOf(
     String name,
     JoinLayout layout,
     AsOf spec,
     long reach,
+    List<Long> offsets,
     Scan leftScan,
     OrderedInput left,
     Scan rightScan,
@@ -47,10 +50,9 @@ public record OrderedAsOf(
   static final long HEAP_BUDGET =
       Runtime.getRuntime().maxMemory() / 10 / Runtime.getRuntime().availableProcessors();
 
-  /** Whether a join wants no more than the last right row at each left row's time. */
+  /** Whether a join wants no more than the last right row at each time that a left row looks at. */
   public static boolean serves(AsOf spec) {
     return spec.direction() == AsOf.Direction.BACKWARD
-        && spec.horizons().isEmpty()
         && spec.until() == null
         && spec.knownAt() == null
         && !spec.isEarly();
@@ -63,6 +65,7 @@ public record OrderedAsOf(
       JoinLayout layout,
       AsOf spec,
       long reach,
+      List<Long> offsets,
       List<Scan> scans,
       List<OrderedInput> sides) {
     if (scans.stream().anyMatch(scan -> scan.pieceCount() == 0)) {
@@ -74,6 +77,7 @@ public record OrderedAsOf(
           TimeRange.cut(
               new Samples(scans.get(0), sides.get(0)),
               new Samples(scans.get(1), sides.get(1)),
+              Collections.min(offsets),
               Math.max(1, env.getParallelism()));
     } catch (WrongGuess unfit) {
       return Optional.empty();
@@ -86,6 +90,7 @@ public record OrderedAsOf(
                     layout,
                     spec,
                     reach,
+                    offsets,
                     scans.get(0),
                     sides.get(0),
                     scans.get(1),
@@ -114,6 +119,26 @@ public record OrderedAsOf(
 
   boolean keepsUnmatched() {
     return spec.how().keepsUnmatchedLeft();
+  }
+
+  /** The times at which some left rows look for one of their matches. */
+  long[] shifted(long[] leftTimes, int match) {
+    long offset = offsets.get(match);
+    if (offset == 0) {
+      return leftTimes;
+    }
+    long[] times = new long[leftTimes.length];
+    for (int row = 0; row < times.length; row++) {
+      long time = leftTimes[row];
+      if (time != PointColumn.NONE
+          && (offset > 0
+              ? time >= Long.MAX_VALUE - offset
+              : time <= PointColumn.NONE + 1 - offset)) {
+        throw unfit("a horizon is past the end of its range");
+      }
+      times[row] = time == PointColumn.NONE ? time : time + offset;
+    }
+    return times;
   }
 
   /** The latest time that a left row's match may have. */

@@ -12,8 +12,10 @@ import dev.tenon.operators.rows.VectorBuilder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,10 @@ final class RangeSweep implements Closeable {
   private final Consumer<RowBlock> target;
   private final TimedBatch.Reader batches;
   private final RightFeed right;
+
+  /** The numbers of the offsets, from the latest to the earliest. */
+  private final int[] latestFirst;
+
   private final Succession order = new Succession();
 
   // The right rows of the left block at hand: those gathered, and the window's numbers of the rest.
@@ -44,6 +50,12 @@ final class RangeSweep implements Closeable {
     this.next = number + 1 < join.ranges().size() ? join.ranges().get(number + 1) : null;
     this.tallies = tallies;
     this.target = target;
+    this.latestFirst =
+        IntStream.range(0, join.offsets().size())
+            .boxed()
+            .sorted(Comparator.comparing(join.offsets()::get).reversed())
+            .mapToInt(match -> match)
+            .toArray();
     this.batches = new TimedBatch.Reader(join.left(), numbers);
     this.right = new RightFeed(join, number, numbers, tallies, this::gatherFound);
   }
@@ -92,29 +104,52 @@ final class RangeSweep implements Closeable {
 
   private void match(RowBlock block, TimedBatch batch, int from, int to) throws IOException {
     long[] leftTimes = Arrays.copyOfRange(batch.times(), from, to);
-    long[] times = new long[to - from];
-    found = new int[times.length];
+    long[][] sought = new long[latestFirst.length][];
+    Arrays.setAll(sought, turn -> join.shifted(leftTimes, latestFirst[turn]));
+    long[][] times = new long[sought.length][leftTimes.length];
+    found = new int[sought.length * leftTimes.length];
     boolean settled = true;
-    for (int i = 0; i < times.length; i++) {
-      long time = leftTimes[i];
-      int row =
-          time == PointColumn.NONE
-              ? RightWindow.NO_ROW
-              : right.find(batch.keys()[from + i], join.latestFor(time));
-      found[foundCount++] = row;
-      times[i] = right.window().time(row);
-      settled &= !join.mayHaveEarlierMatch(range, time, times[i]);
+    for (int i = 0; i < leftTimes.length; i++) {
+      int key = batch.keys()[from + i];
+      int row = RightWindow.NO_ROW;
+      for (int turn = 0; turn < sought.length; turn++) {
+        long time = sought[turn][i];
+        if (time != PointColumn.NONE) {
+          row =
+              turn == 0
+                  ? right.find(key, join.latestFor(time))
+                  : right.window().findFrom(row, key, join.latestFor(time));
+        }
+        found[foundCount++] = row;
+        times[turn][i] = right.window().time(row);
+        settled &= !join.mayHaveEarlierMatch(range, time, times[turn][i]);
+      }
     }
     if (right.window().bytes() > 2 * OrderedAsOf.HEAP_BUDGET) {
       throw OrderedAsOf.unfit("the keys do not fit in memory");
     }
     tallies.sample(KeySample.left(join.name()), () -> join.left().describeFirst(batch));
     tallies.add(join.name(), Tally.What.NULL_LEFT, batch.nulls(from, to));
-    Matches matches = new Matches(batch.rows().slice(from, to), takeFound(times.length), times);
+    Matches matches =
+        new Matches(batch.rows().slice(from, to), byOffset(takeFound(found.length), times));
     ColumnBatch rows = settled ? matches.joined(join, leftTimes, tallies) : matches.packed();
     if (rows.rowCount() > 0) {
       target.accept(order.next(RowBlock.of(settled ? 0 : number + 1, rows, block.start(), from)));
     }
+  }
+
+  /** Takes each left row's matches in turn, and gives each offset's in the order of the offsets. */
+  private List<Matches.Found> byOffset(ColumnBatch rows, long[][] times) {
+    Matches.Found[] each = new Matches.Found[times.length];
+    int[] ofOffset = new int[times[0].length];
+    for (int turn = 0; turn < times.length; turn++) {
+      for (int row = 0; row < ofOffset.length; row++) {
+        ofOffset[row] = row * times.length + turn;
+      }
+      each[latestFirst[turn]] =
+          new Matches.Found(rows.gather(ofOffset, ofOffset.length), times[turn]);
+    }
+    return List.of(each);
   }
 
   private ColumnBatch takeFound(int count) {

@@ -9,6 +9,7 @@ import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ final class RightFeed implements Closeable {
   private final Runnable beforeCompaction;
   private final int range;
   private final int endOfOwned;
+  private final long span;
   private final TreeMap<Long, Long> earliest = new TreeMap<>();
   private Scan.@Nullable Reader reader;
   private int piece;
@@ -50,6 +52,7 @@ final class RightFeed implements Closeable {
     this.window = new RightWindow(join.right().schema(), numbers);
     this.beforeCompaction = beforeCompaction;
     this.range = range;
+    this.span = Collections.max(join.offsets()) - Collections.min(join.offsets());
     this.piece = join.ranges().get(range).rightPiece();
     this.endOfOwned =
         range + 1 < join.ranges().size()
@@ -64,15 +67,16 @@ final class RightFeed implements Closeable {
   /** The window's last row of a key at or before a time. */
   int find(int key, long time) throws IOException {
     while (time >= due) {
-      advance();
+      advance(span == 0 ? Long.MAX_VALUE : time - span);
     }
     latestSought = Math.max(latestSought, time);
     return window.find(key, time);
   }
 
-  private void advance() throws IOException {
+  /** Earlier offsets still need the rows after a time. */
+  private void advance(long neededAfter) throws IOException {
     if (ahead != null) {
-      compactIfLarge();
+      compactIfLarge(neededAfter);
       window.append(ahead);
     }
     ahead = read();
@@ -89,10 +93,10 @@ final class RightFeed implements Closeable {
             : ahead.earliest() == Long.MAX_VALUE ? PointColumn.NONE : ahead.earliest();
   }
 
-  private void compactIfLarge() {
+  private void compactIfLarge(long neededAfter) {
     if (window.size() > compactAt || window.bytes() > OrderedAsOf.HEAP_BUDGET) {
       beforeCompaction.run();
-      window.compact(Math.min(RECENT_ROWS, window.size() / 4));
+      window.compact(Math.min(RECENT_ROWS, window.size() / 4) + window.countAfter(neededAfter));
       compactAt = Math.max(compactAt, 4 * window.size());
       if (window.bytes() > OrderedAsOf.HEAP_BUDGET / 4 * 3) {
         throw OrderedAsOf.unfit("the keys do not fit in memory");
@@ -133,7 +137,7 @@ final class RightFeed implements Closeable {
   /** Reads what is left of the pieces that the range owns. */
   RangeReport finish() throws IOException {
     while (carry == null) {
-      advance();
+      advance(Long.MAX_VALUE);
     }
 
     return new RangeReport(

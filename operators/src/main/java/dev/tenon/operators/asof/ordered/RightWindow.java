@@ -118,14 +118,16 @@ final class RightWindow {
   /** Of the rows appended so far, the last of a key at or before a time. */
   int find(int key, long time) {
     linkUpTo(time);
-    if (key >= newest.length) {
-      return NO_ROW;
-    }
-    if (time < floors[key]) {
+    return findFrom(key < newest.length ? newest[key] : NO_ROW, key, time);
+  }
+
+  /** Likewise, given what was just found for a later time. */
+  int findFrom(int later, int key, long time) {
+    if (key < floors.length && time < floors[key]) {
       throw OrderedAsOf.unfit("a left row is far behind the others");
     }
     stepsLeft += STEPS_PER_ROW;
-    int row = newest[key];
+    int row = later;
     while (row != NO_ROW && times[row] > time) {
       row = step(row);
     }
@@ -143,6 +145,15 @@ final class RightWindow {
 
   int size() {
     return size;
+  }
+
+  /** How many rows there are from the first that is later than a time. */
+  int countAfter(long time) {
+    int first = 0;
+    while (first < size && times[first] <= time) {
+      first++;
+    }
+    return size - first;
   }
 
   long bytes() {

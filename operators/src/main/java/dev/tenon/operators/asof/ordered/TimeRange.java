@@ -19,7 +19,7 @@ record TimeRange(long start, int leftPiece, int rightPiece, long horizon) implem
    * Cuts two inputs into ranges of about equal work by the first blocks of a few pieces, or returns
    * none if those are not in order. The result of the join does not depend on the cuts.
    */
-  static List<TimeRange> cut(Samples left, Samples right, int tasks) {
+  static List<TimeRange> cut(Samples left, Samples right, long firstOffset, int tasks) {
     Samples larger = left.pieceCount() > right.pieceCount() ? left : right;
     List<TimeRange> ranges = new ArrayList<>(List.of(FIRST));
     for (int task = 1; task < tasks; task++) {
@@ -27,7 +27,8 @@ record TimeRange(long start, int leftPiece, int rightPiece, long horizon) implem
       int piece = (int) ((long) larger.pieceCount() * task / tasks);
       long start = larger.span(piece).latest();
       if (piece > 0 && start > last.start && start != Samples.UNKNOWN) {
-        int rightPiece = right.lastPiece(last.rightPiece, span -> span.latest() <= start);
+        int rightPiece =
+            right.lastPiece(last.rightPiece, span -> span.latest() <= start + firstOffset);
         ranges.add(
             new TimeRange(
                 start,
