@@ -4,6 +4,8 @@ import static dev.tenon.server.Application.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.serve.ViewServer;
+import dev.tenon.jobs.status.Flow;
+import dev.tenon.jobs.status.PipelineStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -215,9 +217,6 @@ class PageTest {
     eventually(() -> assertThat(browser.text("#status")).isEqualTo("Live"));
     desk.send("prices", "BAD.L", "{'bid': '" + MARKUP + "'}");
     eventually(() -> assertThat(browser.text(".rejects tbody tr")).contains("prices", MARKUP));
-    assertThat(browser.text(".rejects"))
-        .as("another viewer's refused line")
-        .doesNotContain("a month");
     eventually(
         () ->
             assertThat(browser.text(".box[href$=prices] .figures"))
@@ -230,6 +229,16 @@ class PageTest {
     IntStream.range(0, 3).forEach(tick -> desk.send("prices", "VOD.L", "{'bid': 1}"));
     eventually(() -> assertThat(browser.text(".box[href$=prices] .figures")).contains("3 behind"));
     browser.photograph("stopped");
+
+    PipelineStatus.Partition stalled = new PipelineStatus.Partition(2, 0, 0, 0, Flow.STALLED, null);
+    desk.report(
+        new PipelineStatus.Table(
+            "orders", null, Flow.STALLED, null, 9L, 1200, 0, 0, List.of(stalled)));
+    eventually(
+        () ->
+            assertThat(browser.text(".box[href$=orders]"))
+                .contains("1,200 rows/s", "stalled: partition 2"));
+    browser.photograph("stalled");
   }
 
   private void openTheBlotter() {

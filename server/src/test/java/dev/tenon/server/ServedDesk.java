@@ -13,6 +13,7 @@ import dev.tenon.jobs.pipeline.syntax.PipelineFile;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.serve.ViewServer;
+import dev.tenon.jobs.status.PipelineStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -85,6 +86,16 @@ final class ServedDesk implements AutoCloseable {
                 topic(stem),
                 key.toString().getBytes(UTF_8),
                 value == null ? null : value.replace('\'', '"').getBytes(UTF_8)));
+  }
+
+  /** Writes a report as a running job would. */
+  void report(PipelineStatus.Table table) throws IOException {
+    long now = System.currentTimeMillis();
+    byte[] json =
+        Application.JSON.writeValueAsBytes(
+            new PipelineStatus(now, now, false, null, List.of(table)));
+    Future<RecordMetadata> unused =
+        producer.send(new ProducerRecord<>(name + ".status", 0, new byte[1], json));
   }
 
   void flush() {

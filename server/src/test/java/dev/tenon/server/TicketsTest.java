@@ -79,7 +79,7 @@ class TicketsTest {
   }
 
   @Test
-  void aRefusalNamesItsLineAndColumn() {
+  void aRefusalNamesItsLineAndColumnAndIsNotInTheOverview() {
     try (Application app = new Application(server)) {
       app.send(OPEN);
       app.send("{'op': 'put', 'id': 't', 'line': 4, 'row': {'id': 'three'}}");
@@ -92,6 +92,11 @@ class TicketsTest {
       assertThat(app.line(5)).contains("bytes in a line; the limit is 4096");
       app.send("{'op': 'put', 'id': 't', 'line': 4, 'row': {'id': 3}}");
       eventually(() -> assertThat(app.line(4)).contains("'bid':'3.5'"));
+
+      desk.send("prices", 4, "{'bid': 'high'}");
+      app.send("{'op': 'overview', 'id': 'o'}");
+      eventually(() -> assertThat(app.last("overview").get("rejects").toString()).contains("high"));
+      assertThat(app.last("overview").toString()).doesNotContain("three");
     }
   }
 

@@ -6,8 +6,10 @@ import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.jobs.pipeline.Sessions;
 import dev.tenon.schemas.UserException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerConfig;
 
 /**
  * How to reach the sessions of a running pipeline.
@@ -56,7 +58,12 @@ public record SessionSettings(
 
   /** The pipeline, as far as a client knows it: enough to name its topics and reach its brokers. */
   Pipeline outline() {
-    return new Pipeline(pipeline, Map.of(), List.of(), null, LiveSettings.of(kafka, ""), Map.of());
+    Map<String, String> patient = new HashMap<>(kafka);
+    // After Kafka's usual two minutes, an outage of the broker would fail every session.
+    patient.putIfAbsent(
+        ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Integer.toString(Integer.MAX_VALUE));
+    return new Pipeline(
+        pipeline, Map.of(), List.of(), null, LiveSettings.of(patient, ""), Map.of());
   }
 
   /** Leaves the secrets out. */

@@ -6,6 +6,7 @@ import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.view.Views;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +56,8 @@ public final class SessionJoins {
         step.chain(
             "progress",
             commands,
-            commands.transform("progress", SessionCommand.TYPE, new CommandInlet(step.name())));
+            commands.transform(
+                "progress", SessionCommand.TYPE, new CommandInlet(step.name(), expireAfter)));
     SingleOutputStreamOperator<Change> left =
         keyed
             .keyBy(command -> requireNonNull(command.session()), Types.STRING)
