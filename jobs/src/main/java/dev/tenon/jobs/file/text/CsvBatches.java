@@ -11,16 +11,22 @@ import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts the records of a piece into columns. The longer values of a batch share one heap. */
 final class CsvBatches implements Piece.Batches {
   private static final int HEAP_BYTES = 512 << 10;
 
+  private static final long QUOTES = Words.of('"');
+  private static final long HIGH_HALVES = ~Words.of('\u000f');
+
+  private final Lines text;
+  private final byte delimiter;
+  private final long delimiters;
+  private final boolean mayBePlain;
   private final CsvRecords records;
   private final CsvFields fields;
-  private final int[] wanted;
+  private final boolean[] wanted;
   private final byte[][] nulls;
   private final int width;
   private final int headerFields;
@@ -31,12 +37,18 @@ final class CsvBatches implements Piece.Batches {
   private long skipped;
   private long padded;
 
-  CsvBatches(CsvPiece piece, CsvRecords records, boolean[] wanted) {
+  CsvBatches(CsvPiece piece, Lines text, boolean[] wanted) {
+    CsvDialect dialect = piece.head().dialect();
     TableHead head = piece.head().table();
-    this.records = records;
+    this.text = text;
+    this.delimiter = (byte) dialect.delimiter();
+    this.delimiters = Words.of(dialect.delimiter());
+    this.mayBePlain = !dialect.spaced();
+    this.records = new CsvRecords(text, dialect);
     this.fields = records.fields();
-    this.wanted = IntStream.range(0, wanted.length).filter(i -> wanted[i]).toArray();
-    this.nulls = piece.nulls().stream().map(text -> text.getBytes(UTF_8)).toArray(byte[][]::new);
+    this.wanted = wanted;
+    this.nulls =
+        piece.nulls().stream().map(marker -> marker.getBytes(UTF_8)).toArray(byte[][]::new);
     this.width = head.names().size();
     this.headerFields = head.fields();
     // Many small files must not each cost the arrays of a full batch.
@@ -50,34 +62,85 @@ final class CsvBatches implements Piece.Batches {
   @Override
   public @Nullable ColumnBatch next(long most) throws IOException {
     int room = (int) Math.min(most, lines.length);
-    long[][] slots = new long[wanted.length][room];
+    long[][] slots = new long[width][];
+    Arrays.setAll(slots, field -> new long[wanted[field] ? room : 0]);
     int count = 0;
     heapSize = 0;
-    while (count < room && heapSize < HEAP_BYTES && records.next()) {
-      if (fields.isBlank()) {
-        skipped++;
+    while (count < room && heapSize < HEAP_BYTES) {
+      int heapBefore = heapSize;
+      if (mayBePlain && cutPlainLine(slots, count)) {
+        lines[count++] = text.number();
         continue;
       }
-      int given = fields.count();
-      if (given != width) {
-        checkWidth(given);
+      heapSize = heapBefore;
+      if (!records.next()) {
+        break;
       }
-      for (int i = 0; i < wanted.length && wanted[i] < given; i++) {
-        slots[i][count] = slot(wanted[i]);
+      if (fields.isBlank()) {
+        skipped++;
+      } else {
+        copyRecord(slots, count);
+        lines[count++] = records.line();
       }
-      lines[count++] = records.line();
     }
     return count == 0 ? null : batch(slots, count);
   }
 
-  /** 0 for null, which no text's slot is. */
-  private long slot(int field) {
-    byte[] bytes = fields.bytes();
-    int start = fields.start(field);
-    int length = fields.end(field) - start;
-    if (length == 0 && !fields.isQuoted(field)) {
-      return 0;
+  /**
+   * Cuts the usual line in one look at its bytes: ASCII without quotes, with a field for each
+   * column. For any other it returns false, and leaves the line to be read.
+   */
+  private boolean cutPlainLine(long[][] slots, int row) {
+    byte[] bytes = text.bytes();
+    int start = text.following();
+    if (bytes[start] <= ' ' || bytes[start] == delimiter) {
+      return false;
     }
+    for (int at = start, field = 0; ; at += Long.BYTES) {
+      long word = Words.at(bytes, at);
+      long stops =
+          Words.matches(word, delimiters)
+              | Words.matches(word, QUOTES)
+              | Words.matches(word & HIGH_HALVES, 0)
+              | (word & Words.TOP_BITS);
+      for (; stops != 0; stops &= stops - 1) {
+        int end = at + Words.first(stops);
+        byte stop = bytes[end];
+        boolean last = field == slots.length - 1;
+        if (last ? stop != '\n' && stop != '\r' : stop != delimiter) {
+          return false;
+        }
+        if (wanted[field]) {
+          slots[field][row] = start == end ? 0 : slot(bytes, start, end - start);
+        }
+        if (last) {
+          return text.pass(end);
+        }
+        field++;
+        start = end + 1;
+      }
+    }
+  }
+
+  private void copyRecord(long[][] slots, int row) {
+    int given = fields.count();
+    if (given != width) {
+      checkWidth(given);
+    }
+    for (int field = 0; field < width; field++) {
+      if (wanted[field]) {
+        boolean absent = field >= given || (fields.isEmpty(field) && !fields.isQuoted(field));
+        slots[field][row] =
+            absent
+                ? 0
+                : slot(
+                    fields.bytes(), fields.start(field), fields.end(field) - fields.start(field));
+      }
+    }
+  }
+
+  /** 0 for null, which no text's slot is. */
+  private long slot(byte[] bytes, int start, int length) {
     for (byte[] marker : nulls) {
       if (Arrays.equals(bytes, start, start + length, marker, 0, marker.length)) {
         return 0;
@@ -97,26 +160,27 @@ final class CsvBatches implements Piece.Batches {
   private ColumnBatch batch(long[][] slots, int count) {
     byte[] values = Arrays.copyOf(heap, heapSize);
     ColumnVector[] vectors = new ColumnVector[width];
-    Arrays.fill(vectors, unwanted);
-    for (int i = 0; i < wanted.length; i++) {
-      boolean[] absent = null;
-      boolean onHeap = false;
-      for (int row = 0; row < count; row++) {
-        onHeap |= slots[i][row] > 0;
-        if (slots[i][row] == 0) {
-          absent = absent != null ? absent : new boolean[slots[i].length];
-          absent[row] = true;
-        }
-      }
-      vectors[wanted[i]] =
-          new ColumnVector(
-              FieldStorage.BYTES,
-              slots[i],
-              absent,
-              ColumnVector.NO_NANOS,
-              onHeap ? values : ColumnVector.NO_HEAP);
-    }
+    Arrays.setAll(vectors, field -> wanted[field] ? vector(slots[field], count, values) : unwanted);
     return new ColumnBatch(count, List.of(vectors));
+  }
+
+  private static ColumnVector vector(long[] slots, int count, byte[] values) {
+    boolean[] absent = null;
+    long inline = -1;
+    for (int row = 0; row < count; row++) {
+      if (slots[row] != 0) {
+        inline &= slots[row];
+      } else {
+        absent = absent != null ? absent : new boolean[slots.length];
+        absent[row] = true;
+      }
+    }
+    return new ColumnVector(
+        FieldStorage.BYTES,
+        slots,
+        absent,
+        ColumnVector.NO_NANOS,
+        inline < 0 ? ColumnVector.NO_HEAP : values);
   }
 
   private void checkWidth(int count) {

@@ -9,7 +9,7 @@ record CsvPiece(TextFile text, CsvHead head, List<String> nulls, long start, lon
     implements Piece.Columnar {
   @Override
   public Piece.Batches batches(boolean[] wanted) throws IOException {
-    return new CsvBatches(this, new CsvRecords(text.lines(start, end), head.dialect()), wanted);
+    return new CsvBatches(this, text.lines(start, end), wanted);
   }
 
   @Override

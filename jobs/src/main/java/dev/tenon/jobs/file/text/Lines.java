@@ -139,6 +139,26 @@ final class Lines implements Closeable {
     return end;
   }
 
+  /** Where the next line starts in the buffer. A line feed follows the buffer's text. */
+  int following() {
+    return next;
+  }
+
+  /**
+   * Passes the next line, which the caller has found to be ASCII, unless the buffer may not hold
+   * all of it.
+   *
+   * @param lineEnd where its LF or CR is
+   */
+  boolean pass(int lineEnd) {
+    if (lineEnd + 1 >= filled || lineEnd - next > Limits.ROW_BYTES) {
+      return false;
+    }
+    number++;
+    next = lineEnd + (bytes[lineEnd] == '\r' && bytes[lineEnd + 1] == '\n' ? 2 : 1);
+    return true;
+  }
+
   /** False for a last line that the text ends in. */
   boolean hasLineBreak() {
     return next > end;
