@@ -44,7 +44,7 @@ class SessionJoinsTest {
             Duration.ofMinutes(5));
     CloseableIterator<Reject> rejects = result.rejects().collectAsync();
 
-    assertThat(result.rows().executeAndCollect(10))
+    assertThat(result.rows().filter(row -> !row.isLoaded()).executeAndCollect(10))
         .map(row -> new String(row.value(), StandardCharsets.UTF_8).replace('"', '\''))
         .containsExactlyInAnyOrder("{'ric':'A','bid':100}", "{'ric':'A','venue':2,'fee':30}");
     assertThat(rejects.next().reason()).startsWith("the command has no key");
