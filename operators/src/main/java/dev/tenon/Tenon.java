@@ -3,6 +3,7 @@ package dev.tenon;
 import dev.tenon.operators.asof.AsOfStep;
 import dev.tenon.operators.concat.ConcatStep;
 import dev.tenon.operators.equi.EquiJoinStep;
+import dev.tenon.operators.group.GroupStep;
 import dev.tenon.operators.merge.MergeStep;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.resample.ResampleStep;
@@ -11,6 +12,7 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
 import dev.tenon.schemas.spec.Concat;
 import dev.tenon.schemas.spec.EquiJoin;
+import dev.tenon.schemas.spec.Group;
 import dev.tenon.schemas.spec.Merge;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.spec.Window;
@@ -168,6 +170,20 @@ public final class Tenon {
   /** {@link #resample(RowStream, Resample)} on a table. */
   public static Table resample(Table input, Resample spec) {
     return resample(RowStream.of("input", input), spec).toWholeTable(input);
+  }
+
+  /**
+   * Aggregates rows by group. In streaming mode the result is a changing table whose key is the
+   * group, with one change for each group that a change alters.
+   */
+  public static RowStream group(RowStream input, Group spec) {
+    Operation operation = new Operation("group", List.of(input));
+    return operation.run(new GroupStep(operation.inputNames(), spec, null));
+  }
+
+  /** {@link #group(RowStream, Group)} on a table. */
+  public static Table group(Table input, Group spec) {
+    return group(RowStream.of("input", input), spec).toWholeTable(input);
   }
 
   private static List<RowStream> numbered(List<Table> tables) {

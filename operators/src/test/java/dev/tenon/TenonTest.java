@@ -1,5 +1,6 @@
 package dev.tenon;
 
+import static org.apache.flink.table.api.Expressions.$;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,8 +9,10 @@ import dev.tenon.operators.asof.AsOfFunction;
 import dev.tenon.schemas.spec.AsOf;
 import dev.tenon.schemas.spec.Concat;
 import dev.tenon.schemas.spec.EquiJoin;
+import dev.tenon.schemas.spec.Group;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.spec.Merge;
+import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.spec.Window;
 import java.time.Duration;
 import java.time.Instant;
@@ -122,6 +125,27 @@ class TenonTest {
             "[1, 10, null, null]", "[2, 20, 20, true]", "[3, null, 30, false]");
     assertThat(rows(Tenon.concatTables(List.of(a, b), Concat.inner().withoutDuplicates())))
         .containsExactlyInAnyOrder("[1, 10]", "[2, 20]", "[3, 30]");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BATCH", "STREAMING"})
+  void rowsAreResampledAndGrouped(RuntimeExecutionMode mode) throws Exception {
+    start(mode);
+    Resample bars = Resample.on("ts", "10s").by("ric").aggregate("last", "last(size)");
+    assertThat(
+            rows(
+                Tenon.resample(timed("size", "1,A,10", "4,A,20", "12,A,40"), bars)
+                    .dropColumns($("ts"))))
+        .containsExactlyInAnyOrder("[A, 20]", "[A, 40]");
+    RowStream orders =
+        RowStream.of("orders", changes("id", "ric", "+1,A", "+2,A", "+3,B", "+2,B"), "id");
+    Group counts =
+        Group.by("ric")
+            .aggregate("n", "count(*)")
+            .aggregate("top", "max(id)")
+            .conflate(Duration.ofHours(1));
+    assertThat(rows(Tenon.group(orders, counts).toTable(tables())))
+        .containsExactlyInAnyOrder("[A, 1, 1]", "[B, 2, 3]");
   }
 
   @Test

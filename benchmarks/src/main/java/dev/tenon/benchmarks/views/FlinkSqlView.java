@@ -14,8 +14,9 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.Row;
 
 /**
- * The peer: Flink SQL's left join of two upsert streams, with object reuse and without its upsert
- * materializer, which it can do without because no order changes its instrument.
+ * The peer: Flink SQL's left join of two upsert streams, or its GROUP BY of one, with object reuse
+ * and without its upsert materializer, which it can do without because no order changes its
+ * instrument.
  */
 public final class FlinkSqlView {
   private FlinkSqlView() {}
@@ -35,14 +36,17 @@ public final class FlinkSqlView {
     MarketSource.Tables tables = MarketSource.open(env);
     register(sql, tables.orders());
     register(sql, tables.prices());
-    sql.executeSql(
-        "CREATE TABLE joined (orderId BIGINT, ric STRING, quantity INT, trader STRING, bid DOUBLE, ask DOUBLE,"
-            + " PRIMARY KEY (orderId) NOT ENFORCED) WITH ('connector' = 'market')");
-    JobClient job =
-        sql.executeSql(
-                "INSERT INTO joined SELECT o.*, bid, ask FROM orders o LEFT JOIN prices p ON o.ric = p.ric")
-            .getJobClient()
-            .orElseThrow();
+    boolean groups = setup.market().work == Market.Work.GROUPS;
+    String columns =
+        groups
+            ? "trader STRING PRIMARY KEY NOT ENFORCED, total BIGINT, most INT"
+            : "orderId BIGINT PRIMARY KEY NOT ENFORCED, ric STRING, quantity INT, trader STRING, bid DOUBLE, ask DOUBLE";
+    String query =
+        groups
+            ? "SELECT trader, SUM(CAST(quantity AS BIGINT)), MAX(quantity) FROM orders GROUP BY trader"
+            : "SELECT o.*, bid, ask FROM orders o LEFT JOIN prices p ON o.ric = p.ric";
+    sql.executeSql("CREATE TABLE checked (" + columns + ") WITH ('connector' = 'market')");
+    JobClient job = sql.executeSql("INSERT INTO checked " + query).getJobClient().orElseThrow();
     setup.measure(job, setup::measureRate);
   }
 

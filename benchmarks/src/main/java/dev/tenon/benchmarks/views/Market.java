@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.benchmarks.harness.StreamSettings;
 import dev.tenon.benchmarks.harness.Trial;
+import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import java.time.Duration;
+import java.util.EnumSet;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.CyclicBarrier;
@@ -14,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DoubleType;
@@ -25,13 +29,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Orders and prices, what the job's sink has made of them, and the clock. The generator, the sink
  * and the measuring thread share the one instance, so a contender runs in a process of its own. A
- * stretch of work ends when every row at the sink equals the recomputed join.
+ * stretch of work ends when every row at the sink equals the recomputed one.
  */
 final class Market {
   static final int PARALLELISM = StreamSettings.PARALLELISM;
 
   /** Prices that are loaded and never tick. */
   static final int QUIET_PRICES = 1000;
+
+  private static final int TRADERS = 500;
+  private static final String TRADER = "trader-";
 
   static final TableSchema ORDERS =
       TableSchema.of(
@@ -59,29 +66,39 @@ final class Market {
    */
   record Stretch(long until, long pauseNanos) {}
 
+  /** What changes, and what is made of it. */
+  enum Work {
+    /** Prices tick, and orders are joined to them. */
+    TICKS,
+    /** Orders change as well. */
+    BOTH,
+    /** Only orders change, and they are totalled by trader. */
+    GROUPS
+  }
+
   final int[] quantities;
   final int[] bids;
-  final boolean ordersChange;
+  final Work work;
   final LongAdder changes = new LongAdder();
   private final LongAdder rowsOfFirstOrder = new LongAdder();
   private final AtomicLongArray seen;
   private final CyclicBarrier generators = new CyclicBarrier(PARALLELISM + 1);
   private volatile @Nullable Stretch stretch;
 
-  private Market(int orders, int prices, boolean ordersChange) {
+  private Market(int orders, int prices, Work work) {
     this.quantities = new int[orders];
     this.bids = new int[prices + QUIET_PRICES];
-    this.ordersChange = ordersChange;
+    this.work = work;
     this.seen = new AtomicLongArray(orders);
   }
 
-  /** Takes the number of orders, the number of prices, and "ticks" or "both". */
+  /** Takes the number of orders, the number of prices, and the {@link Work}. */
   static Market open(String... arguments) {
     Market market =
         new Market(
             Integer.parseInt(arguments[0]),
             Integer.parseInt(arguments[1]),
-            arguments[2].equals("both"));
+            Choices.pick("the work", arguments[2], EnumSet.allOf(Work.class)));
     instance = market;
     return market;
   }
@@ -94,6 +111,10 @@ final class Market {
     return "S" + price + ".L";
   }
 
+  static String trader(int order) {
+    return TRADER + order % TRADERS;
+  }
+
   int tickingPrices() {
     return bids.length - QUIET_PRICES;
   }
@@ -102,8 +123,12 @@ final class Market {
     return Math.floorMod(MathUtils.murmurHash(order), tickingPrices());
   }
 
-  /** Notes a joined row: orderId, ric, quantity, trader, bid, ask. */
+  /** Notes a joined row: orderId, ric, quantity, trader, bid, ask. Or a group: trader, sum, max. */
   void see(RowData row) {
+    if (work == Work.GROUPS) {
+      seen.setRelease(numberOf(row), pack(row.getInt(2), (int) row.getLong(1)));
+      return;
+    }
     if (row.getLong(0) == 0) {
       rowsOfFirstOrder.increment();
     }
@@ -112,7 +137,28 @@ final class Market {
   }
 
   void forget(RowData row) {
-    seen.setRelease((int) row.getLong(0), 0);
+    seen.setRelease(numberOf(row), 0);
+  }
+
+  private int numberOf(RowData row) {
+    return work == Work.GROUPS
+        ? Integer.parseInt(row.getString(0).toString().substring(TRADER.length()))
+        : (int) row.getLong(0);
+  }
+
+  private int resultRows() {
+    return work == Work.GROUPS ? TRADERS : quantities.length;
+  }
+
+  private long expected(int number) {
+    if (work != Work.GROUPS) {
+      return pack(quantities[number], bids[priceOf(number)]);
+    }
+    IntSummaryStatistics orders =
+        IntStream.iterate(number, order -> order < quantities.length, order -> order + TRADERS)
+            .map(order -> quantities[order])
+            .summaryStatistics();
+    return pack(orders.getMax(), (int) orders.getSum());
   }
 
   private static long pack(int quantity, int bid) {
@@ -138,7 +184,7 @@ final class Market {
       rates.add(Long.toString(Math.round(changes.sum() * 1e9 / (System.nanoTime() - started))));
     }
     Trial.report("rows/s", rates);
-    Trial.report(Trial.RESULT, quantities.length + " rows equal to the recomputed join");
+    Trial.report(Trial.RESULT, resultRows() + " rows equal to the recomputed ones");
   }
 
   /** Fails if an order has had fewer rows than its price has had bids. */
@@ -164,10 +210,10 @@ final class Market {
   private void awaitSink() throws Exception {
     long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
     generators.await(LONGEST_WAIT.toSeconds(), TimeUnit.SECONDS);
-    for (int order = 0; order < quantities.length; order++) {
-      while (seen.getAcquire(order) != pack(quantities[order], bids[priceOf(order)])) {
+    for (int number = 0; number < resultRows(); number++) {
+      while (seen.getAcquire(number) != expected(number)) {
         if (System.nanoTime() > deadline) {
-          throw new IllegalStateException("order " + order + " never came to its right value");
+          throw new IllegalStateException("row " + number + " never came to its right value");
         }
         LockSupport.parkNanos(2_000_000);
       }

@@ -56,7 +56,8 @@ final class MarketSource extends RichParallelSourceFunction<Change> {
     for (Market.Stretch stretch = market.next(); stretch != null; stretch = market.next()) {
       while (System.nanoTime() < stretch.until()) {
         for (int i = 0; i < BATCH; i++) {
-          boolean order = market.ordersChange && i % 2 == 0;
+          boolean order =
+              market.work == Market.Work.GROUPS || (market.work == Market.Work.BOTH && i % 2 == 0);
           int keys = order ? market.quantities.length : market.tickingPrices();
           int key = own + Market.PARALLELISM * random.nextInt(keys / Market.PARALLELISM);
           send(order ? amend(key) : tick(key), out);
@@ -87,7 +88,7 @@ final class MarketSource extends RichParallelSourceFunction<Change> {
     orders.setLong(0, order);
     setText(orders, 1, Market.ric(market.priceOf(order)));
     orders.setInt(2, ++market.quantities[order]);
-    setText(orders, 3, "trader-" + order % 500);
+    setText(orders, 3, Market.trader(order));
     return new Change(Change.Kind.PUT, orders.toBytes(), ORDERS, 0, 0);
   }
 

@@ -13,8 +13,8 @@ import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.function.RunnableWithException;
 
 /**
- * A contender's command line: orders, prices, "ticks" or "both", state backend, conflation in ms,
- * and how many stretches to time.
+ * A contender's command line: orders, prices, its {@link Market.Work}, state backend, conflation in
+ * ms, and how many stretches to time.
  */
 record Setup(Market market, String backend, Duration conflation, int stretches) {
   /** For the large workload, RocksDB's caches and write buffers get less than an order's size. */
@@ -33,7 +33,7 @@ record Setup(Market market, String backend, Duration conflation, int stretches) 
   /** What both engines run with, over their own defaults. */
   StreamExecutionEnvironment environment(Configuration defaults) {
     Map<String, String> shared = StreamSettings.of(backend);
-    if (market.ordersChange) {
+    if (market.work == Market.Work.BOTH) {
       long bytes = Math.max(LEAST_CACHE_BYTES, CACHE_BYTES_PER_ORDER * market.quantities.length);
       shared.put("taskmanager.memory.managed.size", bytes + "b");
       shared.put("state.backend.rocksdb.memory.partitioned-index-filters", "true");
@@ -44,7 +44,7 @@ record Setup(Market market, String backend, Duration conflation, int stretches) 
   /** Reports the rate of input rows. */
   void measureRate() throws Exception {
     market.measure(stretches);
-    if (conflation.isZero()) {
+    if (conflation.isZero() && market.work != Market.Work.GROUPS) {
       market.checkThatNoTickWasSkipped();
     }
   }

@@ -31,8 +31,10 @@ public final class TenonView {
 
   static void join(MarketSource.Tables tables, Setup setup) {
     EquiJoin spec = EquiJoin.on("ric").how(JoinKind.LEFT).conflate(setup.conflation());
-    LiveTable view =
-        Views.join(LiveStep.named("joined"), tables.orders(), tables.prices(), spec).table();
+    check(Views.join(LiveStep.named("joined"), tables.orders(), tables.prices(), spec).table());
+  }
+
+  static void check(LiveTable view) {
     int width = view.schema().width();
     view.changes()
         .sinkTo(

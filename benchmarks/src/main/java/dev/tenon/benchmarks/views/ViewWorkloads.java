@@ -3,11 +3,12 @@ package dev.tenon.benchmarks.views;
 import dev.tenon.benchmarks.harness.Bench;
 import dev.tenon.benchmarks.harness.Ratio;
 import dev.tenon.benchmarks.harness.Series;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** Views against Flink SQL's left join, and the cost of sessions. Rates count input rows. */
+/** Views and groups against Flink SQL, and the cost of sessions. Rates count input rows. */
 public final class ViewWorkloads {
   private static final String RATE = "rows/s";
   private static final String PEER = "Flink SQL left join, no upsert materializer";
@@ -42,6 +43,26 @@ public final class ViewWorkloads {
         bench.measureInOneProcess(
             "Flink SQL: " + work, bench.java(FlinkSqlView.class, setup), RATE);
     return List.of(Ratio.of(work, PEER, RATE, tenon, flink, 2));
+  }
+
+  /** Each contender's runs share one load. */
+  public static List<Ratio> groups(Bench bench) throws Exception {
+    List<Ratio> ratios = new ArrayList<>();
+    for (long orders : List.of(100_000L, Math.max(1000, bench.scaled(1_000_000)))) {
+      String work =
+          String.format(
+              Locale.ROOT,
+              "`group` with a sum and a maximum, %,d changing orders of 500 traders, RocksDB",
+              orders);
+      Object[] setup = {orders, 2, "groups", "rocksdb", 0, bench.repeats()};
+      Series tenon =
+          bench.measureInOneProcess("Tenon: " + work, bench.java(TenonGroup.class, setup), RATE);
+      Series flink =
+          bench.measureInOneProcess(
+              "Flink SQL: " + work, bench.java(FlinkSqlView.class, setup), RATE);
+      ratios.add(Ratio.of(work, "Flink SQL GROUP BY", RATE, tenon, flink, 5));
+    }
+    return ratios;
   }
 
   public static List<Ratio> sessions(Bench bench) throws Exception {

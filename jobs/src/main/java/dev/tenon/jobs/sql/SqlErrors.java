@@ -47,7 +47,8 @@ public final class SqlErrors {
                     + Choices.offer(unknown.group(1), table.names()));
       }
     } else if (reason.startsWith("Unsupported call")) {
-      refusal = refusal.hint("an expression sees one row; to aggregate, use resample or sql");
+      refusal =
+          refusal.hint("an expression sees one row; to aggregate, use group, resample or sql");
     } else if (reason.matches("Object '.*' not found")) {
       refusal = refusal.hint("a query reads the pipeline's other tables by their exact names");
     } else if (reason.startsWith("Encountered") || reason.startsWith("Incorrect syntax")) {

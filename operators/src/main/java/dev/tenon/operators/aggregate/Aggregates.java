@@ -9,6 +9,7 @@ import dev.tenon.schemas.spec.Aggregate;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
@@ -19,6 +20,7 @@ import java.util.stream.IntStream;
 /** A step's aggregates, checked against the table that they read. */
 public final class Aggregates implements Serializable {
   private static final long serialVersionUID = 1L;
+  private static final int ACCUMULATOR_BYTES = 100;
 
   private final List<Measure> measures;
 
@@ -47,10 +49,41 @@ public final class Aggregates implements Serializable {
     return measures.stream().map(Measure::result).toList();
   }
 
-  /** Makes empty summaries. They share working space, so all are for one thread. */
+  /** About the most heap that a summary of rows of some size takes. */
+  public long summaryBytes(long rowBytes) {
+    return (measures.size() + 1) * (ACCUMULATOR_BYTES + rowBytes);
+  }
+
+  /**
+   * Makes empty summaries whose rows never leave, and whose size does not grow. They share working
+   * space, so all are for one thread.
+   */
   public Supplier<Summary> summaries() {
-    Supplier<Accumulator[]> accumulators = makers(sum -> sum, Pick::new, Accumulator[]::new);
-    return () -> new Summary(accumulators.get());
+    List<Supplier<Accumulator>> makers =
+        measures.stream()
+            .map(each -> each.<Accumulator>accumulators(sum -> sum, Pick::new))
+            .toList();
+    return () -> {
+      Accumulator[] accumulators = new Accumulator[makers.size()];
+      Arrays.setAll(accumulators, i -> makers.get(i).get());
+      return new Summary(accumulators);
+    };
+  }
+
+  /** Likewise for summaries whose rows can leave. Each is given a place for its trees. */
+  public Function<SortedBag.Nodes, RetractableSummary> retractable() {
+    List<Supplier<Function<SortedBag.Nodes, Retractable>>> makers =
+        measures.stream()
+            .map(
+                each ->
+                    each.<Function<SortedBag.Nodes, Retractable>>accumulators(
+                        sum -> nodes -> sum, ranking -> nodes -> new TreePick(ranking, nodes)))
+            .toList();
+    return nodes -> {
+      Retractable[] accumulators = new Retractable[makers.size()];
+      Arrays.setAll(accumulators, i -> makers.get(i).get().apply(nodes));
+      return new RetractableSummary(accumulators);
+    };
   }
 
   /** How many queues a sliding summary has: one for each aggregate that chooses a row. */
@@ -76,18 +109,5 @@ public final class Aggregates implements Serializable {
     }
     return new SlidingSummary(
         () -> makers.stream().map(Supplier::get).toArray(Sliding[]::new), queues);
-  }
-
-  private <T> Supplier<T[]> makers(
-      Function<Invertible, T> invertible, Function<Ranking, T> picks, IntFunction<T[]> arrays) {
-    List<Supplier<T>> makers =
-        measures.stream().map(measure -> measure.accumulators(invertible, picks)).toList();
-    return () -> {
-      T[] accumulators = arrays.apply(makers.size());
-      for (int i = 0; i < accumulators.length; i++) {
-        accumulators[i] = makers.get(i).get();
-      }
-      return accumulators;
-    };
   }
 }

@@ -32,6 +32,14 @@ final class Ranking {
     single = new RowWriter(TableSchema.of(measure.result().name(), List.of(measure.result())));
   }
 
+  boolean isByValue() {
+    return byValue;
+  }
+
+  boolean lowestWins() {
+    return lowestWins;
+  }
+
   /** The row's rank, valid until the next call, or null if it has no value. */
   @Nullable KeyBuffer rank(BinaryRowData row, KeyBuffer order) {
     if (!byValue) {

@@ -7,8 +7,8 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
-/** The aggregates of rows that come in any order and never leave. Its size does not grow. */
-public final class Summary {
+/** The aggregates of rows that come in any order. */
+public sealed class Summary permits RetractableSummary {
   private final Accumulator[] accumulators;
 
   Summary(Accumulator[] accumulators) {

@@ -20,11 +20,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs in an input's own task: keeps the changes meant for a step, and keys them for its shuffle.
  */
-class Inlet<T> extends AbstractStreamOperator<T> implements OneInputStreamOperator<Change, T> {
+public class Inlet<T> extends AbstractStreamOperator<T>
+    implements OneInputStreamOperator<Change, T> {
   private static final long serialVersionUID = 1L;
 
   /** What becomes of the input's watermarks and idleness. */
-  enum Time {
+  public enum Time {
     KEPT,
     DROPPED
   }
@@ -44,7 +45,7 @@ class Inlet<T> extends AbstractStreamOperator<T> implements OneInputStreamOperat
     this.time = time;
   }
 
-  static <T> SingleOutputStreamOperator<T> attach(
+  public static <T> SingleOutputStreamOperator<T> attach(
       LiveStep step, String role, LiveTable input, Keying<T> keying, Time time) {
     return new Inlet<>(step, input.name(), input.schema(), keying, time).attach(role, input);
   }

@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
  * that checkpoints and changes pass in between. A key that is about to change is sent out of turn
  * and marked, so each key's rows come before its changes.
  */
-final class KeyedPublication implements AutoCloseable {
+public final class KeyedPublication implements AutoCloseable {
   /** Sends the rows of Flink's current key. */
-  interface Rows {
+  public interface Rows {
     void send(Key key, int history) throws Exception;
   }
 
@@ -67,7 +67,7 @@ final class KeyedPublication implements AutoCloseable {
   private int nextGroup;
 
   /** Takes the name of the keyed state that has an entry for every key. */
-  KeyedPublication(
+  public KeyedPublication(
       LiveStep step,
       StateInitializationContext context,
       KeyedStateBackend<Key> backend,
@@ -102,17 +102,17 @@ final class KeyedPublication implements AutoCloseable {
   }
 
   /** Whether the first load is over, so that changes go out as they come. */
-  boolean isLive() {
+  public boolean isLive() {
     return publication.isLive();
   }
 
   /** Whether some consumer lacks rows. */
-  boolean isOwing() {
+  public boolean isOwing() {
     return !owed.isEmpty();
   }
 
   /** Ends the first load. */
-  void begin() {
+  public void begin() {
     publication.set(step.resend());
     nextGroup = range.getStartKeyGroup();
     if (hasMarks
@@ -132,7 +132,7 @@ final class KeyedPublication implements AutoCloseable {
   }
 
   /** Must come ahead of every change to a key. It may change Flink's current key. */
-  void beforeChange(Key key) throws Exception {
+  public void beforeChange(Key key) throws Exception {
     if (isOwing() && lags(levels[groupOf(key)]) && send(key)) {
       backend.setCurrentKey(key);
       mark.update(step.resend());
@@ -141,7 +141,7 @@ final class KeyedPublication implements AutoCloseable {
   }
 
   /** Sends one more key group. The state must hold every key that has not changed since. */
-  Chore.Rest sendMore() throws Exception {
+  public Chore.Rest sendMore() throws Exception {
     if (!isOwing()) {
       return Chore.Rest.NONE;
     }
@@ -201,7 +201,7 @@ final class KeyedPublication implements AutoCloseable {
     return KeyGroupRangeAssignment.assignToKeyGroup(key, groups);
   }
 
-  void snapshot() throws Exception {
+  public void snapshot() throws Exception {
     int[] stored = new int[1 + range.getNumberOfKeyGroups()];
     stored[0] = range.getStartKeyGroup();
     System.arraycopy(levels, stored[0], stored, 1, stored.length - 1);

@@ -7,7 +7,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the keys of a table's changes, ahead of a shuffle. */
-interface Keying<T> extends Serializable {
+public interface Keying<T> extends Serializable {
   TypeInformation<T> type();
 
   /** One subtask's function. It gives null for a change that is of no use, and may refuse a row. */

@@ -7,17 +7,17 @@ import java.util.Map;
 
 /**
  * The most recently used values of some state. Changed ones are stored when they leave, or on
- * {@link #flush}.
+ * {@link #flush}. A value that is changed in place must be put again.
  */
-final class WriteBackCache<K, V> {
+public final class WriteBackCache<K, V> {
   /** The heap that one cache or buffer of one subtask may fill. */
-  static final long BUDGET =
+  public static final long BUDGET =
       Math.max(2 << 20, Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 128));
 
   private static final int ENTRY_OVERHEAD = 256;
 
   /** Where the values live. */
-  interface Backing<K, V> {
+  public interface Backing<K, V> {
     V load(K key) throws Exception;
 
     void store(K key, V value) throws Exception;
@@ -27,6 +27,7 @@ final class WriteBackCache<K, V> {
 
   private static final class Slot<V> {
     V value;
+    long bytes;
     boolean changed;
 
     Slot(V value) {
@@ -39,36 +40,36 @@ final class WriteBackCache<K, V> {
   private final Map<K, Slot<V>> slots = new LinkedHashMap<>(1024, 0.75f, true);
   private long used;
 
-  WriteBackCache(Backing<K, V> backing, long budget) {
+  public WriteBackCache(Backing<K, V> backing, long budget) {
     this.backing = backing;
     this.budget = budget;
   }
 
-  V get(K key) throws IOException {
+  public V get(K key) throws IOException {
     Slot<V> slot = slots.get(key);
     if (slot == null) {
       try {
         slot = add(key, backing.load(key));
       } catch (Exception e) {
-        throw new IOException("cannot read a join's state", e);
+        throw new IOException("cannot read a step's state", e);
       }
       evict();
     }
     return slot.value;
   }
 
-  void put(K key, V value) throws IOException {
+  public void put(K key, V value) throws IOException {
     Slot<V> slot = slots.get(key);
     if (slot == null) {
       slot = add(key, value);
     }
-    used += backing.bytes(value) - backing.bytes(slot.value);
     slot.value = value;
+    weigh(slot);
     slot.changed = true;
     evict();
   }
 
-  void flush() throws IOException {
+  public void flush() throws IOException {
     for (Map.Entry<K, Slot<V>> entry : slots.entrySet()) {
       storeIfChanged(entry.getKey(), entry.getValue());
     }
@@ -77,8 +78,14 @@ final class WriteBackCache<K, V> {
   private Slot<V> add(K key, V value) {
     Slot<V> slot = new Slot<>(value);
     slots.put(key, slot);
-    used += ENTRY_OVERHEAD + backing.bytes(value);
+    weigh(slot);
     return slot;
+  }
+
+  private void weigh(Slot<V> slot) {
+    used -= slot.bytes;
+    slot.bytes = ENTRY_OVERHEAD + backing.bytes(slot.value);
+    used += slot.bytes;
   }
 
   private void evict() throws IOException {
@@ -86,7 +93,7 @@ final class WriteBackCache<K, V> {
       Iterator<Map.Entry<K, Slot<V>>> byAge = slots.entrySet().iterator();
       Map.Entry<K, Slot<V>> oldest = byAge.next();
       storeIfChanged(oldest.getKey(), oldest.getValue());
-      used -= ENTRY_OVERHEAD + backing.bytes(oldest.getValue().value);
+      used -= oldest.getValue().bytes;
       byAge.remove();
     }
   }
@@ -96,7 +103,7 @@ final class WriteBackCache<K, V> {
       try {
         backing.store(key, slot.value);
       } catch (Exception e) {
-        throw new IOException("cannot write a join's state", e);
+        throw new IOException("cannot write a step's state", e);
       }
       slot.changed = false;
     }

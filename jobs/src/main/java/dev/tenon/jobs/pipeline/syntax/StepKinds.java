@@ -3,6 +3,7 @@ package dev.tenon.jobs.pipeline.syntax;
 import dev.tenon.operators.asof.AsOfKind;
 import dev.tenon.operators.concat.ConcatKind;
 import dev.tenon.operators.equi.EquiJoinKind;
+import dev.tenon.operators.group.GroupKind;
 import dev.tenon.operators.merge.MergeKind;
 import dev.tenon.operators.plan.StepKind;
 import dev.tenon.operators.resample.ResampleKind;
@@ -18,7 +19,8 @@ public final class StepKinds {
           new EquiJoinKind(),
           new MergeKind(),
           new ConcatKind(),
-          new ResampleKind());
+          new ResampleKind(),
+          new GroupKind());
 
   private StepKinds() {}
 

@@ -1,0 +1,35 @@
+package dev.tenon.operators.group;
+
+import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.view.Key;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One {@linkplain MemberLayout member} that leaves a key and one that comes, in a single step. The
+ * key is a group's, or on the way to {@link MembersOperator} an input row's.
+ */
+record Delta(Key key, byte @Nullable [] removed, byte @Nullable [] added) {
+  static final TypeInformation<Delta> TYPE = new Serializer().typeOf(Delta.class);
+
+  /** Writes a delta's fields in order. */
+  public static final class Serializer extends RecordSerializer<Delta> {
+    private static final long serialVersionUID = 1L;
+    private static final Key.Serializer KEYS = new Key.Serializer();
+
+    @Override
+    public void serialize(Delta delta, DataOutputView target) throws IOException {
+      KEYS.serialize(delta.key, target);
+      writeOptional(delta.removed, target);
+      writeOptional(delta.added, target);
+    }
+
+    @Override
+    public Delta deserialize(DataInputView source) throws IOException {
+      return new Delta(KEYS.deserialize(source), readOptional(source), readOptional(source));
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.tenon.operators.group;
+
+import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveResult;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.view.Inlet;
+import dev.tenon.operators.view.Key;
+import dev.tenon.operators.view.WriteBackCache;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.spec.Group;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+
+/** Wires a live group's operators into a job. The result is a changing table keyed by group. */
+public final class LiveGroup {
+  private LiveGroup() {}
+
+  public static LiveResult of(LiveStep step, LiveTable input, Group spec) {
+    if (spec.by().isEmpty()) {
+      throw new UserException("a live group needs by, which is the key of its result")
+          .hint(
+              "for one grand total, select a constant such as \"1 AS total\" in its input, and group by that");
+    }
+    BoundGroup group = BoundGroup.of(step.name(), input.schema(), spec);
+    MemberLayout layout = new MemberLayout(group, spec);
+    SingleOutputStreamOperator<Delta> rows =
+        Inlet.attach(step, "rows", input, layout, Inlet.Time.DROPPED);
+    DataStream<Delta> deltas =
+        !layout.changes()
+            ? rows
+            : rows.keyBy(Delta::key, Key.TYPE)
+                .transform(
+                    step.name() + ": members",
+                    Delta.TYPE,
+                    new MembersOperator(layout, WriteBackCache.BUDGET))
+                .uid(step.uid("members"));
+    SingleOutputStreamOperator<Change> groups =
+        deltas
+            .keyBy(Delta::key, Key.TYPE)
+            .transform(
+                step.name() + ": group",
+                Change.TYPE,
+                new GroupOperator(step, layout, spec.conflation(), WriteBackCache.BUDGET))
+            .uid(step.uid("group"));
+    return new LiveResult(
+        new LiveTable(step.name(), group.result(), groups),
+        rows.getSideOutput(Reject.TAG).union(groups.getSideOutput(Reject.TAG)));
+  }
+}
