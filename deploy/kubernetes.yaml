@@ -42,7 +42,8 @@ spec:
     jarURI: local:///opt/flink/usrlib/tenon-job.jar
     args: [run, /opt/tenon/examples/trading/pipeline.yaml]
     parallelism: 2
-    # The default, stateless, would drop the state at every upgrade.
+    # Commits all output before an upgrade. Under the other modes the job resumes from its last
+    # checkpoint, also under stateless: only --fresh among the args drops the state.
     upgradeMode: savepoint
 ---
 apiVersion: v1

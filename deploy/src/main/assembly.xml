@@ -18,6 +18,8 @@
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>examples/**</include>
+        <!-- The manual links to these. -->
+        <include>schemas/src/main/resources/**/*.avsc</include>
       </includes>
       <excludes>
         <exclude>**/.tenon/**</exclude>

@@ -12,6 +12,7 @@ import dev.tenon.benchmarks.harness.Ratio;
 import dev.tenon.benchmarks.harness.RatioChart;
 import dev.tenon.benchmarks.harness.RatioTable;
 import dev.tenon.benchmarks.harness.Workload;
+import dev.tenon.benchmarks.kafka.EditWorkloads;
 import dev.tenon.benchmarks.kafka.KafkaWorkloads;
 import dev.tenon.benchmarks.serve.ServeWorkload;
 import dev.tenon.benchmarks.views.ViewWorkloads;
@@ -64,6 +65,8 @@ public final class Benchmarks implements Callable<Integer> {
     Map<String, Workload> all = new LinkedHashMap<>();
     all.put("kafka-view", KafkaWorkloads::everyTick);
     all.put("kafka-conflated", KafkaWorkloads::conflated);
+    all.put("edit-filter", EditWorkloads::filter);
+    all.put("edit-file", EditWorkloads::file);
     all.put("stream-asof-1k", bench -> AsOfWorkloads.compare(bench, 1_000));
     all.put("stream-asof-1m", bench -> AsOfWorkloads.compare(bench, 1_000_000));
     all.put("stream-pairs", AsOfWorkloads::pairs);

@@ -3,13 +3,21 @@ package dev.tenon.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tenon.jobs.broker.DevelopmentBroker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -58,12 +66,24 @@ class ShippedIT {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
-    shell.output(LOCAL_CLUSTER, "start", "cluster", port, 2);
+    shell.output(LOCAL_CLUSTER, "start", "cluster", port, 2, "web.submit.enable: true");
   }
 
   @AfterAll
   static void stopTheCluster() throws Exception {
     shell.output(LOCAL_CLUSTER, "stop", "cluster");
+  }
+
+  @Test
+  @Order(1)
+  void theManualsLinksLeadToFilesOfTheDistribution() throws IOException {
+    Path docs = tenon.toRealPath().getParent().resolveSibling("docs");
+    try (Stream<Path> pages = Files.list(docs)) {
+      for (Path page : pages.filter(file -> file.toString().endsWith(".md")).toList()) {
+        assertThat(Pattern.compile("\\]\\(([^):#]+)[)#]").matcher(Files.readString(page)).results())
+            .allSatisfy(link -> assertThat(docs.resolve(link.group(1))).exists());
+      }
+    }
   }
 
   @Test
@@ -131,12 +151,12 @@ class ShippedIT {
   void aSubmittedJobOutlivesATaskManagerAndASavepointAtAnotherParallelism() throws Exception {
     ScheduledExecutorService load = Executors.newSingleThreadScheduledExecutor();
     try (DevelopmentBroker broker = DevelopmentBroker.start(0, folder.resolve("broker"));
-        Market market = new Market(broker.address())) {
-      Files.writeString(folder.resolve("desk.yaml"), Market.PIPELINE.formatted(broker.address()));
+        Market market = new Market(broker.address(), folder)) {
+
       market.step();
       Future<?> feeding = load.scheduleWithFixedDelay(market::step, 0, 10, TimeUnit.MILLISECONDS);
       String job = find("JobID (\\w+)", flink("run", "-d", "-p", 2, JOB_JAR, "run", "desk.yaml"));
-      awaitMoreRows(market);
+      market.awaitMoreRows();
 
       killTheTaskManagerThatRuns(job);
       await()
@@ -145,33 +165,56 @@ class ShippedIT {
               () ->
                   Files.readString(folder.resolve("cluster/jobmanager.log"))
                       .contains("from state RESTARTING to RUNNING"));
-      awaitMoreRows(market);
+      market.awaitMoreRows();
       String savepoint = find("Path: (\\S+)", flink("stop", job));
-      flink("run", "-d", "-p", 1, "-s", savepoint, JOB_JAR, "run", "desk.yaml");
-      awaitMoreRows(market);
+      submitThroughRest(savepoint);
+      market.awaitMoreRows();
 
       assertThat(feeding.cancel(false)).as("the feed ran throughout").isTrue();
       load.submit(market::ringTheBell).get();
-      await()
-          .atMost(PATIENCE)
-          .pollInterval(Duration.ofMillis(500))
-          .untilAsserted(
-              () -> {
-                assertThat(market.allRows("priced")).isEqualTo(market.expectedPriced());
-                assertThat(market.currentRows("view")).isEqualTo(market.expectedView());
-              });
-      assertThat(market.allRows("desk.rejects")).isEmpty();
+
+      market.awaitTheModel();
     } finally {
       load.shutdownNow();
     }
   }
 
-  private static void awaitMoreRows(Market market) {
-    int written = market.expectedPriced().size();
-    await()
-        .atMost(PATIENCE)
-        .pollInterval(Duration.ofMillis(500))
-        .until(() -> market.allRows("priced").size() > written);
+  /** The program then runs in the JobManager, with a job client that cannot be asked anything. */
+  private static void submitThroughRest(String savepoint) throws Exception {
+    String jar =
+        find(
+            "([^/]+\\.jar)\"",
+            post(
+                "/jars/upload",
+                "multipart/form-data; boundary=cut-here",
+                BodyPublishers.concat(
+                    BodyPublishers.ofString(
+                        "--cut-here\r\nContent-Disposition: form-data; name=\"jarfile\"; filename=\"tenon-job.jar\"\r\n\r\n"),
+                    BodyPublishers.ofFile(JOB_JAR),
+                    BodyPublishers.ofString("\r\n--cut-here--\r\n"))));
+    String request =
+        new ObjectMapper()
+            .writeValueAsString(
+                Map.of(
+                    "programArgsList",
+                    List.of("run", folder.resolve("desk.yaml").toString()),
+                    "parallelism",
+                    1,
+                    "savepointPath",
+                    savepoint));
+    assertThat(post("/jars/" + jar + "/run", "application/json", BodyPublishers.ofString(request)))
+        .contains("jobid");
+  }
+
+  private static String post(String path, String type, HttpRequest.BodyPublisher body)
+      throws Exception {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+            .version(HttpClient.Version.HTTP_1_1)
+            .header("Content-Type", type)
+            .POST(body)
+            .build();
+    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();
   }
 
   private static void killTheTaskManagerThatRuns(String job) throws IOException {

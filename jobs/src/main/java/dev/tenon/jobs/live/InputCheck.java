@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,7 +134,9 @@ record InputCheck(
         if (old.topicId() != null && !old.topicId().equals(extent.id())) {
           throw LostInput.replaced(name, source.topic());
         }
-        if (startsOver || (edits.resendsInFull(name) && !source.expires())) {
+        boolean needsAll =
+            edits.resendsInFull(name) || (edits.resends(name) && mayLackNewest(source.topic()));
+        if (startsOver || (needsAll && !source.expires())) {
           requireHistory(name, source.topic(), old.firsts(), extent.firsts());
         }
       }
@@ -141,6 +144,17 @@ record InputCheck(
     } catch (UserException e) {
       throw e.at(part.place());
     }
+  }
+
+  /** Whether retention may have reached the rows that still waited in a step at the checkpoint. */
+  private boolean mayLackNewest(String topic) {
+    long down = Duration.between(requireNonNull(stored).taken(), Instant.now()).toMillis();
+    return topics.exists(topic)
+        && topics
+            .setting(topic, TopicConfig.RETENTION_MS_CONFIG)
+            .map(Long::parseLong)
+            .filter(retention -> retention >= 0 && down > retention / 2)
+            .isPresent();
   }
 
   /** The end of a topic is looked for once, also if the job is killed before any checkpoint. */

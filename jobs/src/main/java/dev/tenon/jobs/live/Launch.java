@@ -121,7 +121,7 @@ final class Launch {
       if (lacksCommands) {
         topics.ensureLog(pipeline.sessionCommandsTopic());
       }
-      plan = plan();
+      plan = planOutline();
     }
     return submit(plan);
   }

@@ -32,7 +32,8 @@ record Lineage(
 
   /** Aspects that layout 1 did not store, so that their absence there is no change. */
   private static final Set<String> SINCE_LAYOUT_2 =
-      Set.of("backfill", "spelling", "schema", "key schema", "schema id", "key schema id");
+      Set.of(
+          "backfill", "records", "spelling", "schema", "key schema", "schema id", "key schema id");
 
   /**
    * Where and how the job runs.

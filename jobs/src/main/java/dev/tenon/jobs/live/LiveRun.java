@@ -9,21 +9,25 @@ import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FileUtils;
 import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs a pipeline that does not end, from its last checkpoint if it has one. */
 public final class LiveRun {
+  private static final Logger LOG = LoggerFactory.getLogger(LiveRun.class);
   private static final List<String> STOP_SIGNALS = List.of("INT", "TERM");
 
   /**
@@ -76,12 +80,18 @@ public final class LiveRun {
     LiveJob job;
     try {
       job = start(pipeline, flink, start, terminal);
-    } catch (UserException | IOException e) {
+    } catch (Exception e) {
       if (!flink.isRunAgainOnFailover()) {
         throw e;
       }
       // Throwing would end a recovered job too. Without one, Flink fails the application itself.
-      terminal.say("error: " + e.getMessage());
+      LOG.info("The job was not submitted", e);
+      terminal.say(
+          "error: "
+              + ExceptionUtils.findSerializedThrowable(
+                      e, UserException.class, LiveRun.class.getClassLoader())
+                  .map(UserException::getMessage)
+                  .orElseGet(e::toString));
       terminal.say("  no job is submitted; one that the cluster has recovered goes on");
       return;
     }
@@ -90,6 +100,9 @@ public final class LiveRun {
       return;
     }
     job.detach();
+    if (flink.isRunAgainOnFailover()) {
+      terminal.say("  if the cluster has recovered a job, that goes on in its place");
+    }
     if (flink.env().getConfiguration().get(DeploymentOptions.ATTACHED)) {
       job.result().get();
     }
@@ -98,30 +111,34 @@ public final class LiveRun {
   /** What a start would do with the stored state, which may be in use; nothing if there is none. */
   public static List<String> explain(Pipeline pipeline, Terminal terminal) throws Exception {
     LiveOptions options = new LiveOptions(pipeline, RunOptions.DEFAULT, terminal);
-    StateDirectory directory = StateDirectory.at(options.stateDirectory());
-    if (!directory.hasState()) {
-      return List.of();
-    }
     java.nio.file.Path scratch = Files.createTempDirectory("tenon-explain");
-    try (Topics topics = new KafkaClients(pipeline.live()).connect()) {
-      Staging staging = Staging.run(pipeline, options, new Path(scratch.toUri()), terminal);
-      Origin origin = Origin.choose(Start.RESUME, options, directory, directory.seemsInUse());
-      List<String> lines = new ArrayList<>(List.of("a restart would"));
-      try {
-        new Launch(pipeline, options, directory, origin, staging, topics, terminal)
-            .plan()
-            .describe()
-            .forEach(line -> lines.add("  " + line.text()));
-      } catch (UserException refusal) {
-        ("  refuse: " + refusal.getMessage().replace("\n", "\n  ")).lines().forEach(lines::add);
+    try {
+      StateDirectory directory = StateDirectory.at(options.stateDirectory());
+      if (!directory.hasState()) {
+        return List.of();
       }
-      return lines;
-    } catch (UserException e) {
+      try (Topics topics = new KafkaClients(pipeline.live()).connect()) {
+        Staging staging = Staging.run(pipeline, options, new Path(scratch.toUri()), terminal);
+        Origin origin = Origin.choose(Start.RESUME, options, directory, directory.seemsInUse());
+        return describe(
+            new Launch(pipeline, options, directory, origin, staging, topics, terminal));
+      }
+    } catch (UserException | IOException e) {
       terminal.warn("cannot say what a restart would do: " + e.getMessage());
       return List.of();
     } finally {
       FileUtils.deleteDirectory(scratch.toFile());
     }
+  }
+
+  private static List<String> describe(Launch launch) throws IOException {
+    Stream<String> steps;
+    try {
+      steps = launch.plan().describe().stream().map(RestartPlan.Line::text);
+    } catch (UserException refusal) {
+      steps = ("refuse: " + refusal.getMessage()).lines();
+    }
+    return Stream.concat(Stream.of("a restart would"), steps.map(step -> "  " + step)).toList();
   }
 
   /** Signals are handled directly: in a shutdown hook, Flink's own hooks would delete the state. */

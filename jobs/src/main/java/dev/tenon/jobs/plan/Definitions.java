@@ -1,8 +1,10 @@
 package dev.tenon.jobs.plan;
 
+import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.staged.StagedTable;
+import dev.tenon.operators.plan.LiveForm;
 import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -34,14 +36,23 @@ final class Definitions {
     return identity;
   }
 
-  static Map<String, String> of(
-      TableDefinition table, Map<String, String> planned, TableSchema schema) {
+  /** Takes the form in which a table is made, and its columns after its expressions. */
+  static Map<String, String> of(TableDefinition table, LiveForm form, TableSchema schema) {
     StoredIdentity identity = ofStep(table);
-    planned.forEach(identity::add);
-    identity.add("where", table.where() == null ? null : table.where().text());
-    identity.add("select", table.select().stream().map(SqlText::text).toList());
+    form.aspects().forEach(identity::add);
+    if (table.step() instanceof Source && !table.select().isEmpty()) {
+      StoredIdentity read = new StoredIdentity();
+      add(form.result().table().schema(), read);
+      identity.add("records", read.aspects());
+    }
+    addExpressions(table, identity);
     add(schema, identity);
     return identity.aspects();
+  }
+
+  private static void addExpressions(TableDefinition table, StoredIdentity identity) {
+    identity.add("where", table.where() == null ? null : table.where().text());
+    identity.add("select", table.select().stream().map(SqlText::text).toList());
   }
 
   /** How a table that ends is made does not matter, as long as its rows stay the same. */
@@ -55,12 +66,10 @@ final class Definitions {
 
   /** A file with {@code refresh}, whose expressions apply in the job. */
   static Map<String, String> of(TableDefinition table, StagedTable rows) {
-    Map<String, String> aspects = of(table, Map.of(), rows.schema());
-    if (!table.hasExpressions()) {
-      aspects.clear();
-    }
-    aspects.putAll(of(rows));
-    return aspects;
+    StoredIdentity identity = new StoredIdentity();
+    addExpressions(table, identity);
+    of(rows).forEach(identity::add);
+    return identity.aspects();
   }
 
   /** How a column's bytes are to be read, beside its type. */

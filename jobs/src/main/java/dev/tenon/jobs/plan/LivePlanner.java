@@ -206,7 +206,7 @@ public final class LivePlanner {
             definition.place(),
             definition.step().inputs(),
             file == null
-                ? Definitions.of(definition, form.aspects(), table.schema())
+                ? Definitions.of(definition, form, table.schema())
                 : Definitions.of(definition, file),
             table.isChanging(),
             form.recall(),

@@ -71,16 +71,18 @@ class EditsTest {
     desk.create(1, "trades", "quotes");
     tick("quotes", 1, "A", "'bid':1,'ask':10");
     tick("quotes", 12, "B", "'bid':2,'ask':20");
+    tick("trades", 0, "A", "'id':9");
     tick("trades", 2, "A", "'id':1");
     tick("trades", 3, "B", "'id':2");
     tick("trades", 15, "A", "'id':3");
     desk.define(TICKS);
     desk.start();
-    desk.awaitValues("priced", "{'id':1,'bid':1}", "{'id':2,'bid':null}");
+    desk.awaitValues("priced", "{'id':9,'bid':null}", "{'id':1,'bid':1}", "{'id':2,'bid':null}");
     desk.awaitValues("bars", "{'n':1}");
     desk.stop();
 
-    // Trade 3 and the second bar wait, and so do all three trades for their next quotes.
+    // Trade 3 and the second bar wait, and so do trades 1 to 3 for their next quotes. 9 is gone.
+    new TopicCleanup(desk.topics, desk.topic("trades")).truncate(Map.of(0, 1L));
     desk.define(
         TICKS
             .replace("bid: INT}", "bid: INT, ask: INT}")
@@ -97,11 +99,13 @@ class EditsTest {
 
     desk.awaitValues(
         "priced",
+        "{'id':9,'bid':null}",
         "{'id':1,'bid':1}",
         "{'id':2,'bid':null}",
         "{'id':3,'ask':10}",
         "{'id':4,'ask':10}");
-    desk.awaitValues("next", "{'id':1,'ask':30}", "{'id':2,'ask':20}", "{'id':3,'ask':30}");
+    desk.awaitValues(
+        "next", "{'id':9,'bid':1}", "{'id':1,'ask':30}", "{'id':2,'ask':20}", "{'id':3,'ask':30}");
     desk.awaitValues("bars", "{'n':1}", "{'n':2,'top':30}");
     desk.await(
         () -> assertThat(desk.values("rejects")).singleElement().asString().contains("late"));
@@ -117,7 +121,7 @@ class EditsTest {
     desk.start(2, RESET);
     desk.awaitValues("bars", "{'n':3}");
     assertThat(desk.topics.id(desk.topic("bars"))).isEqualTo(id);
-    assertThat(desk.values("priced")).hasSize(4);
+    assertThat(desk.values("priced")).hasSize(5);
   }
 
   @Test
@@ -227,6 +231,28 @@ class EditsTest {
         "{'id':3,'name':'Gamma'}",
         "{'id':2,'name':'Bravo'}");
     assertThat(desk.said()).contains("send the differences of names");
+  }
+
+  @Test
+  void aColumnThatSelectHidesAndABackfillAreNoticed() throws Exception {
+    String yaml =
+        """
+        tables:
+          prices: {kafka: "${N}.prices", columns: {ric: STRING, bid: FLOAT}, key: ric, select: [ric, bid > 0.1 AS high]}
+          a: {kafka: "${N}.a", columns: {a: INT}}
+          b: {kafka: "${N}.b", columns: {b: INT}}
+          both: {concat: {inputs: [a, b]}}
+        outputs: {prices: {kafka: "${N}.high"}, both: {kafka: "${N}.both"}}
+        """;
+    desk.define(yaml);
+    desk.start();
+    desk.checkpoint();
+
+    desk.define(yaml.replace("FLOAT", "DOUBLE").replace("[a, b]", "[a, b], backfill: typed"));
+
+    assertThat(explain())
+        .anyMatch(line -> line.startsWith("rebuild prices") && line.contains("bid DOUBLE"))
+        .contains("edit the later rows of both: the backfill of both changed from null to typed");
   }
 
   @Test

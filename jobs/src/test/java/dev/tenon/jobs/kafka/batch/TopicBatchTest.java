@@ -72,6 +72,22 @@ class TopicBatchTest {
   }
 
   @Test
+  void aChangingTableSendsItsTopicOnlyTheDifferences() throws Exception {
+    desk.send(
+        "copy",
+        "{'n':1}|{'n':1,'word':'a'}",
+        "{'n':2}|{'n':2,'word':'b'}",
+        "{'n':3}|{'n':3,'word':'c'}");
+    Files.writeString(folder.resolve("in.csv"), "n,word\n1,a\n2,x\n");
+    desk.define("tables: {in: {file: in.csv, key: n}}\noutputs: {in: {kafka: \"${N}.copy\"}}\n");
+    run(true);
+
+    desk.awaitRows("copy", "{'n':1,'word':'a'}", "{'n':2,'word':'x'}");
+    assertThat(desk.records("copy")).hasSize(5);
+    assertThat(desk.topics.setting(desk.topic("copy"), "cleanup.policy")).contains("compact");
+  }
+
+  @Test
   void aFileIsWrittenToATopicInOrderAndOnlyOnce() throws Exception {
     Files.writeString(folder.resolve("in.csv"), "n,word\n2,b\n1,a\n");
     desk.define(
