@@ -44,6 +44,13 @@ public record Ratio(
         Math.min(tenon.trials().size(), other.trials().size()));
   }
 
+  /** Compares a figure with the most that it should be. */
+  public static Ratio againstLimit(
+      String work, String unit, double figure, double limit, Series runs) {
+    return new Ratio(
+        work, "A fixed limit", unit, figure, limit, runs.peakBytes(), 0, 1, runs.trials().size());
+  }
+
   /** How many times faster Tenon is; below 1 it is slower. */
   public double speedUp() {
     return unit.endsWith("/s") ? ours / theirs : theirs / ours;

@@ -1,5 +1,6 @@
 package dev.tenon.benchmarks.kafka;
 
+import static dev.tenon.benchmarks.kafka.KafkaWorkloads.secondsSince;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.kafka.KafkaClients;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -51,6 +53,8 @@ final class Desk implements AutoCloseable {
 
   /** How many ticks have yet to show in how many rows. */
   private long owed;
+
+  private boolean writesRows;
 
   private long rows;
   private int lastBid = -1;
@@ -113,7 +117,11 @@ final class Desk implements AutoCloseable {
   void tick(long count) {
     for (long end = ticks + count; ticks < end; ticks++) {
       String ric = "R" + ticks % prices;
-      send(PRICES_TOPIC, ric, "{\"ric\":\"" + ric + '"' + priceFields(ticks / prices));
+      if (writesRows) {
+        writeRows(ticks);
+      } else {
+        send(PRICES_TOPIC, ric, "{\"ric\":\"" + ric + '"' + priceFields(ticks / prices));
+      }
       owed += FAN_OUT;
     }
   }
@@ -129,8 +137,49 @@ final class Desk implements AutoCloseable {
     }
   }
 
-  void poll(Arrivals arrivals) {
-    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(5))) {
+  /**
+   * Ticks at a rate for a time, and returns the 99th percentile of the time from a tick to a row.
+   * That counts from when the tick was due, so a desk that falls behind hides no delay.
+   */
+  double p99Millis(double rate, double seconds) {
+    long first = ticks;
+    long started = System.nanoTime();
+    long[] tenths = new long[1 << 21];
+    Arrivals arrivals =
+        tick -> {
+          double delay = secondsSince(started) - (tick - first) / rate;
+          tenths[(int) Math.min(tenths.length - 1, 10_000 * delay)]++;
+        };
+    for (double elapsed = 0; elapsed < seconds; elapsed = secondsSince(started)) {
+      tick(first + 1 + (long) (elapsed * rate) - ticks);
+      poll(arrivals);
+    }
+    awaitAll(arrivals);
+    Arrays.parallelPrefix(tenths, Long::sum);
+    return IntStream.range(0, tenths.length)
+            .filter(bin -> tenths[bin] >= 0.99 * tenths[tenths.length - 1])
+            .findFirst()
+            .orElseThrow()
+        / 10.0;
+  }
+
+  /** Stands in for a contender that takes no time. */
+  void writeRowsItself() {
+    writesRows = true;
+    LongStream.range(0, ticks).forEach(this::writeRows);
+  }
+
+  private void writeRows(long tick) {
+    for (int order = (int) (tick % prices); order < bids.length; order += prices) {
+      send(
+          VIEW_TOPIC,
+          ORDER_ID + order + "}",
+          new String(orders[order], UTF_8) + priceFields(tick / prices));
+    }
+  }
+
+  private void poll(Arrivals arrivals) {
+    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(1))) {
       rows++;
       byte[] row = record.value();
       int order = number(row, ORDER_ID.length());

@@ -6,19 +6,13 @@ import dev.tenon.benchmarks.harness.Bench;
 import dev.tenon.benchmarks.harness.Ratio;
 import dev.tenon.benchmarks.harness.Series;
 import dev.tenon.benchmarks.harness.Trial;
-import dev.tenon.jobs.broker.DevelopmentBroker;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.DoubleUnaryOperator;
-import java.util.stream.IntStream;
-import org.apache.flink.util.FileUtils;
 
 /**
  * 100,000 orders on 1,000 prices, in JSON. Each contender is a process of its own with a new
@@ -37,11 +31,8 @@ public final class KafkaWorkloads {
 
   private static final double STEADY_SECONDS = 6;
 
-  private static final String PIPELINE =
+  private static final String VIEW =
       """
-      name: view
-      kafka: {bootstrap.servers: "%s"}
-      checkpoint-every: %dms
       tables:
         prices: {kafka: prices, format: json, columns: {ric: STRING, bid: INT, ask: INT}, key: ric}
         orders: {kafka: orders, format: json, columns: {orderId: BIGINT, ric: STRING, quantity: INT}, key: orderId}
@@ -54,7 +45,7 @@ public final class KafkaWorkloads {
   private final boolean conflates;
 
   private interface Contender {
-    ProcessBuilder command(String broker, Path folder) throws IOException;
+    void start(BrokerTrial trial) throws IOException;
   }
 
   private KafkaWorkloads(Bench bench, boolean conflates) {
@@ -82,8 +73,9 @@ public final class KafkaWorkloads {
       theirs.add(
           trial(
               "Kafka Streams",
-              (broker, folder) ->
-                  bench.java(StreamsJoin.class, broker, folder.resolve("state"), conflates),
+              trial ->
+                  trial.startStreams(
+                      conflates ? StreamsJoin.Mode.CACHED : StreamsJoin.Mode.EXACTLY_ONCE),
               top -> top / 2));
       double peersTop = Double.parseDouble(theirs.get(run).text(RATE));
       ours.add(trial("Tenon", this::tenon, top -> peersTop / 2));
@@ -102,53 +94,26 @@ public final class KafkaWorkloads {
             Math.min(1, target)));
   }
 
-  private ProcessBuilder tenon(String broker, Path folder) throws IOException {
+  /** The tables and the output of the desk's view, with more options for the join. */
+  static String view(String options) {
+    return VIEW.formatted(options);
+  }
+
+  private void tenon(BrokerTrial trial) throws IOException {
     String conflate = conflates ? ", conflate: " + COMMIT_MILLIS + "ms" : "";
-    Path pipeline =
-        Files.writeString(
-            folder.resolve("pipeline.yaml"), PIPELINE.formatted(broker, COMMIT_MILLIS, conflate));
-    return bench.tenon("run", pipeline, "-p", PARALLELISM);
+    trial.startTenon("checkpoint-every: " + COMMIT_MILLIS + "ms\n" + view(conflate));
   }
 
   private Trial trial(String name, Contender contender, DoubleUnaryOperator steadyRate)
       throws Exception {
-    Path folder = Files.createTempDirectory(bench.folder(), "kafka");
-    try (DevelopmentBroker broker = DevelopmentBroker.start(0, folder);
-        Desk desk = new Desk(broker.address(), (int) bench.scaled(1000))) {
-      Process process =
-          contender
-              .command(broker.address(), folder)
-              .redirectErrorStream(true)
-              .redirectOutput(bench.folder().resolve("last-run.log").toFile())
-              .start();
-      Thread stop = new Thread(process::destroyForcibly);
-      Runtime.getRuntime().addShutdownHook(stop);
-      try {
-        long started = System.nanoTime();
-        desk.awaitAll(tick -> {});
-        Map<String, String> figures = topRate(desk);
-        figures.put(
-            P99,
-            Long.toString(
-                p99Millis(
-                    desk,
-                    steadyRate.applyAsDouble(
-                        Double.parseDouble(requireNonNull(figures.get(RATE)))))));
-        Trial trial = new Trial(secondsSince(started), Bench.peakBytes(process), figures);
-        System.err.printf(
-            Locale.ROOT,
-            "%s: %.1f s, %d MiB %s%n",
-            name,
-            trial.seconds(),
-            trial.peakBytes() >> 20,
-            figures);
-        return trial;
-      } finally {
-        process.destroyForcibly().waitFor();
-        Runtime.getRuntime().removeShutdownHook(stop);
-      }
-    } finally {
-      FileUtils.deleteDirectory(folder.toFile());
+    try (BrokerTrial trial = new BrokerTrial(bench);
+        Desk desk = new Desk(trial.broker(), (int) bench.scaled(1000))) {
+      contender.start(trial);
+      desk.awaitAll(tick -> {});
+      Map<String, String> figures = topRate(desk);
+      double rate = steadyRate.applyAsDouble(Double.parseDouble(requireNonNull(figures.get(RATE))));
+      figures.put(P99, Double.toString(desk.p99Millis(rate, STEADY_SECONDS)));
+      return trial.result(name, figures);
     }
   }
 
@@ -181,31 +146,7 @@ public final class KafkaWorkloads {
     }
   }
 
-  /** Counts from when each tick was due, so that a desk that falls behind hides no delay. */
-  private static long p99Millis(Desk desk, double rate) {
-    long first = desk.ticks();
-    long started = System.nanoTime();
-    long[] counts = new long[1 << 18];
-    Desk.Arrivals arrivals =
-        tick ->
-            counts[
-                (int)
-                    Math.min(
-                        counts.length - 1,
-                        1000 * (secondsSince(started) - (tick - first) / rate))]++;
-    for (double elapsed = 0; elapsed < STEADY_SECONDS; elapsed = secondsSince(started)) {
-      desk.tick(first + (long) (elapsed * rate) - desk.ticks());
-      desk.poll(arrivals);
-    }
-    desk.awaitAll(arrivals);
-    Arrays.parallelPrefix(counts, Long::sum);
-    return IntStream.range(0, counts.length)
-        .filter(millis -> counts[millis] >= 0.99 * counts[counts.length - 1])
-        .findFirst()
-        .orElseThrow();
-  }
-
-  private static double secondsSince(long nanoTime) {
+  static double secondsSince(long nanoTime) {
     return (System.nanoTime() - nanoTime) / 1e9;
   }
 }

@@ -16,21 +16,32 @@ import org.jspecify.annotations.Nullable;
 public final class StreamsJoin {
   private static final long CACHE_BYTES = 256 << 20;
 
+  enum Mode {
+    EXACTLY_ONCE,
+    /** Also exactly once. */
+    CACHED,
+    AT_LEAST_ONCE
+  }
+
   private StreamsJoin() {}
 
-  /**
-   * Takes the broker's address, the state directory, and whether to conflate. Runs until killed.
-   */
+  /** Takes the broker's address, the state directory, and the mode. Runs until killed. */
   public static void main(String[] args) {
+    Mode mode = Mode.valueOf(args[2]);
     Properties settings = new Properties();
     settings.put(StreamsConfig.APPLICATION_ID_CONFIG, "view");
     settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, args[0]);
     settings.put(StreamsConfig.STATE_DIR_CONFIG, args[1]);
     // Its record cache is how Kafka Streams conflates: a key's last value goes on at each commit.
     settings.put(
-        StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG,
-        Boolean.parseBoolean(args[2]) ? CACHE_BYTES : 0);
-    settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, mode == Mode.CACHED ? CACHE_BYTES : 0);
+    settings.put(
+        StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
+        mode == Mode.AT_LEAST_ONCE ? StreamsConfig.AT_LEAST_ONCE : StreamsConfig.EXACTLY_ONCE_V2);
+    if (mode == Mode.AT_LEAST_ONCE) {
+      // As in Tenon; its default would add 100 ms to each of its three hops.
+      settings.put(StreamsConfig.producerPrefix("linger.ms"), 1);
+    }
     settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, KafkaWorkloads.COMMIT_MILLIS);
     settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, KafkaWorkloads.PARALLELISM);
     settings.put(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.OPTIMIZE);

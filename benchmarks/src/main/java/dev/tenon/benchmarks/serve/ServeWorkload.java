@@ -69,16 +69,7 @@ public final class ServeWorkload {
   }
 
   private static Ratio againstLimit(String work, Series series, String key, double millis) {
-    return new Ratio(
-        work,
-        "A fixed limit",
-        "ms",
-        series.median(key),
-        millis,
-        series.peakBytes(),
-        0,
-        1,
-        series.trials().size());
+    return Ratio.againstLimit(work, "ms", series.median(key), millis, series);
   }
 
   private static Series trials(Bench bench, int rows) throws Exception {

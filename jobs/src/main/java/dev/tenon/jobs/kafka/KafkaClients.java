@@ -116,9 +116,11 @@ public final class KafkaClients implements Serializable {
     return create(() -> new KafkaConsumer<byte[], byte[]>(properties));
   }
 
-  /** A producer without transactions. */
+  /** A producer without transactions. Somebody waits for its records, so they hardly linger. */
   public Producer<byte[], byte[]> producer() {
-    return create(() -> new KafkaProducer<byte[], byte[]>(producerProperties()));
+    Properties properties = producerProperties();
+    properties.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, "1");
+    return create(() -> new KafkaProducer<byte[], byte[]>(properties));
   }
 
   /** How long a job may be down. Unless the pipeline says, as long as brokers usually allow. */

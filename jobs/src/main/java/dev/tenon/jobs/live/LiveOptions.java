@@ -155,11 +155,16 @@ public final class LiveOptions {
         .set(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL, COMPRESSION)
         // A file's whole filter soon outgrows a shard of the cache, and every lookup then reads it.
         .set(RocksDBOptions.USE_PARTITIONED_INDEX_FILTERS, true)
-        .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true);
+        .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true)
+        // The same four seconds as by default, with a fifth of the wake-ups in every task.
+        .set(TaskManagerOptions.BUFFER_DEBLOAT_PERIOD, Duration.ofSeconds(1))
+        .set(TaskManagerOptions.BUFFER_DEBLOAT_SAMPLES, 4);
   }
 
   private Configuration defaults() {
     return tuning()
+        // Sources send their own watermarks, and need no timer for it.
+        .set(PipelineOptions.AUTO_WATERMARK_INTERVAL, Duration.ZERO)
         .set(StateBackendOptions.STATE_BACKEND, "rocksdb")
         .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
         .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.live().checkpointEvery())
