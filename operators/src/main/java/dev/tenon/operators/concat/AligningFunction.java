@@ -2,12 +2,18 @@ package dev.tenon.operators.concat;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.operators.batch.BatchAligner;
 import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Succession;
+import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.layout.ConcatLayout;
 import dev.tenon.schemas.values.KeyBuffer;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.util.Collector;
@@ -22,6 +28,7 @@ final class AligningFunction extends RichFlatMapFunction<RowBlock, RowBlock> {
   private transient @Nullable RowAligner latest;
   private transient int latestInput;
   private transient @Nullable RowWriter writer;
+  private transient Succession succession;
 
   AligningFunction(ConcatLayout layout, List<String> names) {
     this.layout = layout;
@@ -31,6 +38,7 @@ final class AligningFunction extends RichFlatMapFunction<RowBlock, RowBlock> {
   @Override
   public void open(OpenContext context) {
     writer = new RowWriter(layout.schema());
+    succession = new Succession();
   }
 
   @Override
@@ -39,15 +47,43 @@ final class AligningFunction extends RichFlatMapFunction<RowBlock, RowBlock> {
     if (latest == null || latestInput != block.input()) {
       latestInput = block.input();
       latest = new RowAligner(layout, latestInput, names.get(latestInput));
+      succession.cut();
     }
-    BlockOutput output = new BlockOutput(out::collect);
+    succession.take(block);
+    Consumer<RowBlock> target = aligned -> out.collect(succession.next(aligned));
+    BatchAligner batches = latest.batches();
+    if (batches != null && block.hasColumns()) {
+      alignColumns(block, batches, target);
+    } else {
+      alignRows(block, latest, new BlockOutput(target));
+    }
+  }
+
+  /** The result may be far wider than the input, and then has fewer rows in a block. */
+  private void alignColumns(RowBlock block, BatchAligner aligner, Consumer<RowBlock> target) {
+    byte[] start = block.start();
+    KeyBuffer prefix = new KeyBuffer();
+    prefix.putShortest(block.input());
+    prefix.putBytes(start, 0, start.length - Long.BYTES);
+    long first = ByteBuffer.wrap(start).getLong(start.length - Long.BYTES);
+    ColumnBatch batch = block.columns(layout.inputs().get(block.input()));
+    int step = ColumnBatch.rowsFor(layout.schema().width());
+    for (int from = 0; from < batch.rowCount(); from += step) {
+      ColumnBatch aligned =
+          aligner.align(batch.slice(from, Math.min(from + step, batch.rowCount())));
+      target.accept(
+          RowBlock.of(0, aligned, Arrays.copyOf(prefix.array(), prefix.length()), first + from));
+    }
+  }
+
+  private void alignRows(RowBlock block, RowAligner aligner, BlockOutput output) {
     KeyBuffer position = new KeyBuffer();
     for (RowBlock.Cursor rows = block.cursor(layout.inputs().get(block.input()).width());
         rows.next(); ) {
       position.clear();
       position.putShortest(block.input());
       rows.appendPosition(position);
-      output.add(position, latest.align(rows.row(), requireNonNull(writer)));
+      output.add(position, aligner.align(rows.row(), requireNonNull(writer)));
     }
     output.flush();
   }

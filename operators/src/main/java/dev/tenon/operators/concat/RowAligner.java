@@ -1,20 +1,26 @@
 package dev.tenon.operators.concat;
 
+import dev.tenon.operators.batch.BatchAligner;
 import dev.tenon.operators.rows.FieldCopier;
 import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.layout.ConcatLayout;
 import dev.tenon.schemas.layout.Placement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
 
 /** Gives one input's rows the columns of a concatenation. */
 public final class RowAligner {
   private final FieldCopier copier;
   private final List<Fill> fills = new ArrayList<>();
+
+  private final @Nullable BatchAligner batches;
 
   private record Fill(int column, Object value) {}
 
@@ -33,6 +39,24 @@ public final class RowAligner {
     if (layout.spec().sourceColumn() != null) {
       fills.add(new Fill(layout.dataWidth(), StringData.fromString(inputName)));
     }
+    batches = copier.converts() ? null : ofBatches(layout.schema(), placement, fills);
+  }
+
+  private static BatchAligner ofBatches(TableSchema result, Placement placement, List<Fill> fills) {
+    int[] from = new int[result.width()];
+    Arrays.fill(from, -1);
+    for (int i = 0; i < placement.to().size(); i++) {
+      from[placement.to().get(i)] = placement.from().get(i);
+    }
+    RowWriter rest = new RowWriter(result);
+    rest.start();
+    fills.forEach(fill -> rest.set(fill.column, fill.value));
+    return new BatchAligner(result, from, rest.toBytes());
+  }
+
+  /** The same for batches; null if values have to be widened, which is done row by row. */
+  @Nullable BatchAligner batches() {
+    return batches;
   }
 
   /** The aligned row, which is valid until the writer starts another. */

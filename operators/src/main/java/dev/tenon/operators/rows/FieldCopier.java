@@ -30,6 +30,11 @@ public final class FieldCopier {
     converts = Arrays.stream(conversions).anyMatch(Objects::nonNull);
   }
 
+  /** Whether any value is changed on its way. */
+  public boolean converts() {
+    return converts;
+  }
+
   public void copy(BinaryRowData row, RowWriter writer) {
     if (!converts) {
       writer.copy(to, row, from);

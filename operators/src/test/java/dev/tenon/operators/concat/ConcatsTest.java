@@ -5,9 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchJob;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.ColumnVector;
+import dev.tenon.operators.rows.FieldStorage;
+import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.ConcatLayout;
 import dev.tenon.schemas.spec.Concat;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.api.common.functions.DefaultOpenContext;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.table.types.logical.BigIntType;
 import org.junit.jupiter.api.Test;
 
 class ConcatsTest {
@@ -57,6 +69,43 @@ class ConcatsTest {
             job.table("b", "t", "2024-06-01T09:00:00-04:00"));
 
     assertThat(job.run(all)).containsExactly("2024-06-01T08:00:00Z", "2024-06-01T13:00:00Z");
+  }
+
+  @Test
+  void blocksOfColumnsStaySoAndFollowOneAnotherWithinAnInput() {
+    Column n = Column.of("n", new BigIntType());
+    TableSchema table = TableSchema.of("t", List.of(n));
+    ConcatLayout layout =
+        ConcatLayout.of(
+            "all", List.of(table, table), Concat.outer().sourceColumn("from"), warning -> {});
+    AligningFunction function = new AligningFunction(layout, List.of("first file", "second file"));
+    function.open(DefaultOpenContext.INSTANCE);
+    ColumnBatch two =
+        new ColumnBatch(
+            2,
+            List.of(
+                new ColumnVector(
+                    FieldStorage.IN_SLOT,
+                    new long[] {7, 8},
+                    null,
+                    ColumnVector.NO_NANOS,
+                    ColumnVector.NO_HEAP)));
+    RowBlock head = RowBlock.of(1, two, new byte[0], 0);
+    RowBlock tail = RowBlock.of(1, two, new byte[0], 2).after(head.start());
+    List<RowBlock> out = new ArrayList<>();
+    for (RowBlock block : List.of(head, tail, head, tail.ofInput(0))) {
+      function.flatMap(block, new ListCollector<>(out));
+    }
+
+    assertThat(out).allMatch(RowBlock::hasColumns);
+    assertThat(out.get(1).follows(out.get(0).start())).isTrue();
+    assertThat(out.get(3).follows(out.get(2).start())).isFalse();
+    assertThat(Arrays.compareUnsigned(out.get(3).start(), out.get(0).start())).isNegative();
+    List<String> rows = new ArrayList<>();
+    for (RowBlock.Cursor cursor = out.get(1).cursor(2); cursor.next(); ) {
+      rows.add(cursor.row().getLong(0) + " " + cursor.row().getString(1));
+    }
+    assertThat(rows).containsExactly("7 second file", "8 second file");
   }
 
   private static BatchTable concat(Concat spec, BatchTable... tables) {

@@ -36,6 +36,12 @@ final class DictionaryBuilder {
     return entries;
   }
 
+  long bufferedBytes() {
+    return entries.bytes().length
+        + (long) keys.length * (Long.BYTES + Integer.BYTES)
+        + (long) offsets.length * Integer.BYTES;
+  }
+
   /** Gives texts the first ids, whether or not rows will have them. */
   void reserve(List<String> texts) {
     PlainValues page = new PlainValues(PlainValues.VARIABLE);
@@ -61,6 +67,9 @@ final class DictionaryBuilder {
    * @param last whether the chunk ends with this page
    */
   boolean add(PlainValues page, int[] target, boolean last) {
+    if (page.size() > (long) largestBytes * page.count()) {
+      return false;
+    }
     int size = entries.size();
     int count = entries.count();
     if (page.width() == PlainValues.VARIABLE) {

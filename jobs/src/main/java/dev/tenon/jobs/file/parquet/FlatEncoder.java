@@ -16,9 +16,6 @@ final class FlatEncoder implements ColumnEncoder {
   private static final int PAGE_ROWS = 1 << 15;
   private static final int PAGE_BYTES = 1 << 20;
 
-  /** A dictionary's hash table takes up to so many bytes for an entry. */
-  private static final int TABLE_BYTES = 48;
-
   private final WrittenColumn column;
   private final PageBuilder page;
   private final ChunkBuffer chunk;
@@ -103,11 +100,7 @@ final class FlatEncoder implements ColumnEncoder {
 
   @Override
   public long bufferedBytes() {
-    PlainValues entries = dictionary.entries();
-    return chunk.size()
-        + values.bytes().length
-        + entries.bytes().length
-        + (long) entries.count() * TABLE_BYTES;
+    return chunk.size() + values.bytes().length + dictionary.bufferedBytes();
   }
 
   @Override

@@ -1,11 +1,11 @@
 package dev.tenon.jobs.file.parquet;
 
+import dev.tenon.jobs.file.format.FineClock;
 import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.Numbers;
 import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.values.ValuePrinter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -58,11 +58,6 @@ import org.jspecify.annotations.Nullable;
  */
 record Leaf(LogicalType type, TextForm.@Nullable Kind form, UnaryOperator<Object> decode)
     implements Node {
-  /**
-   * The length of a time of day to the microsecond, which tells such text from that to the
-   * nanosecond.
-   */
-  static final int MICROS_CLOCK_LENGTH = "00:00:00.000000".length();
 
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
 
@@ -191,12 +186,9 @@ record Leaf(LogicalType type, TextForm.@Nullable Kind form, UnaryOperator<Object
       return new Leaf(new TimeType(3), millis -> millis);
     }
     return new Leaf(
-        unit == EpochUnit.MICROS ? new VarCharType(MICROS_CLOCK_LENGTH) : VarCharType.STRING_TYPE,
+        FineClock.column("", unit).type(),
         TextForm.Kind.INFERRED,
-        count -> {
-          String stamp = ValuePrinter.print(unit.time((Long) count), new TimestampType(9));
-          return StringData.fromString(stamp.substring(stamp.indexOf('T') + 1));
-        });
+        count -> FineClock.text(unit, (Long) count));
   }
 
   private static Object text(Object bytes) {

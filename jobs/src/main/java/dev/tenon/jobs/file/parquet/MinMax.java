@@ -95,9 +95,10 @@ final class MinMax {
     return oneLength < otherLength;
   }
 
+  /** No more of it than shows that it is too long. */
   private static byte[] value(byte[] bytes, int at) {
-    return Arrays.copyOfRange(
-        bytes, at + Integer.BYTES, at + Integer.BYTES + LittleEndian.getInt(bytes, at));
+    int length = Math.min(LONGEST_BYTES + 1, LittleEndian.getInt(bytes, at));
+    return Arrays.copyOfRange(bytes, at + Integer.BYTES, at + Integer.BYTES + length);
   }
 
   /** A chunk with a NaN gets no bounds, since readers differ on where NaN belongs. */

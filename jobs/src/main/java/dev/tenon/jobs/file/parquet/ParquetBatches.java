@@ -81,9 +81,7 @@ final class ParquetBatches implements Piece.Batches {
     int step = piece.file().location().local().isPresent() ? 64 << 10 : 8 << 20;
     this.file =
         new ReadAhead.Shared(
-            piece.file().open(),
-            piece.file().size(),
-            Math.min(step, READ_AHEAD_BYTES / Math.max(1, wanted.size())));
+            piece.file(), Math.min(step, READ_AHEAD_BYTES / Math.max(1, wanted.size())));
   }
 
   @Override
@@ -178,6 +176,6 @@ final class ParquetBatches implements Piece.Batches {
 
   @Override
   public void close() throws IOException {
-    file.in().close();
+    file.close();
   }
 }

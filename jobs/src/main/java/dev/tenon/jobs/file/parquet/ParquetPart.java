@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
@@ -165,11 +164,8 @@ record ParquetPart(
     Type type = footer.schema().getType(field);
     int leaf =
         footer.schema().getPaths().stream().map(path -> path[0]).toList().indexOf(type.getName());
-    try (FSDataInputStream in = file.open()) {
-      ChunkPages pages =
-          new ChunkPages(
-              new ReadAhead.Shared(in, file.size(), 0),
-              footer.groups().get(0).getColumns().get(leaf));
+    try (ReadAhead.Shared in = new ReadAhead.Shared(file, 0)) {
+      ChunkPages pages = new ChunkPages(in, footer.groups().get(0).getColumns().get(leaf));
       PageHeader page = pages.peek();
       return page.getType() == PageType.DICTIONARY_PAGE
               && page.getUncompressed_page_size() <= DictionaryBuilder.LARGEST_BYTES

@@ -6,7 +6,9 @@ import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
@@ -24,7 +26,7 @@ final class RowGroupWriter implements Encoding.Writer {
   private final long groupBytes;
   private final PageBuilder page = new PageBuilder();
   private final List<RowGroup> groups = new ArrayList<>();
-  private List<ColumnEncoder> encoders = List.of();
+  private final Deque<ColumnEncoder> encoders = new ArrayDeque<>();
   private long offset = Footer.MAGIC.length();
   private int rows;
 
@@ -45,13 +47,14 @@ final class RowGroupWriter implements Encoding.Writer {
     ColumnBatch rest = block.columns(table);
     while (rest.rowCount() > 0) {
       if (rows == 0) {
-        encoders = columns.stream().map(column -> column.startChunk(page)).toList();
+        columns.forEach(column -> encoders.add(column.startChunk(page)));
       }
       int count = Math.min(GROUP_ROWS - rows, rest.rowsWithin(HEAP_BYTES_IN_STEP));
       long buffered = 0;
-      for (int column = 0; column < encoders.size(); column++) {
-        encoders.get(column).write(rest.vector(column), count);
-        buffered += encoders.get(column).bufferedBytes();
+      int column = 0;
+      for (ColumnEncoder encoder : encoders) {
+        encoder.write(rest.vector(column++), count);
+        buffered += encoder.bufferedBytes();
       }
       rows += count;
       if (rows == GROUP_ROWS || buffered >= groupBytes) {
@@ -65,8 +68,9 @@ final class RowGroupWriter implements Encoding.Writer {
     long start = offset;
     long uncompressed = 0;
     List<ColumnChunk> chunks = new ArrayList<>();
-    for (ColumnEncoder encoder : encoders) {
-      for (ChunkBuffer buffer : encoder.finish()) {
+    // Each is let go of at once, since it builds a dictionary as it finishes.
+    while (!encoders.isEmpty()) {
+      for (ChunkBuffer buffer : encoders.remove().finish()) {
         ColumnChunk chunk = buffer.writeTo(out, offset);
         chunks.add(chunk);
         offset += buffer.size();
@@ -77,7 +81,7 @@ final class RowGroupWriter implements Encoding.Writer {
         new RowGroup(chunks, uncompressed, rows)
             .setFile_offset(start)
             .setTotal_compressed_size(offset - start));
-    encoders = List.of();
+
     rows = 0;
   }
 

@@ -2,6 +2,7 @@ package dev.tenon.jobs.file.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.file.format.FineClock;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.RowWriter;
@@ -12,13 +13,11 @@ import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.TextParser;
-import dev.tenon.schemas.values.Family;
 import dev.tenon.schemas.values.ValueReader;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
 
 /** One of a table's columns on its way into a file: what its vectors hold, as Parquet stores it. */
@@ -38,7 +37,7 @@ final class WrittenColumn {
     TableSchema alone = TableSchema.of(table.label(), List.of(column));
     reader = new ValueReader(alone, 0);
     single = new RowWriter(alone);
-    clock = column.type() instanceof VarCharType && Family.of(column) == Family.CLOCK;
+    clock = FineClock.unitOf(column) != null;
   }
 
   WrittenField field() {

@@ -3,16 +3,14 @@ package dev.tenon.jobs.file.parquet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.file.format.FineClock;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.Numbers;
 import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TextForm;
-import dev.tenon.schemas.TimeFormat;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.text.TimeText;
-import dev.tenon.schemas.values.Family;
 import dev.tenon.schemas.values.ValuePrinter;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -37,7 +35,6 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.MultisetType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -87,16 +84,13 @@ record WrittenField(
     if (column.is(TextForm.Kind.JSON)) {
       return text(column.name(), LogicalTypeAnnotation.jsonType(), column.type());
     }
-    if (column.type() instanceof VarCharType text && Family.of(column) == Family.CLOCK) {
-      EpochUnit unit =
-          text.getLength() == Leaf.MICROS_CLOCK_LENGTH ? EpochUnit.MICROS : EpochUnit.NANOS;
-      TimeFormat format = requireNonNull(column.text()).timeFormat();
+    EpochUnit clock = FineClock.unitOf(column);
+    if (clock != null) {
       return number(
           column.name(),
           PrimitiveTypeName.INT64,
-          LogicalTypeAnnotation.timeType(false, unitOf(unit)),
-          value ->
-              unit.count(requireNonNull(TimeText.parse(value.toString(), format)).timestamp()));
+          LogicalTypeAnnotation.timeType(false, unitOf(clock)),
+          value -> requireNonNull(FineClock.count(column, value)));
     }
     return of(column.name(), column.type());
   }

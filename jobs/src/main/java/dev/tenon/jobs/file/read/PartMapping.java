@@ -9,9 +9,8 @@ import dev.tenon.jobs.file.infer.ColumnTypes;
 import dev.tenon.jobs.file.infer.PartLayout;
 import dev.tenon.jobs.file.infer.TypeScan;
 import dev.tenon.jobs.pipeline.ReadOptions;
-import dev.tenon.operators.batch.Transposition;
+import dev.tenon.operators.batch.BatchAligner;
 import dev.tenon.operators.rows.ColumnBatch;
-import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -239,22 +238,7 @@ public final class PartMapping implements Serializable {
     RowWriter writer = new RowWriter(table);
     writer.start();
     constants.forEach(fill -> fill.apply(new BinaryRowData(0), writer));
-    byte[] rest = writer.toBytes();
-    ColumnVector[] repeated = new ColumnVector[table.width()];
-    return own -> {
-      int count = own.rowCount();
-      ColumnVector[] vectors = new ColumnVector[repeated.length];
-      for (int position = 0; position < vectors.length; position++) {
-        if (copiedFrom[position] < 0
-            && (repeated[position] == null || repeated[position].slots().length < count)) {
-          repeated[position] =
-              Transposition.readColumn(table, position, rest, new int[count], count);
-        }
-        vectors[position] =
-            copiedFrom[position] < 0 ? repeated[position] : own.vector(copiedFrom[position]);
-      }
-      return new ColumnBatch(count, List.of(vectors));
-    };
+    return new BatchAligner(table, copiedFrom, writer.toBytes())::align;
   }
 
   /** The input's row, built with the writer unless the file's own will do. */

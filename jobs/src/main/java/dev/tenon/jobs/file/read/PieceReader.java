@@ -71,7 +71,13 @@ public final class PieceReader implements Closeable {
   private RowBlock columns(Piece.Batches batches) throws IOException {
     ColumnBatch batch;
     do {
-      batch = rowsRead < scan.endRow() ? batches.next(scan.endRow() - rowsRead) : null;
+      batch =
+          rowsRead < scan.endRow()
+              ? batches.next(
+                  Math.min(
+                      scan.endRow() - rowsRead,
+                      ColumnBatch.rowsFor(scan.mapping().table().width())))
+              : null;
       if (batch == null) {
         finish();
         return block.take(scan.input());
