@@ -78,12 +78,13 @@ record LiveAsOf(BoundAsOf join, TimedInput left, TimedInput right) {
     if (join.isBackward()) {
       kept.add(spec.exactMatches() ? "one right row a key" : "two right rows a key");
     }
-    return "state is the rows that the watermark has not passed%s, and %s"
+    return "state is the rows that the watermark has not passed%s, and %s; %s"
         .formatted(
             spec.isEarly()
                 ? String.format(
                     Locale.ROOT, " (while a partition is idle, also the last %,d)", Grace.ROWS)
                 : "",
-            String.join(", and ", kept));
+            String.join(", and ", kept),
+            TimeJoinOperator.REMEMBERED);
   }
 }

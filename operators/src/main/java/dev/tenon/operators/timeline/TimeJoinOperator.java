@@ -14,6 +14,7 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.JsonPrinter;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -30,6 +31,13 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
  */
 public abstract class TimeJoinOperator extends TimelineOperator
     implements TwoInputStreamOperator<EventBlock, EventBlock, Change> {
+  /** For a plan: what every such join keeps beside its own rows. */
+  public static final String REMEMBERED =
+      String.format(
+          Locale.ROOT,
+          "after a silence, also up to %,d left rows in each subtask",
+          Corrections.MOST_REMEMBERED);
+
   /** A left row with more deciding rows than this is not {@linkplain #remember remembered}. */
   protected static final int MOST_DECIDING = Corrections.MOST_DECIDING;
 

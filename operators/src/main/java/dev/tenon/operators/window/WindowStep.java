@@ -163,11 +163,12 @@ public record WindowStep(List<String> inputs, Window spec) implements Step {
     return new LiveForm(
         live(context.step(), left, right),
         Recall.REPLAYS,
-        "%s; state is the rows that the watermark has not passed, and the rows and keys of the last %s or twice that, by the window%s"
+        "%s; state is the rows that the watermark has not passed, and the rows and keys of the last %s or twice that, by the window%s; %s"
             .formatted(
                 describe(),
                 Durations.print(span),
-                spec.prevailing() ? ", and one right row a key" : ""));
+                spec.prevailing() ? ", and one right row a key" : "",
+                TimeJoinOperator.REMEMBERED));
   }
 
   /** The join of two tables that have their event times. */
