@@ -16,12 +16,10 @@ import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Latest;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
-import dev.tenon.operators.concat.ConcatStep;
 import dev.tenon.operators.plan.BatchContext;
 import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.TableSchema;
-import dev.tenon.schemas.layout.SchemaDrift;
 import dev.tenon.schemas.text.Typing;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -62,7 +60,7 @@ public final class BatchPlanner implements AutoCloseable {
   private final List<PlannedInput> inputs = new ArrayList<>();
   private final Map<Reading, BatchTable> tables = new HashMap<>();
   private final Map<String, TablePlan> plans = new LinkedHashMap<>();
-  private final List<String> notes = new ArrayList<>();
+  private final List<String> remarks = new ArrayList<>();
   private final Set<String> warnings = new HashSet<>();
   private final FileTables files;
   private final TypeDemand demand;
@@ -136,7 +134,7 @@ public final class BatchPlanner implements AutoCloseable {
     guesses = Set.copyOf(allowed);
     tables.clear();
     plans.clear();
-    notes.clear();
+    remarks.clear();
     files.startOver(allowed.contains(WrongGuess.Guess.TEXT));
   }
 
@@ -192,7 +190,7 @@ public final class BatchPlanner implements AutoCloseable {
 
   /** What the steps planned so far have to say in a summary. */
   public List<String> notes() {
-    return notes;
+    return remarks;
   }
 
   /**
@@ -253,6 +251,8 @@ public final class BatchPlanner implements AutoCloseable {
       Step step = (Step) definition.step();
       BatchForm form = step.batch(new StepContext(definition, step));
       files.checkEpochs(step);
+      form.remarks()
+          .forEach(line -> remarks.add(definition.place().isEmpty() ? line : name + ": " + line));
       notes.addAll(form.description());
       table = form.table();
     }
@@ -324,12 +324,7 @@ public final class BatchPlanner implements AutoCloseable {
 
     @Override
     public BatchInputs inputs() {
-      BatchInputs many = many(step.inputs());
-      if (step instanceof ConcatStep) {
-        SchemaDrift.describe(many.inputs().stream().map(BatchInputs.Input::schema).toList())
-            .forEach(line -> notes.add(place().isEmpty() ? line : name() + ": " + line));
-      }
-      return many;
+      return many(step.inputs());
     }
 
     @Override

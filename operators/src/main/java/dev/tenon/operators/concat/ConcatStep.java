@@ -11,6 +11,7 @@ import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.operators.plan.TimeUse;
 import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.layout.SchemaDrift;
 import dev.tenon.schemas.spec.Concat;
 import dev.tenon.schemas.text.Typing;
 import java.time.ZoneId;
@@ -66,12 +67,14 @@ public record ConcatStep(List<String> inputs, Concat spec) implements Step {
     BatchInputs many = context.inputs();
     return new BatchForm(
         Concats.concat(context.name(), many, spec, context::warn),
-        "concat of %d inputs, %s"
-            .formatted(
-                many.inputs().size(),
-                spec.distinct()
-                    ? "shuffled to drop repeats; spills to disk"
-                    : "streamed; holds no rows"));
+        List.of(
+            "concat of %d inputs, %s"
+                .formatted(
+                    many.inputs().size(),
+                    spec.distinct()
+                        ? "shuffled to drop repeats; spills to disk"
+                        : "streamed; holds no rows")),
+        SchemaDrift.describe(many.schemas()));
   }
 
   @Override
