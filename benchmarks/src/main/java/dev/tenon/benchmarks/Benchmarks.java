@@ -73,6 +73,7 @@ public final class Benchmarks implements Callable<Integer> {
     all.put("view-ticks", ViewWorkloads::ticks);
     all.put("view-conflated", ViewWorkloads::conflated);
     all.put("view-large", ViewWorkloads::large);
+    all.put("group", ViewWorkloads::groups);
     all.put("sessions", ViewWorkloads::sessions);
     all.put("serve", ServeWorkload::run);
     all.put("file-asof", FileWorkloads::asOf);

@@ -52,7 +52,8 @@ record BucketWalk(BoundResample resample) implements Presorted.Walk {
 
     @Override
     public int write(RowBlock.Cursor row, KeyBuffer key) {
-      if (resample.time().read(row.row()) instanceof TimestampData time) {
+      TimestampData time = resample.timeOf(row.row());
+      if (time != null) {
         KeyEncoder.put(Comparison.Domain.TIME, resample.buckets().startOf(time), key);
         return key.length();
       }
@@ -75,7 +76,7 @@ record BucketWalk(BoundResample resample) implements Presorted.Walk {
       List<byte[]> groups = new ArrayList<>();
       long bytes = 0;
       for (first.copyFrom(row); row != null && row.hasKeyOf(first); row = rows.next()) {
-        TimestampData time = (TimestampData) requireNonNull(resample.time().read(row.row(fields)));
+        TimestampData time = requireNonNull(resample.timeOf(row.row(fields)));
         key.clear();
         key.putBytes(row.bytes(), row.keyOffset(), row.keyLength());
         resample.groups().encode(fields, key);
@@ -84,7 +85,7 @@ record BucketWalk(BoundResample resample) implements Presorted.Walk {
           bar = aggregator.open(resample.buckets().startOf(time));
           groups.add(key.toBytes());
           bars.put(ByteBuffer.wrap(groups.get(groups.size() - 1)), bar);
-          bytes += PartialBars.barBytes(resample, row.rowLength());
+          bytes += resample.aggregates().summaryBytes(row.rowLength());
         }
         if (bytes > MOST_BYTES) {
           throw new WrongGuess(

@@ -12,6 +12,7 @@ import dev.tenon.operators.timeline.MapKey;
 import dev.tenon.operators.timeline.Shard;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.operators.timeline.TimelineOperator;
+import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.values.Comparison;
@@ -69,7 +70,7 @@ final class ResampleOperator extends TimelineOperator
 
   @Override
   protected void arrive(Event row, Shard shard) throws Exception {
-    if (!row.hasTime()) {
+    if (!row.hasTime() || Times.isInfinite(row.time())) {
       withoutTime.add(1);
       reject(input, row, "it has no time, so it is in no bucket");
       return;

@@ -1,14 +1,8 @@
 package dev.tenon.operators.resample;
 
+import dev.tenon.operators.aggregate.BatchAggregation;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowBlock;
-import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Shuffle;
-import dev.tenon.operators.batch.Sorting;
-import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.batch.presorted.Presorted;
 import dev.tenon.operators.batch.presorted.SortedInput;
 import dev.tenon.operators.live.Change;
@@ -23,14 +17,11 @@ import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Resample;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Builds resamplings. One that does not fit its table is refused before any row is read. */
 public final class Resampling {
@@ -38,27 +29,7 @@ public final class Resampling {
 
   /** Resamples a table that ends. The result's order is by bucket, then group. */
   public static BatchTable batch(String name, BatchTable table, Resample spec) {
-    BoundResample resample = BoundResample.of(name, table.schema(), spec);
-    DataStream<RowBlock> partials =
-        table
-            .blocks()
-            .transform(name + ": partial bars", RowBlock.TYPE, new PartialBars(name, resample))
-            .setParallelism(table.blocks().getParallelism());
-    RowKey bucketAndGroup =
-        (row, key) -> {
-          byte[] bytes = row.row().getBinary(0);
-          key.putBytes(bytes, 0, bytes.length);
-          return bytes.length;
-        };
-    DataStream<RowBlock> bars =
-        Sorting.sweep(
-            name + ": resample",
-            Shuffle.byHash(
-                name,
-                new BatchTable(name, PartialBars.SCHEMA, partials, false, table.size()),
-                bucketAndGroup),
-            (sorted, task) -> mergePartials(resample, sorted, task));
-    return new BatchTable(name, resample.result(), bars, false, table.size());
+    return BatchAggregation.run(name, table, BoundResample.of(name, table.schema(), spec));
   }
 
   /** Resamples a scan without a shuffle or a sort, if it looks to be in time order. */
@@ -74,23 +45,6 @@ public final class Resampling {
                     new BatchTable(name, resample.result(), bars, true, scan.input().size()),
                     describe(spec)
                         + "; the input looks to be in time order, so each task walks one range of it and holds one bucket"));
-  }
-
-  private static void mergePartials(BoundResample resample, KeyedRows sorted, Sweep.Task task)
-      throws IOException {
-    Aggregator aggregator = new Aggregator(resample);
-
-    BinaryRowData fields = new BinaryRowData(PartialBars.SCHEMA.width());
-    KeyedRow first = new KeyedRow();
-    KeyedRow row = sorted.next();
-    while (row != null) {
-      first.copyFrom(row);
-      Aggregator.Bar bar = aggregator.read(row.row(fields).getBinary(1));
-      for (row = sorted.next(); row != null && row.hasKeyOf(first); row = sorted.next()) {
-        bar.merge(row.row(fields).getBinary(1));
-      }
-      task.output().add(first.bytes(), first.keyOffset(), first.keyLength(), bar.finish());
-    }
   }
 
   /** Resamples a log by its event time. The result is a log whose time is the label. */
@@ -123,8 +77,7 @@ public final class Resampling {
 
   /** One line for a plan: how {@link #batch} works, and what bounds its memory. */
   public static String describeBatch(Resample spec) {
-    return describe(spec)
-        + "; aggregates where the rows are read, then sorts the partial results, spilling to disk";
+    return describe(spec) + "; " + BatchAggregation.METHOD;
   }
 
   /** One line for a plan: how {@link #live} works, and what bounds its state. */
