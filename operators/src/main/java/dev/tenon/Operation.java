@@ -192,6 +192,11 @@ final class Operation {
     }
 
     @Override
+    public StreamExecutionEnvironment env() {
+      return input(0).changes().getExecutionEnvironment();
+    }
+
+    @Override
     public boolean resumesEarlierForm() {
       return false;
     }

@@ -70,7 +70,9 @@ public final class BatchRun {
 
       // A cluster that calls the program may allow it only one job.
       Set<WrongGuess.Guess> guesses =
-          Cluster.isSubmitted() ? new HashSet<>() : planner.worthGuessing();
+          Cluster.isSubmitted() || !outputs.canStartOver()
+              ? new HashSet<>()
+              : planner.worthGuessing();
       Counts counts = null;
       while (counts == null) {
         if (!chosen && planner.mostTasks() < env.getParallelism()) {

@@ -5,6 +5,7 @@ import dev.tenon.jobs.live.LiveRun;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.jobs.sql.Connectors;
 import dev.tenon.schemas.UserException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +63,15 @@ final class RunCommand implements Callable<Integer> {
           .hint("add one, as in outputs: {TABLE: {file: \"-\"}}")
           .at(path);
     }
+    try {
+      run(pipeline, terminal);
+    } catch (Exception e) {
+      throw Connectors.withoutSecrets(e, pipeline).orElseThrow(() -> e);
+    }
+    return 0;
+  }
+
+  private void run(Pipeline pipeline, Terminal terminal) throws Exception {
     if (pipeline.ends()) {
       if (savepoint != null) {
         throw new UserException(
@@ -78,6 +88,5 @@ final class RunCommand implements Callable<Integer> {
               : terminal.directory().resolve(savepoint).toUri().getPath();
       LiveRun.run(pipeline, run.options(), new LiveRun.Start(fresh, resetOutputs, from), terminal);
     }
-    return 0;
   }
 }

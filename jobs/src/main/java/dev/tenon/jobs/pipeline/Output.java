@@ -1,5 +1,7 @@
 package dev.tenon.jobs.pipeline;
 
+import dev.tenon.schemas.Column;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table is written. */
@@ -24,6 +26,16 @@ public sealed interface Output {
       String base,
       @Nullable FileFormat format,
       boolean ordered)
+      implements Output {}
+
+  /**
+   * A table behind a Flink SQL connector.
+   *
+   * @param columns those to write, and their types there; empty for all as they are
+   * @param key empty for the table's own
+   */
+  record ToConnector(
+      String table, String place, ConnectorOptions options, List<Column> columns, List<String> key)
       implements Output {}
 
   /**

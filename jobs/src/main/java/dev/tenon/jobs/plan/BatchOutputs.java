@@ -7,6 +7,7 @@ import dev.tenon.jobs.kafka.batch.TopicExport;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.jobs.sql.ConnectorOutput;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Ordering;
 import dev.tenon.schemas.UserException;
@@ -14,7 +15,7 @@ import dev.tenon.schemas.text.Typing;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The outputs of a job that ends. None appears before {@link #commit}. */
+/** The outputs of a job that ends. None but that of a connector appears before {@link #commit}. */
 public final class BatchOutputs implements AutoCloseable {
   private final Pipeline pipeline;
   private final boolean resetOutputs;
@@ -41,8 +42,8 @@ public final class BatchOutputs implements AutoCloseable {
       try {
         if (output instanceof Output.ToFile file) {
           files.put(output, FileOutput.prepare(file, terminal));
-        } else {
-          topics.put(output, new TopicExport(pipeline, (Output.ToKafka) output, resetOutputs));
+        } else if (output instanceof Output.ToKafka topic) {
+          topics.put(output, new TopicExport(pipeline, topic, resetOutputs));
         }
       } catch (UserException e) {
         close();
@@ -67,7 +68,14 @@ public final class BatchOutputs implements AutoCloseable {
     if (output instanceof Output.ToFile file) {
       return file.path().equals("-") ? "standard output" : file.path();
     }
-    return "topic " + ((Output.ToKafka) output).topic();
+    return output instanceof Output.ToKafka topic
+        ? "topic " + topic.topic()
+        : "the connector " + ((Output.ToConnector) output).options().connector();
+  }
+
+  /** Whether {@link #startOver} can drop all that was written. */
+  public boolean canStartOver() {
+    return pipeline.outputs().stream().noneMatch(Output.ToConnector.class::isInstance);
   }
 
   /** The name under which an output's rows are counted. */
@@ -90,6 +98,10 @@ public final class BatchOutputs implements AutoCloseable {
       BatchTable table = planner.table(output.table());
       try {
         FileOutput file = files.get(output);
+        if (output instanceof Output.ToConnector connector) {
+          ConnectorOutput.attach(connector, CountRows.of(table, countAs(pipeline, output)));
+          continue;
+        }
         if (file == null) {
           requireNonNull(topics.get(output)).attach(CountRows.of(table, countAs(pipeline, output)));
           continue;

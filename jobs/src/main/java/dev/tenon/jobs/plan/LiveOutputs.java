@@ -9,6 +9,7 @@ import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.Sessions;
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.sql.ConnectorOutput;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
@@ -46,6 +47,10 @@ final class LiveOutputs {
   void attach(StreamExecutionEnvironment env, Function<String, LiveTable> tables) {
     for (Output output : pipeline.outputs()) {
       try {
+        if (output instanceof Output.ToConnector connector) {
+          attach(connector, tables.apply(output.table()));
+          continue;
+        }
         if (!(output instanceof Output.ToKafka topic)) {
           throw new UserException(
                   "cannot write "
@@ -111,6 +116,29 @@ final class LiveOutputs {
     graph
         .write(rows)
         .ifPresent(writer -> graph.addRejects(writer.write(SESSIONS, joined.rows(), format)));
+  }
+
+  /** To the job such an output is one more table, which cannot be made again. */
+  private void attach(Output.ToConnector output, LiveTable table) {
+    long number =
+        pipeline.outputs().stream()
+            .filter(
+                other ->
+                    other instanceof Output.ToConnector && other.table().equals(output.table()))
+            .takeWhile(other -> !other.equals(output))
+            .count();
+    String name = "%s to %s %d".formatted(output.table(), output.options().connector(), number + 1);
+    graph.add(
+        new Outline.Part(
+            name,
+            output.place(),
+            List.of(output.table()),
+            Map.of("connector", output.options().toString()),
+            table.isChanging(),
+            Recall.NEVER,
+            null,
+            null));
+    graph.addRejects(ConnectorOutput.attach(graph.step(name), output, table));
   }
 
   private void attach(Output.ToKafka output, LiveTable table) {

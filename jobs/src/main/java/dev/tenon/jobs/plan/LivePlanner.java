@@ -273,6 +273,11 @@ public final class LivePlanner {
     }
 
     @Override
+    public StreamExecutionEnvironment env() {
+      return env;
+    }
+
+    @Override
     public boolean resumesEarlierForm() {
       return Definitions.hasJustStepOf(bindings.stored(name), pipeline.table(name));
     }

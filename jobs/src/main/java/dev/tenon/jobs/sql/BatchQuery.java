@@ -69,7 +69,8 @@ final class BatchQuery {
     }
   }
 
-  private static DataStream<RowData> rows(BatchTable table) {
+  /** A table's typed rows, in order and in one task. */
+  static DataStream<RowData> rows(BatchTable table) {
     TypedRows rows = new TypedRows(table.schema());
     FlatMapFunction<RowBlock, RowData> unpack =
         (block, out) -> {

@@ -12,15 +12,22 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.conversion.DataStructureConverter;
 import org.apache.flink.table.data.conversion.DataStructureConverters;
+import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -41,6 +48,13 @@ final class IntoQuery extends AbstractStreamOperator<Row>
   private static final long serialVersionUID = 1L;
   static final long BEFORE_ALL_TIMES = Instant.parse("0000-01-01T00:00:00Z").toEpochMilli();
 
+  /** What is made of the rows. */
+  enum Result {
+    LOG,
+    TIMED_LOG,
+    CHANGING
+  }
+
   private final LiveStep step;
   private final String table;
   private final TypedRows rows;
@@ -56,7 +70,7 @@ final class IntoQuery extends AbstractStreamOperator<Row>
   private boolean idle;
   private boolean sentIdle;
 
-  IntoQuery(LiveStep step, LiveTable input, QueryStep query) {
+  IntoQuery(LiveStep step, LiveTable input, Result result) {
     OptionalInt time = eventTime(input.schema());
     this.step = step;
     this.table = input.name();
@@ -65,15 +79,15 @@ final class IntoQuery extends AbstractStreamOperator<Row>
         IntStream.concat(time.stream(), Arrays.stream(input.schema().keyPositions())).toArray();
     this.hasEventTime = time.isPresent();
     String column = input.schema().time();
-    boolean passesTime = hasEventTime || (query.time() != null && !input.isChanging());
+    boolean passesTime = hasEventTime || (result == Result.TIMED_LOG && !input.isChanging());
     this.timeColumn =
         passesTime && column != null ? input.schema().position(column, "take the time from") : -1;
-    this.timeAwaitsLoad = !query.key().isEmpty();
+    this.timeAwaitsLoad = result == Result.CHANGING;
     this.converter = DataStructureConverters.getConverter(rows.external());
   }
 
   /** The position of a log's time, if it is coarse enough for Flink SQL to take as event time. */
-  static OptionalInt eventTime(TableSchema table) {
+  private static OptionalInt eventTime(TableSchema table) {
     if (table.time() == null || !table.key().isEmpty()) {
       return OptionalInt.empty();
     }
@@ -82,6 +96,24 @@ final class IntoQuery extends AbstractStreamOperator<Row>
     return type.is(LogicalTypeFamily.TIMESTAMP) && LogicalTypeChecks.getPrecision(type) <= 3
         ? OptionalInt.of(position)
         : OptionalInt.empty();
+  }
+
+  SingleOutputStreamOperator<Row> attach(LiveTable input) {
+    return step.chain(
+        table + " to sql",
+        input.changes(),
+        input.changes().transform("", ExternalTypeInfo.<Row>of(rowType()), this));
+  }
+
+  /** The rows that this operator sends, as a table. */
+  static Table table(StreamTableEnvironment sql, TableSchema input, DataStream<Row> rows) {
+    Schema.Builder schema = FlinkSql.schema(input);
+    eventTime(input)
+        .ifPresent(time -> schema.watermark(input.column(time).name(), "SOURCE_WATERMARK()"));
+    return sql.fromChangelogStream(
+        rows,
+        schema.build(),
+        input.key().isEmpty() ? ChangelogMode.insertOnly() : ChangelogMode.upsert());
   }
 
   DataType rowType() {

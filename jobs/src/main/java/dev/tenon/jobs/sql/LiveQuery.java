@@ -22,13 +22,10 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.Row;
 
@@ -95,23 +92,15 @@ final class LiveQuery {
   }
 
   private void enter(LiveTable input) {
-    IntoQuery entrance = new IntoQuery(step, input, query);
-    SingleOutputStreamOperator<Row> rows =
-        step.chain(
-            input.name() + " to sql",
-            input.changes(),
-            input.changes().transform("", ExternalTypeInfo.<Row>of(entrance.rowType()), entrance));
+    IntoQuery.Result result =
+        !query.key().isEmpty()
+            ? IntoQuery.Result.CHANGING
+            : query.time() != null ? IntoQuery.Result.TIMED_LOG : IntoQuery.Result.LOG;
+    IntoQuery entrance = new IntoQuery(step, input, result);
+    SingleOutputStreamOperator<Row> rows = entrance.attach(input);
     operators.addInput(rows, entrance.rowType());
-    Schema.Builder schema = schema(input.schema());
-    IntoQuery.eventTime(input.schema())
-        .ifPresent(
-            time -> schema.watermark(input.schema().column(time).name(), "SOURCE_WATERMARK()"));
     sql.createTemporaryView(
-        SqlToken.quote(input.name()),
-        sql.fromChangelogStream(
-            rows,
-            schema.build(),
-            input.isChanging() ? ChangelogMode.upsert() : ChangelogMode.insertOnly()));
+        SqlToken.quote(input.name()), IntoQuery.table(sql, input.schema(), rows));
   }
 
   private DataStream<Row> changelog(Table result, TableSchema schema) {
@@ -119,11 +108,12 @@ final class LiveQuery {
       // With retractions, a row whose new version fails does not stay in its old one.
       return plan == Plan.CURRENT
           ? sql.toChangelogStream(
-              result, schema(schema.withKey(List.of())).build(), ChangelogMode.all())
-          : sql.toChangelogStream(result, schema(schema).build(), ChangelogMode.upsert());
+              result, FlinkSql.schema(schema.withKey(List.of())).build(), ChangelogMode.all())
+          : sql.toChangelogStream(result, FlinkSql.schema(schema).build(), ChangelogMode.upsert());
     }
     try {
-      return sql.toChangelogStream(result, schema(schema).build(), ChangelogMode.insertOnly());
+      return sql.toChangelogStream(
+          result, FlinkSql.schema(schema).build(), ChangelogMode.insertOnly());
     } catch (TableException e) {
       if (!SqlErrors.reason(e).contains("doesn't support consuming")) {
         throw e;
@@ -131,18 +121,6 @@ final class LiveQuery {
       throw new UserException("the rows of this query change after they are sent", e)
           .hint("name the columns that identify a row, with key: beside sql:");
     }
-  }
-
-  private static Schema.Builder schema(TableSchema table) {
-    Schema.Builder schema = Schema.newBuilder();
-    table
-        .columns()
-        .forEach(
-            column ->
-                schema.column(
-                    column.name(),
-                    DataTypes.of(column.type().copy(!table.key().contains(column.name())))));
-    return table.key().isEmpty() ? schema : schema.primaryKey(table.key());
   }
 
   private OutOfQuery.Clock clock(Table result, TableSchema schema) {

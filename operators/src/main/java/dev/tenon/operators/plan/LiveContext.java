@@ -3,12 +3,15 @@ package dev.tenon.operators.plan;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import java.util.List;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
  * What a planner gives a step over live tables. Inputs go by their place in {@link Step#inputs}.
  */
 public interface LiveContext {
   LiveStep step();
+
+  StreamExecutionEnvironment env();
 
   LiveTable input(int index);
 

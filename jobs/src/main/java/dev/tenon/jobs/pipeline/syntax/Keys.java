@@ -86,7 +86,19 @@ public final class Keys {
   /** The keys of each kind of table. The first key names the kind. */
   public static final List<List<Key>> TABLES =
       Stream.of(
-              Stream.of(all(FILE_TABLE, ReadingSyntax.KEYS), KAFKA_TABLE),
+              Stream.of(
+                  all(FILE_TABLE, ReadingSyntax.KEYS),
+                  KAFKA_TABLE,
+                  List.of(
+                      ConnectorSyntax.CONNECTOR,
+                      COLUMNS,
+                      KEY,
+                      TIME,
+                      text(
+                          "lateness",
+                          "DURATION",
+                          "How far out of order its rows may be. Default: 1s."),
+                      TimeKeys.TIMEZONE)),
               StepKinds.ALL.stream().map(Keys::step),
               Stream.of(
                   List.of(
@@ -114,7 +126,8 @@ public final class Keys {
           List.of(
               text("kafka", "TOPIC", "The topic."),
               text("format", "json|avro|confluent-avro", "The records' format. Default: json."),
-              SCHEMA));
+              SCHEMA),
+          List.of(ConnectorSyntax.CONNECTOR, COLUMNS, KEY));
 
   static final Key REGISTRY =
       section(

@@ -11,6 +11,7 @@ import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.jobs.pipeline.Sessions;
 import dev.tenon.jobs.pipeline.Silence;
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.sql.ConnectorTable;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.syntax.Section;
@@ -59,7 +60,11 @@ public final class PipelineFile {
       entry.value().list().forEach(output -> outputs.add(output(table, output)));
     }
     boolean usesKafka =
-        defined.values().stream().anyMatch(table -> table.step() instanceof KafkaTable)
+        defined.values().stream()
+                .anyMatch(
+                    table ->
+                        table.step() instanceof KafkaTable
+                            || (table.step() instanceof ConnectorTable read && read.isEndless()))
             || outputs.stream().anyMatch(Output.ToKafka.class::isInstance);
     // The name of a pipeline that uses Kafka is also in its topics and its state directory.
     String name =
@@ -88,6 +93,9 @@ public final class PipelineFile {
     if (output.kind().equals("file")) {
       return fileOutput(table, value.place(), output.text("file"), folder, output);
     }
+    if (output.kind().equals("connector")) {
+      return ConnectorSyntax.output(table, value.place(), output);
+    }
     return new Output.ToKafka(
         table,
         value.place(),
@@ -109,6 +117,9 @@ public final class PipelineFile {
   private void refuseClashes(Pipeline pipeline) {
     Map<String, String> targets = new HashMap<>();
     for (Output output : pipeline.outputs()) {
+      if (output instanceof Output.ToConnector) {
+        continue; // only the connector knows what its options point to
+      }
       String target =
           output instanceof Output.ToKafka topic
               ? "the topic " + topic.topic()
@@ -194,8 +205,12 @@ public final class PipelineFile {
 
   /** Dotted names, which may also be written as nested mappings. */
   private Map<String, String> properties(String key) {
+    return flattened(keys.entries(key));
+  }
+
+  static Map<String, String> flattened(List<Value.Entry> entries) {
     Map<String, String> flat = new LinkedHashMap<>();
-    flatten("", keys.entries(key), flat);
+    flatten("", entries, flat);
     return flat;
   }
 

@@ -95,6 +95,10 @@ final class TableSyntax {
           ? SourceSyntax.file(table, folder)
           : SourceSyntax.kafka(table, folder);
     }
+    if (table.kind().equals("connector")) {
+      zone(name, table, List.of());
+      return ConnectorSyntax.table(name, table);
+    }
     if (table.kind().equals("sql")) {
       SqlText sql = new SqlText(table.text("sql"), table.value("sql").place());
       List<String> inputs = tablesIn(sql);

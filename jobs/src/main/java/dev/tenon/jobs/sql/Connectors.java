@@ -1,0 +1,104 @@
+package dev.tenon.jobs.sql;
+
+import dev.tenon.jobs.pipeline.ConnectorOptions;
+import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.operators.live.LiveStep;
+import dev.tenon.schemas.UserException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.TableDescriptor;
+
+/** What reading and writing through Flink's connectors have in common. */
+public final class Connectors {
+  private Connectors() {}
+
+  static TableDescriptor descriptor(ConnectorOptions options, Schema schema) {
+    TableDescriptor.Builder table =
+        TableDescriptor.forConnector(options.connector()).schema(schema);
+    options.values().forEach(table::option);
+    return table.build();
+  }
+
+  /** Does some planning with a connector, and makes a refusal of whatever that throws. */
+  static <T> T asked(ConnectorOptions options, Supplier<T> planning) {
+    try {
+      return planning.get();
+    } catch (UserException e) {
+      throw e;
+    } catch (RuntimeException | LinkageError e) {
+      // The cause is left out: its message lists the options.
+      String reason = options.withoutSecrets(reason(e));
+      UserException refusal =
+          new UserException(
+              "cannot use the connector %s: %s"
+                  .formatted(UserException.quote(options.connector()), reason));
+      throw e instanceof LinkageError || reason.startsWith("Could not find any")
+          ? refusal.hint("put its jars in TENON_CLASSPATH, or on a cluster in Flink's lib folder")
+          : refusal;
+    }
+  }
+
+  /** For a failure of a pipeline whose messages repeat a connector's secret, one that does not. */
+  public static Optional<UserException> withoutSecrets(Throwable failure, Pipeline pipeline) {
+    List<ConnectorOptions> all =
+        Stream.concat(
+                pipeline.tables().values().stream()
+                    .flatMap(
+                        table ->
+                            table.step() instanceof ConnectorTable read
+                                ? Stream.of(read.options())
+                                : Stream.empty()),
+                pipeline.outputs().stream()
+                    .flatMap(
+                        output ->
+                            output instanceof Output.ToConnector written
+                                ? Stream.of(written.options())
+                                : Stream.empty()))
+            .toList();
+    String trace = ExceptionUtils.getStackTrace(failure);
+    if (all.stream().allMatch(options -> options.withoutSecrets(trace).equals(trace))) {
+      return Optional.empty();
+    }
+    String reason = reason(failure);
+    for (ConnectorOptions options : all) {
+      reason = options.withoutSecrets(reason);
+    }
+    return Optional.of(new UserException(reason));
+  }
+
+  /** The deepest message. Flink puts each item of a list on a line of its own. */
+  private static String reason(Throwable failure) {
+    Throwable root = ExceptionUtils.getRootCause(failure);
+    return Objects.toString(root.getMessage(), root.toString())
+        .strip()
+        .replaceAll("\\s*\n\\s*", " ");
+  }
+
+  /** Gives uids to the operators that end in some transformations, back to those that have them. */
+  static void assignUids(
+      LiveStep step, Collection<Transformation<?>> last, Set<Transformation<?>> known) {
+    Set<Transformation<?>> seen = new HashSet<>();
+    last.forEach(operator -> assignUids(step, operator, known, seen));
+  }
+
+  private static void assignUids(
+      LiveStep step,
+      Transformation<?> operator,
+      Set<Transformation<?>> known,
+      Set<Transformation<?>> seen) {
+    if (!known.contains(operator) && seen.add(operator)) {
+      operator.setUid(step.uid("connector " + seen.size()));
+      operator.getInputs().forEach(input -> assignUids(step, input, known, seen));
+    }
+  }
+}
