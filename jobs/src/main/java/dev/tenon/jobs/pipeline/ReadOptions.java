@@ -92,7 +92,13 @@ public record ReadOptions(
    * Advice about this file, with each reading flag in the form that leaves the other file alone.
    */
   public String advise(String advice) {
-    return side == null ? advice : FLAG.matcher(advice).replaceAll("--" + side.prefix);
+    List<String> flags =
+        FLAG.matcher(advice).results().map(flag -> "--" + flag.group(1)).distinct().toList();
+    if (side == null || flags.isEmpty() || advice.contains("--" + side.prefix)) {
+      return advice;
+    }
+    return "%s (for both inputs: %s)"
+        .formatted(FLAG.matcher(advice).replaceAll("--" + side.prefix), String.join(", ", flags));
   }
 
   public UserException advise(UserException refusal) {
