@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.jobs.serve.ViewServer;
+import dev.tenon.server.http.Gate;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -103,6 +104,12 @@ class AccessTest {
 
   @Test
   void refusesOptionsThatCannotWork() {
+    assertThatThrownBy(
+            () ->
+                new Gate(
+                    new ViewServer.Options("0.0.0.0", 0, null, null, 1),
+                    InetAddress.getByAddress(new byte[4])))
+        .hasMessageContaining("add --public-url");
     assertThatThrownBy(() -> desk.serve(new ViewServer.Options("127.0.0.1", 0, null, "short", 1)))
         .hasMessageContaining("TENON_TOKEN must be");
     assertThatThrownBy(

@@ -43,6 +43,7 @@ class ViewportsTest {
                 columns: {id: BIGINT, ric: STRING, bid: "DECIMAL(8, 2)"}
                 key: id
               notes: {kafka: "${D}notes", format: json, columns: {"=note": STRING, n: INT}}
+              fills: {kafka: "${D}fills", format: json, columns: {ts: DATE}, time: ts}
               unwritten: {join: {left: blotter, right: blotter, on: id}}
             """);
     server = desk.serve(ViewServer.Options.ON_A_FREE_PORT);
@@ -126,6 +127,15 @@ class ViewportsTest {
     }
     desk.send("notes", "", "{'n': 3}");
     eventually(() -> assertThat(app.rows("v")).hasToString("[[3]]"));
+  }
+
+  @Test
+  void aLogWithATimeIsShownLatestFirst() {
+    Stream.of(2, 3, 1).forEach(day -> desk.send("fills", "", "{'ts': '2024-03-0" + day + "'}"));
+    desk.flush();
+    app.send("{'op': 'viewport', 'id': 'v', 'table': 'fills'}");
+    eventually(
+        () -> assertThat(app.rows("v")).hasToString("[[2024-03-03], [2024-03-02], [2024-03-01]]"));
   }
 
   @Test

@@ -50,7 +50,10 @@ public record ServedTable(
     return tables;
   }
 
-  /** A file's numbers and times are read from JSON as the text they were, but sort by value. */
+  /**
+   * An output's columns, with a log's time. A file's numbers and times come as text in JSON, but
+   * sort by value.
+   */
   private static TableSchema typed(TableSchema stored, TableSchema planned) {
     List<Column> columns = new ArrayList<>(stored.columns());
     for (int i = 0; i < columns.size(); i++) {
@@ -66,6 +69,7 @@ public record ServedTable(
             new Column(column.name(), column.type(), asWritten ? form : TextForm.of(form.kind())));
       }
     }
-    return stored.withColumns(columns);
+    TableSchema typed = stored.withColumns(columns);
+    return typed.key().isEmpty() && planned.time() != null ? typed.withTime(planned.time()) : typed;
   }
 }

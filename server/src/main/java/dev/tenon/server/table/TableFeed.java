@@ -34,6 +34,10 @@ final class TableFeed implements TopicFollower.Visitor, AutoCloseable {
   private final Consumer<Batch> receiver;
   private final RowCells cells;
   private final int[] keyColumns;
+
+  /** For a log that has a time. */
+  private final @Nullable RowQuery newestFirst;
+
   private final KeyBuffer key = new KeyBuffer();
   private final Semaphore room = new Semaphore(BATCHES_WAITING);
   private final CountDownLatch closed = new CountDownLatch(1);
@@ -66,6 +70,13 @@ final class TableFeed implements TopicFollower.Visitor, AutoCloseable {
     this.receiver = receiver;
     this.cells = new RowCells(table.schema());
     this.keyColumns = table.schema().keyPositions();
+    String time = keyColumns.length == 0 ? table.schema().time() : null;
+    this.newestFirst =
+        time == null
+            ? null
+            : new RowQuery(
+                List.of(new RowQuery.Sort(table.schema().position(time, "sort by"), true)),
+                List.of());
   }
 
   void start() {
@@ -126,7 +137,12 @@ final class TableFeed implements TopicFollower.Visitor, AutoCloseable {
       KeyBuffer part = cells.key(column);
       key.putBytes(part.array(), 0, part.length());
     }
-    changes.add(new KeyedChange(key.toBytes(), kind == Change.Kind.DELETE ? null : bytes));
+    byte[] rowKey = key.toBytes();
+    if (newestFirst != null) {
+      newestFirst.sortKey(cells, rowKey, key);
+      rowKey = key.toBytes();
+    }
+    changes.add(new KeyedChange(rowKey, kind == Change.Kind.DELETE ? null : bytes));
     if (changes.size() == BATCH_CHANGES) {
       handOver();
     }

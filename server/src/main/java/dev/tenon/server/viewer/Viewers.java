@@ -39,7 +39,7 @@ public final class Viewers implements AutoCloseable {
     this.job = new JobWatch(pipeline);
     this.status = job.status();
     job.start();
-    loop.every(LOOK_EVERY, () -> connected.forEach(Viewer::flush));
+    loop.every(LOOK_EVERY, this::giveTurns);
     loop.every(Duration.ofSeconds(1), this::everySecond);
   }
 
@@ -87,6 +87,11 @@ public final class Viewers implements AutoCloseable {
 
   ObjectNode status() {
     return status;
+  }
+
+  /** A task for each, so that a fault at one viewer does not reach the others. */
+  private void giveTurns() {
+    connected.forEach(viewer -> loop.execute(viewer::flush));
   }
 
   private void everySecond() {
