@@ -63,7 +63,6 @@
                   <include>org.apache.kafka:kafka-clients</include>
                   <include>org.apache.avro:*</include>
                   <include>org.apache.parquet:*</include>
-                  <include>org.apache.hadoop:*</include>
                   <include>org.locationtech.jts:*</include>
                   <include>com.fasterxml.jackson.core:*</include>
                   <include>com.fasterxml.jackson.datatype:*</include>

@@ -207,10 +207,7 @@ record ParquetPart(
           share += share(groups.get(end));
           rows += groups.get(end).rows;
         }
-        long parts =
-            group.divisible && share >= 2
-                ? Math.min(rows, Math.min(MOST_PIECES_IN_GROUP, (long) Math.ceil(share)))
-                : 1;
+        long parts = group.divisible ? parts(rows, share) : 1;
         for (long part = 0; part < parts; part++) {
           long start = rows * part / parts;
           pieces.add(
@@ -221,6 +218,12 @@ record ParquetPart(
       before += rows;
     }
     return pieces;
+  }
+
+  /** A part has rows for several pages, or each task would hold the same page of every column. */
+  private long parts(long rows, double share) {
+    long most = Math.min(MOST_PIECES_IN_GROUP, rows / Math.max(1, pieceBytes / 64));
+    return share < 2 ? 1 : Math.max(1, Math.min(most, (long) Math.ceil(share)));
   }
 
   /** How many pieces a row group would fill. */
