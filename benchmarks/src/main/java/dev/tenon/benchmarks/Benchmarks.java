@@ -14,6 +14,8 @@ import dev.tenon.benchmarks.harness.RatioTable;
 import dev.tenon.benchmarks.harness.Workload;
 import dev.tenon.benchmarks.kafka.EditWorkloads;
 import dev.tenon.benchmarks.kafka.KafkaWorkloads;
+import dev.tenon.benchmarks.kafka.LatencyWorkload;
+import dev.tenon.benchmarks.kafka.RestWorkload;
 import dev.tenon.benchmarks.serve.ServeWorkload;
 import dev.tenon.benchmarks.views.ViewWorkloads;
 import dev.tenon.schemas.Choices;
@@ -67,6 +69,8 @@ public final class Benchmarks implements Callable<Integer> {
     all.put("kafka-conflated", KafkaWorkloads::conflated);
     all.put("edit-filter", EditWorkloads::filter);
     all.put("edit-file", EditWorkloads::file);
+    all.put("kafka-latency", LatencyWorkload::run);
+    all.put("kafka-rest", RestWorkload::run);
     all.put("stream-asof-1k", bench -> AsOfWorkloads.compare(bench, 1_000));
     all.put("stream-asof-1m", bench -> AsOfWorkloads.compare(bench, 1_000_000));
     all.put("stream-pairs", AsOfWorkloads::pairs);

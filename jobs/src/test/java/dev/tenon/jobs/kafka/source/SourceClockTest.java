@@ -2,24 +2,22 @@ package dev.tenon.jobs.kafka.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.jobs.kafka.FakeJobManager;
 import dev.tenon.jobs.pipeline.Silence;
 import dev.tenon.jobs.status.Flow;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.apache.flink.api.common.functions.AggregateFunction;
-import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 /** Two one-partition tables of one as-of join, in two processes, each with 2s of lateness. */
 class SourceClockTest {
-  private final JobManager jobManager = new JobManager();
+  private final FakeJobManager jobManager = new FakeJobManager();
   private long now = 1_000_000;
   private boolean brokerIsUp = true;
   private final Table trades = new Table("trades", Silence.DEFAULT);
@@ -285,18 +283,6 @@ class SourceClockTest {
     @Override
     public void setPaused(boolean now) {
       paused = now;
-    }
-  }
-
-  private static final class JobManager implements GlobalAggregateManager {
-    private final Map<String, Object> boards = new HashMap<>();
-
-    @Override
-    @SuppressWarnings("unchecked")
-    public <I, A, O> O updateGlobalAggregate(
-        String name, Object value, AggregateFunction<I, A, O> function) {
-      A board = (A) boards.computeIfAbsent(name, absent -> function.createAccumulator());
-      return function.getResult(function.add((I) value, board));
     }
   }
 }
