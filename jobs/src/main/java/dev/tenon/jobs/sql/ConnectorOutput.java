@@ -21,7 +21,6 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
-import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.types.Row;
 
@@ -32,8 +31,8 @@ public final class ConnectorOutput {
   /** Writes the rows in order, once all of them have been made. */
   public static void attach(Output.ToConnector output, BatchTable table) {
     StreamTableEnvironment sql =
-        FlinkSql.plain(table.blocks().getExecutionEnvironment(), RuntimeExecutionMode.BATCH, null);
-    sql.getConfig().set(ExecutionConfigOptions.TABLE_EXEC_RESOURCE_DEFAULT_PARALLELISM, 1);
+        Connectors.planner(
+            table.blocks().getExecutionEnvironment(), RuntimeExecutionMode.BATCH, null);
     insert(sql, output, table.schema(), sql.fromDataStream(BatchQuery.rows(table)));
   }
 
@@ -47,7 +46,7 @@ public final class ConnectorOutput {
           .hint("undo the edit, or empty the connector's table and run with --fresh");
     }
     StreamExecutionEnvironment env = table.changes().getExecutionEnvironment();
-    StreamTableEnvironment sql = FlinkSql.plain(env, RuntimeExecutionMode.STREAMING, null);
+    StreamTableEnvironment sql = Connectors.planner(env, RuntimeExecutionMode.STREAMING, null);
     LiveTable untimed =
         new LiveTable(
             table.name(),

@@ -157,11 +157,10 @@ public record ConnectorTable(
     return List.of();
   }
 
-  /** One task reads it, so that its rows keep the order in which the connector gives them. */
   @Override
   public BatchForm batch(BatchContext context) {
-    StreamTableEnvironment sql = FlinkSql.plain(context.env(), RuntimeExecutionMode.BATCH, zone);
-    sql.getConfig().set(ExecutionConfigOptions.TABLE_EXEC_RESOURCE_DEFAULT_PARALLELISM, 1);
+    StreamTableEnvironment sql =
+        Connectors.planner(context.env(), RuntimeExecutionMode.BATCH, zone);
     BatchTable read = RowStreamBridge.batch(rows(sql, FlinkSql.schema(schema), List.of()));
     BatchTable table =
         new BatchTable(
@@ -182,7 +181,7 @@ public record ConnectorTable(
   public LiveForm live(LiveContext context) {
     LiveStep step = context.step();
     StreamTableEnvironment sql =
-        FlinkSql.plain(context.env(), RuntimeExecutionMode.STREAMING, zone);
+        Connectors.planner(context.env(), RuntimeExecutionMode.STREAMING, zone);
     sql.getConfig().set(ExecutionConfigOptions.TABLE_EXEC_SOURCE_IDLE_TIMEOUT, IDLE_AFTER);
     Schema.Builder declared = FlinkSql.schema(schema);
     String time = schema.time();

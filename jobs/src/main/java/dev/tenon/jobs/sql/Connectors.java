@@ -5,6 +5,7 @@ import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.schemas.UserException;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -14,13 +15,32 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.TableDescriptor;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.jspecify.annotations.Nullable;
 
 /** What reading and writing through Flink's connectors have in common. */
 public final class Connectors {
   private Connectors() {}
+
+  /** A planner for a connector. In a batch it has one task, so that rows keep their order. */
+  static StreamTableEnvironment planner(
+      StreamExecutionEnvironment env, RuntimeExecutionMode mode, @Nullable ZoneId zone) {
+    // Tenon's own records never need Kryo, but a connector's may, as those of Iceberg's sink do.
+    env.configure(new Configuration().set(PipelineOptions.GENERIC_TYPES, true));
+    StreamTableEnvironment sql = FlinkSql.plain(env, mode, zone);
+    if (mode == RuntimeExecutionMode.BATCH) {
+      sql.getConfig().set(ExecutionConfigOptions.TABLE_EXEC_RESOURCE_DEFAULT_PARALLELISM, 1);
+    }
+    return sql;
+  }
 
   static TableDescriptor descriptor(ConnectorOptions options, Schema schema) {
     TableDescriptor.Builder table =
