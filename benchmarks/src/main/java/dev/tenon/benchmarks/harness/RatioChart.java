@@ -1,6 +1,7 @@
 package dev.tenon.benchmarks.harness;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The speed-ups over other engines as bars on a logarithmic scale, with a mark at each target. */
 public final class RatioChart {
@@ -11,7 +12,11 @@ public final class RatioChart {
   private RatioChart() {}
 
   public static String svg(List<Ratio> all) {
-    List<Ratio> ratios = all.stream().filter(ratio -> !ratio.peer().startsWith("Tenon")).toList();
+    List<Ratio> ratios =
+        all.stream()
+            .filter(
+                ratio -> Stream.of("Tenon", "Its ", "A fixed").noneMatch(ratio.peer()::startsWith))
+            .toList();
     int height = 60 + ROW * ratios.size();
     StringBuilder svg = new StringBuilder();
     svg.append(

@@ -32,7 +32,7 @@ public final class KeySample implements SimpleAccumulator<String> {
     return key.isEmpty();
   }
 
-  /** Offers a key, as {@link KeyEncoder#describe} shows it. The least of those offered is kept. */
+  /** Offers a key, as {@code KeyEncoder.describe} shows it. The least of those offered is kept. */
   @Override
   public void add(String described) {
     if (key.isEmpty() || (!described.isEmpty() && described.compareTo(key) < 0)) {
