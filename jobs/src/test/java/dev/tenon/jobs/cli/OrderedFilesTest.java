@@ -6,11 +6,14 @@ import dev.tenon.jobs.Workdir;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Files that are large enough for a step to be planned on their order. */
 class OrderedFilesTest {
@@ -97,6 +100,21 @@ class OrderedFilesTest {
     assertThat(joined.err())
         .contains("read 60,000 rows from quotes", "read 5 rows", "1 left row unmatched")
         .doesNotContain("starting over");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"forward,", "nearest,the quote of moment 59999"})
+  void aLastRowWithoutAKeyStaysBehindTheRowsThatLookAhead(String direction, String lastMatch) {
+    here.with("trades.csv", "ts,ric\n10,A\n70000,A\n5,\n")
+        .with("quotes.csv", quotes(0, QUOTES).replaceAll(",(B|rare),", ",A,"));
+    String join = JOIN.formatted("quotes.csv --direction " + direction);
+    assertThat(here.output(join + " --explain")).contains("sweeps one range of keys");
+    Workdir.Outcome joined = here.run(join);
+    assertThat(joined.out())
+        .isEqualTo(
+            "ts,ric,note\n10,A,the quote of moment 10\n70000,A,%s\n5,,\n",
+            Objects.toString(lastMatch, ""));
+    assertThat(joined.err()).doesNotContain("starting over");
   }
 
   @Test

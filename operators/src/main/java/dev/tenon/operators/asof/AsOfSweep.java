@@ -54,6 +54,8 @@ final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
     KeyedRow firstOfKey = new KeyedRow();
     for (KeyedRow row = sorted.next(); row != null; row = sorted.next()) {
       if (TimeSortKey.isUnmatchable(row)) {
+        // These sort last, and a join of inputs in order must keep that order.
+        sendWaiting(null);
         send(row, null);
         continue;
       }
