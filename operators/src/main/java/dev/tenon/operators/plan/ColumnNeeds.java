@@ -93,7 +93,8 @@ public final class ColumnNeeds {
         (name, typing) ->
             lengths
                 .apply(name)
-                .forEach(length -> all.merge(name.substring(0, length), typing, Typing::orMore)));
+                .mapToObj(length -> TableSchema.folded(name.substring(0, length)))
+                .forEach(stem -> all.merge(stem, typing, Typing::orMore)));
     return new ColumnNeeds(all, ofAll);
   }
 }
