@@ -1,9 +1,12 @@
 package dev.tenon.operators.asof;
 
+import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.RowView;
+import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.series.PointReader;
 import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.Lookup;
+import dev.tenon.operators.timeline.MapKey;
 import dev.tenon.operators.timeline.Shard;
 import dev.tenon.operators.timeline.TimeJoinOperator;
 import dev.tenon.operators.timeline.TimedInput;
@@ -57,6 +60,29 @@ final class AsOfOperator extends TimeJoinOperator {
   }
 
   @Override
+  protected @Nullable TimestampData firstUnsent(MapKey key, Shard old) throws Exception {
+    if (join.isBackward()) {
+      return null;
+    }
+    history.load(old.map(), key);
+    TimestampData first =
+        history.hasWaiting()
+            ? history.firstWaiting().left().time()
+            : TimestampData.fromEpochMillis(old.watermark() + 1);
+    TimestampData noted = history.owedFrom();
+    return noted != null && noted.compareTo(first) > 0 ? noted : first;
+  }
+
+  @Override
+  protected void oweFrom(MapKey key, TimestampData time, Shard shard, long keptPast)
+      throws Exception {
+    history.load(shard.map(), key);
+    history.oweFrom(time);
+    history.save();
+    reviewAfter(keptPast, shard);
+  }
+
+  @Override
   protected Lookup lookup() {
     return lookup;
   }
@@ -69,7 +95,7 @@ final class AsOfOperator extends TimeJoinOperator {
   @Override
   protected void takeUnmatchable(Event row) {
     if (isLeft(row)) {
-      sendJoined(row, null);
+      sendJoined(row, null, null);
     }
   }
 
@@ -182,9 +208,13 @@ final class AsOfOperator extends TimeJoinOperator {
 
   private void reviewLater(Shard shard) {
     if (shard.horizon() != Long.MAX_VALUE) {
-      long later = lastDeadline(shard.horizon()) + 1;
-      shard.remind(Event.Kind.REVIEW, TimestampData.fromEpochMillis(later), history.key());
+      reviewAfter(shard.horizon(), shard);
     }
+  }
+
+  private void reviewAfter(long millis, Shard shard) {
+    long later = lastDeadline(millis) + 1;
+    shard.remind(Event.Kind.REVIEW, TimestampData.fromEpochMillis(later), history.key());
   }
 
   private boolean rejectIfMissed(Event row, Shard shard) throws Exception {
@@ -196,7 +226,7 @@ final class AsOfOperator extends TimeJoinOperator {
   }
 
   private void answer(Event row, @Nullable Event behind, Shard shard) throws Exception {
-    sendJoined(row, rules.match(row, behind, null));
+    sendJoined(row, rules.match(row, behind, null), history.owedFrom());
     if (isInDoubt(row.millis())) {
       remember(shard, row, row.millis(), Stream.ofNullable(behind).toList());
     }
@@ -205,7 +235,7 @@ final class AsOfOperator extends TimeJoinOperator {
 
   private void sendWaiting(KeyHistory.WaitingRow row, @Nullable Event ahead, Shard shard)
       throws Exception {
-    sendJoined(row.left(), rules.match(row.left(), row.behind(), ahead));
+    sendJoined(row.left(), rules.match(row.left(), row.behind(), ahead), history.owedFrom());
     long reach = ahead == null ? deadline(row.left()).getMillisecond() : ahead.millis();
     if (isInDoubt(reach)) {
       remember(
@@ -219,7 +249,7 @@ final class AsOfOperator extends TimeJoinOperator {
     keepWithinBudget(shard);
   }
 
-  private void sendJoined(Event row, @Nullable Event match) {
+  private void sendJoined(Event row, @Nullable Event match, @Nullable TimestampData owedFrom) {
     AsOfJoiner joiner = lookup.start(row);
     if (match == null) {
       unmatched.add(1);
@@ -228,7 +258,9 @@ final class AsOfOperator extends TimeJoinOperator {
     }
     BinaryRowData joined = joiner.finish();
     if (joined != null) {
-      send(joined);
+      send(
+          Change.put(Rows.bytes(joined)),
+          owedFrom == null ? !isReplaying() : row.time().compareTo(owedFrom) >= 0);
     }
   }
 

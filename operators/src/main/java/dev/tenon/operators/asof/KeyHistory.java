@@ -7,6 +7,7 @@ import dev.tenon.operators.timeline.EventBuffer;
 import dev.tenon.operators.timeline.MapKey;
 import dev.tenon.operators.timeline.PagedMap;
 import java.nio.ByteBuffer;
+import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ final class KeyHistory {
   private static final int WAITING = 2;
   private static final int NEWEST = 4;
   private static final int EARLIER = 8;
+  private static final int OWED = 16;
   private static final long NEVER = Long.MIN_VALUE;
 
   /** A left row that waits for a later right row, and the best earlier one. */
@@ -43,6 +45,7 @@ final class KeyHistory {
   private int answeredNanos;
   private long firstWaiting;
   private long nextWaiting;
+  private @Nullable TimestampData owedFrom;
 
   @SuppressWarnings("NullAway.Init") // load comes before any other call
   KeyHistory() {}
@@ -64,6 +67,13 @@ final class KeyHistory {
       nextWaiting = EventBuffer.longAt(bytes, at + Long.BYTES);
       at += 2 * Long.BYTES;
     }
+    owedFrom = null;
+    if ((flags & OWED) != 0) {
+      owedFrom =
+          TimestampData.fromEpochMillis(
+              EventBuffer.longAt(bytes, at), (int) EventBuffer.longAt(bytes, at + Long.BYTES));
+      at += 2 * Long.BYTES;
+    }
     carry.set(
         (flags & NEWEST) == 0 ? null : storedNewest.pointTo(bytes, at),
         (flags & EARLIER) == 0 ? null : storedEarlier.pointTo(bytes, storedNewest.end()));
@@ -77,12 +87,17 @@ final class KeyHistory {
         (long) answeredNanos << 32
             | (answeredMillis == NEVER ? 0 : ANSWERED)
             | (hasWaiting() ? WAITING : 0)
+            | (owedFrom == null ? 0 : OWED)
             | (newest == null ? 0 : NEWEST)
             | (earlier == null ? 0 : EARLIER));
     scratch.addLong(answeredMillis);
     if (hasWaiting()) {
       scratch.addLong(firstWaiting);
       scratch.addLong(nextWaiting);
+    }
+    if (owedFrom != null) {
+      scratch.addLong(owedFrom.getMillisecond());
+      scratch.addLong(owedFrom.getNanoOfMillisecond());
     }
     addIfPresent(newest);
     addIfPresent(earlier);
@@ -110,6 +125,15 @@ final class KeyHistory {
       answeredMillis = millis;
       answeredNanos = nanos;
     }
+  }
+
+  /** After a replay, the time from which the key's left rows had not gone out, if it is known. */
+  @Nullable TimestampData owedFrom() {
+    return owedFrom;
+  }
+
+  void oweFrom(TimestampData time) {
+    owedFrom = time;
   }
 
   boolean hasWaiting() {

@@ -71,11 +71,6 @@ final class Replay {
     return !publication.isLive();
   }
 
-  /** What a result carries as its history. */
-  int history() {
-    return isUnderWay() ? generation : 0;
-  }
-
   void cutAt(Shard old) throws Exception {
     store(new Cut(old.watermark(), old.horizon(), 0));
   }

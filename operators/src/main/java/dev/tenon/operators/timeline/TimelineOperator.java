@@ -16,7 +16,9 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ScheduledFuture;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.MapState;
@@ -34,6 +36,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.util.function.RunnableWithException;
 import org.apache.flink.util.function.ThrowingRunnable;
@@ -131,6 +134,23 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   /** The last millisecond at which something that waits at this watermark can come due. */
   protected abstract long lastDeadline(long watermark);
 
+  /**
+   * In a shard that a {@link Replay} is about to empty, the time from which a key's left rows have
+   * not gone out. Null if the cut says that, as it does unless a right row can end their wait: the
+   * replay may have other right rows.
+   */
+  protected @Nullable TimestampData firstUnsent(MapKey key, Shard old) throws Exception {
+    return null;
+  }
+
+  /** Notes that time in the emptied shard, and keeps the key until after a millisecond. */
+  protected void oweFrom(MapKey key, TimestampData time, Shard shard, long keptPast)
+      throws Exception {}
+
+  protected final boolean isReplaying() {
+    return replay.isUnderWay();
+  }
+
   /** Follows each move of time, and each word from the inputs that might have moved it. */
   void settle() throws Exception {}
 
@@ -165,14 +185,10 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
               key, task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
       if (owner == task.getIndexOfThisSubtask()) {
         setCurrentKey(key);
-        if (replay.begins()) {
-          replay.cutAt(new Shard(key, pages));
-          pages.clear();
-        }
+        Shard shard = replay.begins() ? emptied(key, pages) : new Shard(key, pages);
         if (replay.isUnderWay()) {
           replayLimit = Math.min(replayLimit, replay.cut().watermark());
         }
-        Shard shard = new Shard(key, pages);
         byNumber[number] = shard;
         shards.add(shard);
         enter(shard);
@@ -191,6 +207,31 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     MetricGroup group = Tally.metrics(getMetricGroup(), name);
     group.gauge("waiting-rows", (Gauge<Long>) this::waitingRows);
     group.gauge("watermark-lag", (Gauge<Long>) this::watermarkLag);
+  }
+
+  /** Every key that has rows in hand has an event in the queue. */
+  private Shard emptied(int flinkKey, MapState<Long, byte[]> pages) throws Exception {
+    Shard old = new Shard(flinkKey, pages);
+    replay.cutAt(old);
+    Map<MapKey, TimestampData> owed = new HashMap<>();
+    if (old.watermark() > Long.MIN_VALUE) {
+      old.drain(
+          Long.MAX_VALUE,
+          batch(),
+          event -> {
+            TimestampData first =
+                owed.containsKey(event.key()) ? null : firstUnsent(event.key(), old);
+            if (first != null) {
+              owed.put(event.key().copy(), first);
+            }
+          });
+    }
+    pages.clear();
+    Shard shard = new Shard(flinkKey, pages);
+    for (Map.Entry<MapKey, TimestampData> key : owed.entrySet()) {
+      oweFrom(key.getKey(), key.getValue(), shard, old.horizon());
+    }
+    return shard;
   }
 
   @Override
@@ -220,8 +261,13 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   }
 
   protected final void send(Change change) {
+    send(change, !replay.isUnderWay());
+  }
+
+  /** What is not news is history, for the consumers that came with the last replay. */
+  protected final void send(Change change, boolean isNews) {
     rowsOut.add(1);
-    int history = replay.history();
+    int history = isNews ? 0 : replayed;
     output.collect(
         new StreamRecord<>(
             history == 0

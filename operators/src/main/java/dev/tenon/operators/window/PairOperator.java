@@ -10,15 +10,18 @@ import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.EventSeries;
 import dev.tenon.operators.timeline.KeyState;
 import dev.tenon.operators.timeline.Lookup;
+import dev.tenon.operators.timeline.MapKey;
 import dev.tenon.operators.timeline.SeriesOperator;
 import dev.tenon.operators.timeline.Shard;
 import dev.tenon.operators.timeline.TimeJoinOperator;
 import dev.tenon.operators.timeline.TimedInput;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.apache.flink.table.data.TimestampData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The pairs of a window over two event-time streams: a symmetric interval join. When the watermark
@@ -39,6 +42,9 @@ final class PairOperator extends TimeJoinOperator {
   private static final int MATCHED = 1;
   private static final int WAITING = 2;
   private static final int SENT_ALONE = 4;
+
+  /** Of a left row whose wait had ended before a replay, whatever its partners are now. */
+  private static final int ENDED = 8;
 
   // A key's numbers, after each side's time in Side.gone.
   private static final int FIRST_DEADLINE = 4;
@@ -105,6 +111,53 @@ final class PairOperator extends TimeJoinOperator {
     super.open();
   }
 
+  /** Right rows reach a key's left rows in order, so those without a result are the last. */
+  @Override
+  protected TimestampData firstUnsent(MapKey key, Shard old) throws Exception {
+    state.load(old, key);
+    EventSeries kept = state.series(lefts.series);
+    TimestampData first = TimestampData.fromEpochMillis(old.watermark() + 1);
+    for (long number = kept.end() - 1; number >= kept.first(); number--) {
+      Event row = kept.get(number);
+      if ((EventSeries.markOf(row) & (MATCHED | SENT_ALONE | ENDED)) != 0) {
+        break;
+      }
+      first = row.time();
+    }
+    return first;
+  }
+
+  @Override
+  protected void oweFrom(MapKey key, TimestampData time, Shard shard, long keptPast)
+      throws Exception {
+    state.load(shard, key);
+    state.setNote(
+        ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
+            .putLong(time.getMillisecond())
+            .putInt(time.getNanoOfMillisecond())
+            .array());
+    save(keptPast + 1, shard);
+  }
+
+  /** What {@link #oweFrom} has noted for the current key, while the replay lasts. */
+  private @Nullable TimestampData owedFrom() {
+    if (!isReplaying() || state.note().length == 0) {
+      return null;
+    }
+    ByteBuffer note = ByteBuffer.wrap(state.note());
+    return TimestampData.fromEpochMillis(note.getLong(), note.getInt());
+  }
+
+  private boolean isOwed(Event leftRow) {
+    TimestampData from = owedFrom();
+    return from != null && leftRow.time().compareTo(from) >= 0;
+  }
+
+  /** Sends a result of a left row of the current key. */
+  private void sendFor(Event leftRow, int mark, byte[] result) {
+    send(Change.put(result), isReplaying() ? isOwed(leftRow) : (mark & ENDED) == 0);
+  }
+
   @Override
   protected Lookup lookup() {
     return results;
@@ -117,8 +170,8 @@ final class PairOperator extends TimeJoinOperator {
 
   @Override
   protected void takeUnmatchable(Event row) {
-    if (!row.isDelete()) {
-      endUnmatched(row);
+    if (!row.isDelete() && endUnmatched(row)) {
+      send(results.alone(row));
     }
   }
 
@@ -171,7 +224,11 @@ final class PairOperator extends TimeJoinOperator {
       boolean waits = side.isLeft() || side.standsAlone;
       shard.addWaiting(waits ? 1 : 0);
       boolean isFirst = state.isEmpty();
-      state.series(side.series).add(row, (matched || missed ? MATCHED : 0) | (waits ? WAITING : 0));
+      boolean ended = side.isLeft() && owedFrom() != null && !isOwed(row);
+      state
+          .series(side.series)
+          .add(
+              row, (matched || missed ? MATCHED : 0) | (waits ? WAITING : 0) | (ended ? ENDED : 0));
       long deadline = side.deadline(row).getMillisecond();
       state.setNumber(
           FIRST_DEADLINE, isFirst ? deadline : Math.min(deadline, state.number(FIRST_DEADLINE)));
@@ -198,10 +255,10 @@ final class PairOperator extends TimeJoinOperator {
       if (pairing.how().hasRightColumns()) {
         sendPair(side.isLeft() ? row : partner, side.isLeft() ? partner : row, mark);
       } else if (side.isLeft()) {
-        sendSemi(row);
+        sendSemi(row, 0);
         break;
       } else if ((mark & MATCHED) == 0) {
-        sendSemi(partner);
+        sendSemi(partner, mark);
       }
       if ((mark & MATCHED) == 0) {
         kept.set(number, partner, mark | MATCHED);
@@ -216,7 +273,7 @@ final class PairOperator extends TimeJoinOperator {
 
   private void sendPair(Event leftRow, Event rightRow, int partnersMark) {
     byte[] pair = Rows.bytes(results.pair(leftRow, rightRow));
-    send(Change.put(pair));
+    sendFor(leftRow, 0, pair);
     if ((partnersMark & (SENT_ALONE | MATCHED)) == SENT_ALONE) {
       reject(
           left.reject(
@@ -229,9 +286,9 @@ final class PairOperator extends TimeJoinOperator {
   }
 
   /** Takes a left row at its first partner, in a semi or anti join. */
-  private void sendSemi(Event row) {
+  private void sendSemi(Event row, int mark) {
     if (pairing.standsAlone(true)) {
-      send(results.alone(row));
+      sendFor(row, mark, Rows.bytes(results.alone(row)));
     }
   }
 
@@ -301,18 +358,23 @@ final class PairOperator extends TimeJoinOperator {
   }
 
   private void endKeptUnmatched(Event row, Shard shard) throws Exception {
-    endUnmatched(row);
+    if (endUnmatched(row)) {
+      if (isLeft(row)) {
+        sendFor(row, EventSeries.markOf(row), Rows.bytes(results.alone(row)));
+      } else {
+        send(results.alone(row));
+      }
+    }
     long reach = lefts.deadline(row).getMillisecond();
     if (isLeft(row) && isInDoubt(reach)) {
       remember(shard, row.withKey(state.key()), reach, List.of());
     }
   }
 
-  private void endUnmatched(Event row) {
+  /** Counts a row, and returns whether it is a result. */
+  private boolean endUnmatched(Event row) {
     (isLeft(row) ? unmatched : unmatchedRight).add(1);
-    if (sideOf(row).standsAlone) {
-      send(results.alone(row));
-    }
+    return sideOf(row).standsAlone;
   }
 
   /** A reminder comes due ahead of the watermark only when all input has long been idle. */
@@ -332,7 +394,9 @@ final class PairOperator extends TimeJoinOperator {
   }
 
   private long forgetAt() {
-    return Math.max(state.number(lefts.gone()), state.number(rights.gone())) + widthMillis;
+    long gone = Math.max(state.number(lefts.gone()), state.number(rights.gone()));
+    TimestampData owed = owedFrom();
+    return (owed == null ? gone : Math.max(gone, owed.getMillisecond())) + widthMillis;
   }
 
   /**

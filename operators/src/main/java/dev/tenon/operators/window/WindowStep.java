@@ -69,6 +69,7 @@ public record WindowStep(List<String> inputs, Window spec) implements Step {
     TimeJoin.identify(spec.columns(), "", identity);
     identity.add("from", spec.from());
     identity.add("to", spec.to());
+    identity.add("result", hasAggregates() ? "aggregates" : "pairs");
     identity.add("aggregate", spec.aggregates().stream().map(Aggregate::call).toList());
     identity.add("prevailing", spec.prevailing());
     identity.add("how", Choices.spell(spec.how()));

@@ -109,6 +109,26 @@ class AsOfOperatorTest {
   }
 
   @Test
+  void aReplayWithOtherRightRowsNeitherLosesNorRepeatsALeftRow() throws Exception {
+    start(FORWARD);
+    left("3,A,1", "5,A,2", "5,B,3");
+    right("4,A,40", "6,B,60");
+    join.watermark(7);
+    assertThat(join.takeRows()).containsExactlyInAnyOrder("3,A,1,40", "5,B,3,60");
+
+    List<byte[]> lefts = TimeTables.rows(leftSchema, "3,A,1", "5,A,2", "5,B,3");
+    join.replay(List.of(lefts, TimeTables.rows(rightSchema, "6,A,61")));
+    assertThat(join.takeRows()).containsExactly("history 3,A,1,61", "5,A,2,61");
+    join.replay(List.of(lefts, List.of()));
+    left("8,B,4");
+    right("9,B,90");
+    join.watermark(20);
+    assertThat(join.takeRows())
+        .containsExactlyInAnyOrder(
+            "history 3,A,1,", "history 5,A,2,", "history 5,B,3,90", "8,B,4,90");
+  }
+
+  @Test
   void aDeleteEndsAKeysVersion() throws Exception {
     rightSchema = rightSchema.withKey(List.of("k"));
     start(BACKWARD);

@@ -154,4 +154,8 @@ public final class TimeTables {
     }
     return rows.stream().map(sorted -> List.copyOf(sorted.values())).toList();
   }
+
+  public static List<byte[]> rows(TableSchema schema, String... rows) {
+    return List.of(rows).stream().map(row -> row(schema, row)).toList();
+  }
 }

@@ -42,6 +42,7 @@ public final class TimelineHarness implements AutoCloseable {
   private static final int KEY_GROUPS = 240;
 
   private final Supplier<TimelineOperator> operators;
+  private final List<TimedInput> inputs;
   private final TableSchema result;
   private final Backend backend;
   private final MemorySize memory;
@@ -51,6 +52,7 @@ public final class TimelineHarness implements AutoCloseable {
   private final List<String> log = new ArrayList<>();
   private final List<Reject> rejects = new ArrayList<>();
   private long now;
+  private LiveStep step = LiveStep.named("step");
 
   public TimelineHarness(
       Supplier<TimelineOperator> operators, List<TimedInput> inputs, TableSchema result)
@@ -69,14 +71,18 @@ public final class TimelineHarness implements AutoCloseable {
     this.result = result;
     this.backend = backend;
     this.memory = memory;
+    this.inputs = inputs;
+    startPackers();
+    start(1, null);
+  }
+
+  private void startPackers() throws Exception {
     for (TimedInput input : inputs) {
-      var packer =
-          new OneInputStreamOperatorTestHarness<>(new Packer(LiveStep.named("step"), input));
+      var packer = new OneInputStreamOperatorTestHarness<>(new Packer(step, input));
       packer.setup(new EventBlock.Serializer());
       packer.open();
       packers.add(packer);
     }
-    start(1, null);
   }
 
   public static TimelineHarness ofJoin(
@@ -112,16 +118,18 @@ public final class TimelineHarness implements AutoCloseable {
   @SuppressWarnings("unchecked")
   private AbstractStreamOperatorTestHarness<Change> subtask(int parallelism, int index)
       throws Exception {
+    TimelineOperator operator = operators.get();
+    operator.runAs(step);
     return packers.size() == 1
         ? new KeyedOneInputStreamOperatorTestHarness<>(
-            (OneInputStreamOperator<EventBlock, Change>) operators.get(),
+            (OneInputStreamOperator<EventBlock, Change>) operator,
             EventBlock::key,
             Types.INT,
             KEY_GROUPS,
             parallelism,
             index)
         : new KeyedTwoInputStreamOperatorTestHarness<>(
-            (TwoInputStreamOperator<EventBlock, EventBlock, Change>) operators.get(),
+            (TwoInputStreamOperator<EventBlock, EventBlock, Change>) operator,
             EventBlock::key,
             EventBlock::key,
             Types.INT,
@@ -208,6 +216,24 @@ public final class TimelineHarness implements AutoCloseable {
     }
     return AbstractStreamOperatorTestHarness.repackageState(
         states.toArray(OperatorSubtaskState[]::new));
+  }
+
+  /** Restarts as after an edit, and sends each input's history and the end of its load. */
+  public void replay(List<List<byte[]>> histories) throws Exception {
+    checkpoint();
+    int generation = step.born() + 1;
+    step = new LiveStep("step", generation, generation, 0, generation);
+    org.apache.flink.util.IOUtils.closeAll(packers);
+    packers.clear();
+    startPackers();
+    restart(1);
+    for (int input = 0; input < histories.size(); input++) {
+      long offset = 0;
+      for (byte[] row : histories.get(input)) {
+        send(input, new Change(Change.Kind.PUT, row, 0, offset++, generation));
+      }
+      send(input, Change.LOADED);
+    }
   }
 
   public void restart(int parallelism) throws Exception {
@@ -303,7 +329,8 @@ public final class TimelineHarness implements AutoCloseable {
       return "<strict " + StrictWatermark.of(event).orElseThrow() + ">";
     }
     Change change = (Change) ((StreamRecord<?>) element).getValue();
-    return (change.kind() == Change.Kind.DELETE ? "delete " : "")
+    return (change.history() == 0 ? "" : "history ")
+        + (change.kind() == Change.Kind.DELETE ? "delete " : "")
         + TimeTables.print(result, Rows.wrap(change.row(), result.width()));
   }
 

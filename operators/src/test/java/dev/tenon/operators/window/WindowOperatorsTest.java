@@ -72,6 +72,25 @@ class WindowOperatorsTest {
   }
 
   @Test
+  void aReplayWithOtherRightRowsNeitherLosesNorRepeatsALeftRow() throws Exception {
+    start(PAIRS);
+    left("10,A,1", "10,B,2", "10,C,3");
+    right("11,B,7", "11,C,5");
+    join.watermark(12);
+    assertThat(join.takeRows()).containsExactlyInAnyOrder("10,B,2,11,7", "10,C,3,11,5");
+
+    join.replay(
+        List.of(
+            TimeTables.rows(WindowScenario.LEFT, "10,A,1", "10,B,2", "10,C,3"),
+            TimeTables.rows(rightSchema, "11,A,8", "11,C,5")));
+    right("13,C,6");
+    join.watermark(20);
+    assertThat(join.takeRows())
+        .containsExactlyInAnyOrder(
+            "10,A,1,11,8", "history 10,B,2,,", "history 10,C,3,11,5", "10,C,3,13,6");
+  }
+
+  @Test
   void aLateRowIsJoinedUnlessItsPartnersAreGone() throws Exception {
     start(PAIRS);
     left("10,A,1");
