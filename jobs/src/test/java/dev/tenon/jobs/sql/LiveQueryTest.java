@@ -52,7 +52,7 @@ class LiveQueryTest {
           """
           tables:
             t: {kafka: "${N}.t", columns: {id: INT, tag: STRING, n: BIGINT}, key: id}
-            tags: {sql: "SELECT 1 AS k, JSON_OBJECTAGG(tag VALUE id) AS ids, COUNT(*) AS n FROM t", key: k}
+            tags: {sql: "SELECT 1 AS k, MAX(id) AS top, LISTAGG(tag) AS tags, COUNT(DISTINCT id) AS kinds, JSON_OBJECTAGG(tag VALUE id) AS ids, COUNT(*) AS n FROM t", key: k}
             pairs: {sql: "SELECT a.id AS a, b.id AS b FROM t a JOIN t b ON a.tag = b.tag AND a.id / b.n = 0", key: [a, b]}
             shares: {sql: "SELECT id, 6 / n AS part FROM t", key: id}
             sums: {sql: "SELECT tag, SUM(n) AS n FROM t GROUP BY tag", key: tag}
@@ -72,7 +72,7 @@ class LiveQueryTest {
       desk.awaitRows("sums", "{'tag':'a','n':0}", "{'tag':null,'n':6}");
       desk.awaitRows("shares", "{'id':3,'part':1}");
       desk.awaitRows("pairs");
-      desk.awaitRows("tags", "{'k':1,'ids':'{\\'a\\':1}','n':1}");
+      desk.awaitRows("tags", "{'k':1,'top':1,'tags':'a','kinds':1,'ids':'{\\'a\\':1}','n':1}");
       desk.await(
           () ->
               assertThat(rejects(desk))

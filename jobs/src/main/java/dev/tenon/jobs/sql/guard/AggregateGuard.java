@@ -9,6 +9,7 @@ import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.table.api.dataview.MapView;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.dataview.PerKeyStateDataViewStore;
+import org.apache.flink.table.runtime.dataview.StateDataViewStore;
 import org.apache.flink.table.runtime.generated.AggsHandleFunction;
 import org.apache.flink.table.runtime.generated.NamespaceAggsHandleFunction;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ final class AggregateGuard<T> extends Interceptor<T> {
   private final OperatorRejects rejects;
   private @Nullable MapView<String, Long> leftOut;
   private @Nullable Object window;
+  private final HeldWrites writes = new HeldWrites();
 
   AggregateGuard(T aggregates, OperatorRejects rejects) {
     super(aggregates);
@@ -36,6 +38,7 @@ final class AggregateGuard<T> extends Interceptor<T> {
               store.getStateMapView(
                   "rejected rows", false, StringSerializer.INSTANCE, LongSerializer.INSTANCE);
         }
+        return proceed(method, new Object[] {writes.around((StateDataViewStore) arguments[0])});
       }
       case "setAccumulators" -> window = arguments.length > 1 ? arguments[0] : null;
       case "accumulate", "merge" -> {
@@ -59,7 +62,12 @@ final class AggregateGuard<T> extends Interceptor<T> {
             ? group.getAccumulators()
             : ((NamespaceAggsHandleFunction<?>) target).getAccumulators();
     try {
-      proceed(method, arguments);
+      // A merge may read what it has written.
+      if (method.getName().equals("merge")) {
+        proceed(method, arguments);
+      } else {
+        writes.allOrNone(() -> proceed(method, arguments));
+      }
     } catch (RuntimeException e) {
       if (!OperatorRejects.isFaultOfRow(e)) {
         throw e;
