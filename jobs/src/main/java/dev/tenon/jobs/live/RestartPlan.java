@@ -41,22 +41,26 @@ final class RestartPlan {
             outline
                 .targets()
                 .forEach(target -> decisions.put(target.topic(), outputs.decide(target, edits))));
+    Map<String, TopicExtent> histories = new HashMap<>();
     for (Outline.Part part : outline.parts()) {
       Outline.Source source = part.source();
       TopicExtent extent = source == null ? TopicExtent.MISSING : inputs.look(part, source, edits);
       Lineage.Part planned = edits.lineage(part, generation());
       boolean startsOver = edits.verdict(part.name()).fate().startsOver();
       extents.put(part.name(), extent);
+      histories.put(part.name(), extent.notBefore(planned.firsts()));
       parts.put(
           part.name(),
           planned.reading(extent.id(), startsOver ? extent.firsts() : planned.firsts()));
     }
     Pipeline pipeline = outputs.pipeline();
-    ReplayCheck replays = new ReplayCheck(pipeline, inputs.clients(), inputs.topics(), extents);
+    ReplayCheck replays = new ReplayCheck(pipeline, inputs.clients(), inputs.topics(), histories);
     pipeline.tables().values().stream()
+        .filter(table -> parts.containsKey(table.name()))
         .filter(
             table ->
-                parts.containsKey(table.name()) && edits.verdict(table.name()).fate().startsOver())
+                edits.verdict(table.name()).fate().startsOver()
+                    || edits.resendsInFull(table.name()))
         .forEach(replays::require);
   }
 

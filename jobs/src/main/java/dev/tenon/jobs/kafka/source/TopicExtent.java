@@ -12,6 +12,7 @@ import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,16 @@ public record TopicExtent(@Nullable String id, List<Long> firsts, List<Long> end
   /** The same extent with other ends. */
   public TopicExtent endingAt(Map<TopicPartition, Long> offsets) {
     return new TopicExtent(id, firsts, byPartition(offsets));
+  }
+
+  /** The same extent for a table that began at some offsets, by partition. */
+  public TopicExtent notBefore(List<Long> offsets) {
+    return new TopicExtent(
+        id,
+        IntStream.range(0, firsts.size())
+            .mapToObj(i -> Math.max(firsts.get(i), i < offsets.size() ? offsets.get(i) : 0))
+            .toList(),
+        ends);
   }
 
   /** A time that the user typed, as Kafka stamps records. */

@@ -70,8 +70,18 @@ class LostHistoryTest {
     desk.define(join);
     assertThatThrownBy(desk::start)
         .hasMessageContainingAll("old rows of trades", "versions of quotes", "start: latest");
-    desk.define(join.replace("id: INT},", "id: INT}, start: latest,"));
+    String later = join.replace(" id: INT},", " id: INT}, start: latest,");
+    desk.define(later);
     desk.start();
+    desk.stop();
+
+    // A new output is filled from the rows that the left has had since its start.
+    desk.define(later.replace(".priced", ".second"));
+    desk.start();
+    desk.send("trades", "A|{'ts':'2024-01-02T12:00:02','ric':'A','id':2}");
+    desk.stop();
+    desk.define(later.replace(".priced", ".third"));
+    assertThatThrownBy(desk::start).hasMessageContaining("versions of quotes");
   }
 
   @Test
