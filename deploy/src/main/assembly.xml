@@ -45,7 +45,6 @@
         <exclude>org.apache.kafka:kafka-clients</exclude>
         <exclude>org.apache.avro:*</exclude>
         <exclude>org.apache.parquet:*</exclude>
-        <exclude>org.apache.hadoop:*</exclude>
         <exclude>org.apache.arrow:*</exclude>
         <exclude>com.github.luben:*</exclude>
         <exclude>org.xerial.snappy:*</exclude>
