@@ -87,11 +87,6 @@ final class StoredState {
     return taken;
   }
 
-  /** Whether it stands alone, and the job that made it did not crash. */
-  boolean isSavepoint() {
-    return new Path(path).getName().startsWith("savepoint-");
-  }
-
   /** What the writers of one of the lineage's targets had written. */
   WriterState writer(String topic) {
     return WriterState.merge(
