@@ -1,7 +1,7 @@
 package dev.tenon;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
@@ -13,8 +13,8 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Packs the rows of a stream that ends. Their order is that of the subtasks, then of arrival. */
-final class IntoBlocks extends AbstractStreamOperator<RowBlock>
-    implements OneInputStreamOperator<Change, RowBlock>, BoundedOneInput {
+final class IntoBlocks extends AbstractStreamOperator<Block>
+    implements OneInputStreamOperator<Change, Block>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
   private final TableSchema schema;

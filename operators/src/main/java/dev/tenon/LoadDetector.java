@@ -1,10 +1,10 @@
 package dev.tenon;
 
 import dev.tenon.operators.batch.KeyBytes;
-import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.ProcessingTimer;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -37,7 +37,7 @@ final class LoadDetector extends AbstractStreamOperator<Change>
   private final TableSchema schema;
   private final KeyEncoder keys;
 
-  private transient Alarm alarm;
+  private transient ProcessingTimer alarm;
   private transient KeyBuffer key;
   private transient byte[] registers;
   private long started;
@@ -67,7 +67,7 @@ final class LoadDetector extends AbstractStreamOperator<Change>
     registers = new byte[1 << REGISTER_BITS];
     started = now();
     lastNewKey = started;
-    alarm = new Alarm(getProcessingTimeService(), this::checkQuiet);
+    alarm = new ProcessingTimer(getProcessingTimeService(), this::checkQuiet);
     alarm.setIn(QUIET_MILLIS);
   }
 

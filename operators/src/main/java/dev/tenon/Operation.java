@@ -2,7 +2,7 @@ package dev.tenon;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Latest;
+import dev.tenon.operators.batch.LastVersions;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -106,7 +106,7 @@ final class Operation {
 
   RowStream batch(Step planned) {
     BatchTable table = planned.batch(new Batch(planned.reading())).table();
-    return new RowStream(table.schema(), new Feed.Batch(table), null);
+    return new RowStream(table.schema(), new StreamOrigin.Batch(table), null);
   }
 
   LiveResult live(Step planned, UnaryOperator<LiveTable> fitted) {
@@ -127,7 +127,7 @@ final class Operation {
 
   static RowStream result(LiveResult result) {
     return new RowStream(
-        result.table().schema(), new Feed.Live(result.table().changes()), result.rejects());
+        result.table().schema(), new StreamOrigin.Live(result.table().changes()), result.rejects());
   }
 
   private final class Batch implements BatchContext {
@@ -152,9 +152,9 @@ final class Operation {
       RowStream input = inputs.get(index);
       BatchTable rows = input.feed().batch(inlet(index), input.schema());
       boolean hasVersions =
-          !input.schema().key().isEmpty() && !(input.feed() instanceof Feed.Batch);
+          !input.schema().key().isEmpty() && !(input.feed() instanceof StreamOrigin.Batch);
       return hasVersions && reading == Step.Reading.CURRENT_ROWS
-          ? Latest.perKey(inlet(index).name(), rows)
+          ? LastVersions.perKey(inlet(index).name(), rows)
           : rows;
     }
 
@@ -210,7 +210,9 @@ final class Operation {
     @Override
     public LiveTable lookupTable(int log, int changing) {
       LiveTable table = input(changing);
-      return new Feed.Live(table.changes()).ends() ? table : LoadDetector.after(step, table);
+      return new StreamOrigin.Live(table.changes()).ends()
+          ? table
+          : LoadDetector.after(step, table);
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.tenon;
 
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.Rows;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -15,7 +15,7 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
  * time stands still here until they are out.
  */
 final class OutOfBlocks extends AbstractStreamOperator<Change>
-    implements OneInputStreamOperator<RowBlock, Change>, BoundedOneInput {
+    implements OneInputStreamOperator<Block, Change>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
   private final int width;
@@ -25,8 +25,8 @@ final class OutOfBlocks extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void processElement(StreamRecord<RowBlock> element) {
-    for (RowBlock.Cursor rows = element.getValue().cursor(width); rows.next(); ) {
+  public void processElement(StreamRecord<Block> element) {
+    for (Block.Cursor rows = element.getValue().cursor(width); rows.next(); ) {
       output.collect(new StreamRecord<>(Change.put(Rows.bytes(rows.row()))));
     }
   }

@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowStream {
   private final TableSchema schema;
-  private final Feed feed;
+  private final StreamOrigin feed;
   private final @Nullable DataStream<Reject> rejects;
 
-  RowStream(TableSchema schema, Feed feed, @Nullable DataStream<Reject> rejects) {
+  RowStream(TableSchema schema, StreamOrigin feed, @Nullable DataStream<Reject> rejects) {
     this.schema = schema;
     this.feed = feed;
     this.rejects = rejects;
@@ -44,7 +44,7 @@ public final class RowStream {
    *     its key's row, or removes it if it is a {@link Row} of kind DELETE or UPDATE_BEFORE
    */
   public static RowStream of(String name, DataStream<?> stream, String... key) {
-    Feed.External feed = Feed.External.of(name, stream);
+    StreamOrigin.External feed = StreamOrigin.External.of(name, stream);
     TableSchema keyed = feed.schema(name).withKey(List.of(key));
     List<Column> columns =
         keyed.columns().stream()
@@ -63,9 +63,9 @@ public final class RowStream {
    * @param key the columns that identify a row; if none are given, the table's primary key
    */
   public static RowStream of(String name, Table table, String... key) {
-    String[] keyOrPrimary = key.length > 0 ? key : Tables.primaryKey(table);
-    RowStream rows = of(name, Tables.toStream(name, table, keyOrPrimary), keyOrPrimary);
-    return Tables.eventTime(table).map(rows::withTime).orElse(rows);
+    String[] keyOrPrimary = key.length > 0 ? key : TableConversions.primaryKey(table);
+    RowStream rows = of(name, TableConversions.toStream(name, table, keyOrPrimary), keyOrPrimary);
+    return TableConversions.eventTime(table).map(rows::withTime).orElse(rows);
   }
 
   /**
@@ -93,7 +93,8 @@ public final class RowStream {
    */
   public DataStream<Row> toDataStream() {
     LiveStep step = Operation.newStep(feed.stream(), name() + "-out");
-    return Outlet.of(step, live(step), isChanging() ? Outlet.Form.UPSERTS : Outlet.Form.INSERTS);
+    return ChangeToRow.of(
+        step, live(step), isChanging() ? ChangeToRow.Form.UPSERTS : ChangeToRow.Form.INSERTS);
   }
 
   /**
@@ -103,8 +104,11 @@ public final class RowStream {
   public Table toTable(StreamTableEnvironment tables) {
     LiveStep step = Operation.newStep(feed.stream(), name() + "-table");
     DataStream<Row> rows =
-        Outlet.of(step, live(step), isChanging() ? Outlet.Form.RETRACTIONS : Outlet.Form.INSERTS);
-    return Tables.fromStream(
+        ChangeToRow.of(
+            step,
+            live(step),
+            isChanging() ? ChangeToRow.Form.RETRACTIONS : ChangeToRow.Form.INSERTS);
+    return TableConversions.fromStream(
         tables, rows, schema, isChanging() ? ChangelogMode.all() : ChangelogMode.insertOnly());
   }
 
@@ -120,18 +124,22 @@ public final class RowStream {
       LiveStep step = Operation.newStep(feed.stream(), name() + "-whole");
       rows =
           new RowStream(
-              schema, new Feed.Live(FailOnReject.guard(step, live(step).changes(), rejects)), null);
+              schema,
+              new StreamOrigin.Live(FailOnReject.guard(step, live(step).changes(), rejects)),
+              null);
     }
-    return rows.toTable(Tables.environmentOf(beside));
+    return rows.toTable(TableConversions.environmentOf(beside));
   }
 
-  Feed feed() {
+  StreamOrigin feed() {
     return feed;
   }
 
   /** Whether a row can be replaced or removed. */
   boolean isChanging() {
-    return !schema.key().isEmpty() && !(feed instanceof Feed.Batch) && !Operation.isBatch(this);
+    return !schema.key().isEmpty()
+        && !(feed instanceof StreamOrigin.Batch)
+        && !Operation.isBatch(this);
   }
 
   LiveTable live(LiveStep step) {

@@ -18,7 +18,7 @@ final class StreamConcat {
 
   static LiveResult ended(LiveStep step, LiveResult all) {
     DataStream<Change> rows = all.table().changes();
-    boolean allEnd = new Feed.Live(rows).ends();
+    boolean allEnd = new StreamOrigin.Live(rows).ends();
     rows = step.chain("ends", rows, rows.transform("ends", Change.TYPE, new Ends(allEnd)));
     return new LiveResult(new LiveTable(step.name(), all.table().schema(), rows), all.rejects());
   }

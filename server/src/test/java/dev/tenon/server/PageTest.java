@@ -4,7 +4,7 @@ import static dev.tenon.server.Application.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.serve.ViewServer;
-import dev.tenon.jobs.status.Flow;
+import dev.tenon.jobs.status.PartitionState;
 import dev.tenon.jobs.status.PipelineStatus;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -230,10 +230,11 @@ class PageTest {
     eventually(() -> assertThat(browser.text(".box[href$=prices] .figures")).contains("3 behind"));
     browser.photograph("stopped");
 
-    PipelineStatus.Partition stalled = new PipelineStatus.Partition(2, 0, 0, 0, Flow.STALLED, null);
+    PipelineStatus.Partition stalled =
+        new PipelineStatus.Partition(2, 0, 0, 0, PartitionState.STALLED, null);
     desk.report(
         new PipelineStatus.Table(
-            "orders", null, Flow.STALLED, null, 9L, 1200, 0, 0, List.of(stalled)));
+            "orders", null, PartitionState.STALLED, null, 9L, 1200, 0, 0, List.of(stalled)));
     eventually(
         () ->
             assertThat(browser.text(".box[href$=orders]"))

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.broker.DevelopmentBroker;
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.live.LiveJob;
 import dev.tenon.jobs.live.LiveRun;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -73,7 +73,7 @@ final class ServedDesk implements AutoCloseable {
   }
 
   void create(String... stems) {
-    try (Topics topics = clients.connect()) {
+    try (TopicAdmin topics = clients.connect()) {
       Stream.of(stems).map(this::topic).forEach(topics::ensureLog);
     }
   }
@@ -127,7 +127,7 @@ final class ServedDesk implements AutoCloseable {
   /** The commands that sessions have sent so far, each after its session's id and a space. */
   List<String> sessionCommands() {
     List<String> commands = new ArrayList<>();
-    try (Topics topics = clients.connect()) {
+    try (TopicAdmin topics = clients.connect()) {
       TopicScan.<RuntimeException>since(
           clients,
           topics,

@@ -4,7 +4,7 @@ import static dev.tenon.server.Application.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.serve.ViewServer;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -119,7 +119,7 @@ class ViewportsTest {
     eventually(
         () -> assertThat(app.last("rows").get("faults").asText()).contains("offset 2: not JSON"));
 
-    try (Topics topics = desk.clients.connect()) {
+    try (TopicAdmin topics = desk.clients.connect()) {
       TopicPartition partition = new TopicPartition(desk.topic("notes"), 0);
       topics.await(
           "truncate",

@@ -1,8 +1,8 @@
 package dev.tenon.benchmarks.asof;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import java.util.List;
 import java.util.Locale;
 
@@ -20,8 +20,9 @@ public final class AsOfWorkloads {
   public static List<Ratio> pairs(Bench bench) throws Exception {
     String work = "Streaming window, pairs of trades and quotes 1:5, 1,000 symbols, RocksDB";
     Object[] setup = {Pairs.SYMBOLS, "rocksdb", bench.scaled(7_000)};
-    Series tenon = bench.measure("Tenon: " + work, bench.java(Pairs.OfTenon.class, setup));
-    Series flink = bench.measure("Flink SQL: " + work, bench.java(Pairs.OfFlinkSql.class, setup));
+    Measurements tenon = bench.measure("Tenon: " + work, bench.java(Pairs.OfTenon.class, setup));
+    Measurements flink =
+        bench.measure("Flink SQL: " + work, bench.java(Pairs.OfFlinkSql.class, setup));
     return List.of(Ratio.of(work, "Flink SQL interval join", Contest.RATE, tenon, flink, 10));
   }
 
@@ -35,8 +36,8 @@ public final class AsOfWorkloads {
             symbols,
             backendName);
     Object[] setup = {symbols, backend, bench.scaled(7_000)};
-    Series tenon = bench.measure("Tenon: " + work, bench.java(TenonAsOf.class, setup));
-    Series flink = bench.measure("Flink SQL: " + work, bench.java(FlinkSqlAsOf.class, setup));
+    Measurements tenon = bench.measure("Tenon: " + work, bench.java(TenonAsOf.class, setup));
+    Measurements flink = bench.measure("Flink SQL: " + work, bench.java(FlinkSqlAsOf.class, setup));
     return Ratio.of(work, "Flink SQL temporal join", Contest.RATE, tenon, flink, target);
   }
 }

@@ -3,7 +3,7 @@ package dev.tenon.benchmarks.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.benchmarks.harness.Bench;
-import dev.tenon.benchmarks.harness.Series;
+import dev.tenon.benchmarks.harness.Measurements;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record FileContenders(Bench bench, String format) {
 
   /** Several workloads compare with the same command, which is measured once. */
-  private static final Map<List<Object>, Series> MEASURED = new HashMap<>();
+  private static final Map<List<Object>, Measurements> MEASURED = new HashMap<>();
 
   private static final String UNORDERED = "SET preserve_insertion_order = false";
 
@@ -34,16 +34,17 @@ record FileContenders(Bench bench, String format) {
         DuckDb.class, UNORDERED, "COPY (" + query + ") TO " + DuckDb.literal(output()));
   }
 
-  Series measure(String name, ProcessBuilder contender) throws Exception {
+  Measurements measure(String name, ProcessBuilder contender) throws Exception {
     return measure(name, contender, null);
   }
 
   /** Also checks that the output has a row for each of a left input's, in that order. */
-  Series measure(String name, ProcessBuilder contender, @Nullable Path left) throws Exception {
+  Measurements measure(String name, ProcessBuilder contender, @Nullable Path left)
+      throws Exception {
     List<Object> command =
         List.of(List.copyOf(contender.command()), Map.copyOf(contender.environment()));
     if (!MEASURED.containsKey(command)) {
-      Series runs = bench.measure(name, contender);
+      Measurements runs = bench.measure(name, contender);
       if (left != null && !DuckDb.startAlike(left, output())) {
         throw new IllegalStateException(name + " lost the order of " + left.getFileName());
       }

@@ -3,8 +3,8 @@ package dev.tenon.benchmarks.files;
 import static dev.tenon.benchmarks.files.DuckDb.literal;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
@@ -88,11 +88,12 @@ public final class FileWorkloads {
     String work = "`merge`, 100 CSV files of skewed sizes, " + millions(bench, 16) + " rows";
     Path all = files.get(0).resolveSibling("*.csv");
     FileContenders run = new FileContenders(bench, "csv");
-    Series tenon =
+    Measurements tenon =
         run.measure("Tenon " + work, run.tenon("merge", all, "--on", "id", "--unordered"));
-    Series joins =
+    Measurements joins =
         run.measure("DuckDB, joins", run.duckDb("SELECT * FROM " + literal(files.get(0)) + chain));
-    Series groups = run.measure("DuckDB, groups", run.duckDb(GROUPED.formatted(literal(all))));
+    Measurements groups =
+        run.measure("DuckDB, groups", run.duckDb(GROUPED.formatted(literal(all))));
     return List.of(
         Ratio.of(work, "DuckDB, a chain of full joins", "s", tenon, joins, 2),
         Ratio.of(work, "DuckDB, a union grouped by key", "s", tenon, groups, 0));
@@ -102,12 +103,12 @@ public final class FileWorkloads {
     Path orders = new FileData(bench).orders("csv");
     Path customers = new FileData(bench).customers("csv");
     FileContenders run = new FileContenders(bench, "csv");
-    Series tenon =
+    Measurements tenon =
         run.measure(
             "Tenon join",
             run.tenon("join", orders, customers, "--on", "customer_id", "--unordered"));
     Path parts = bench.folder().resolve("flink-output");
-    Series flink =
+    Measurements flink =
         bench
             .measure("Flink SQL join", bench.java(FlinkSqlJoin.class, orders, customers, parts))
             .withResult(DuckDb.digest(parts.resolve("*")));
@@ -120,12 +121,12 @@ public final class FileWorkloads {
   public static List<Ratio> startUp(Bench bench) throws Exception {
     FileData tenRows = new FileData(bench.rescaled(10 / (40_000_000 * bench.scale())));
     FileContenders run = new FileContenders(bench, "csv");
-    Series tenon =
+    Measurements tenon =
         run.measure(
             "Tenon, ten rows",
             run.tenon(
                 "join", tenRows.orders("csv"), tenRows.customers("csv"), "--on", "customer_id"));
-    Series empty = bench.measure("An empty job", bench.java(EmptyJob.class));
+    Measurements empty = bench.measure("An empty job", bench.java(EmptyJob.class));
     return List.of(
         Ratio.ofUnlikeWork(
             "`join`, ten rows", "An empty Flink DataStream job", "s", tenon, empty, 1));

@@ -1,8 +1,8 @@
 package dev.tenon.benchmarks.files;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,8 +15,8 @@ public final class ScalingWorkloads {
     FileContenders run = new FileContenders(bench, "csv");
     ProcessBuilder oneCore = join(run);
     oneCore.command().addAll(0, List.of("taskset", "-c", "0"));
-    Series all = run.measure("join, all cores", join(run));
-    Series tenth =
+    Measurements all = run.measure("join, all cores", join(run));
+    Measurements tenth =
         run.measure("join, a tenth", join(new FileContenders(bench.rescaled(0.1), "csv")));
     String work = "`join`, " + FileWorkloads.sizes(bench, "csv", 40, 10);
     return List.of(
@@ -45,7 +45,7 @@ public final class ScalingWorkloads {
 
   private static Ratio inSmallMemory(
       FileContenders run, String name, ProcessBuilder command, long inputBytes) throws Exception {
-    Series roomy = run.measure(name + ", default memory", command);
+    Measurements roomy = run.measure(name + ", default memory", command);
     long heap = Math.max(128, (inputBytes >> 20) / 5 * 2 / 3);
     command.environment().put("TENON_JAVA_OPTS", "-Xmx" + heap + "m");
     String work =
@@ -79,11 +79,11 @@ public final class ScalingWorkloads {
     Path files =
         new FileData(bench).features(100, bench.scaled(16_000_000)).get(0).resolveSibling("*.csv");
     FileContenders run = new FileContenders(bench, "csv");
-    Series tree =
+    Measurements tree =
         run.measure(
             "smallest first",
             bench.java(MergeInOrder.class, "smallest-first", files, run.output()));
-    Series chain =
+    Measurements chain =
         run.measure(
             "left to right", bench.java(MergeInOrder.class, "left-to-right", files, run.output()));
     return List.of(

@@ -3,8 +3,8 @@ package dev.tenon.benchmarks.files;
 import static dev.tenon.benchmarks.files.DuckDb.literal;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -31,8 +31,8 @@ public final class TimeWorkloads {
     FileContenders run = new FileContenders(bench, "parquet");
     String offsets =
         HORIZON_SECONDS.stream().map(seconds -> seconds + "s").collect(Collectors.joining(","));
-    Series one = tenon(run, "asof", trades, quotes, "--horizons=1s");
-    Series five = tenon(run, "asof", trades, quotes, "--horizons=" + offsets);
+    Measurements one = tenon(run, "asof", trades, quotes, "--horizons=1s");
+    Measurements five = tenon(run, "asof", trades, quotes, "--horizons=" + offsets);
     StringBuilder columns = new StringBuilder("t.*");
     StringBuilder joins = new StringBuilder(literal(trades) + " t");
     for (int i = 0; i < HORIZON_SECONDS.size(); i++) {
@@ -41,7 +41,7 @@ public final class TimeWorkloads {
           " ASOF LEFT JOIN %1$s q%2$d ON t.symbol = q%2$d.symbol AND t.ts + to_seconds(%3$d) >= q%2$d.ts"
               .formatted(literal(quotes), i, HORIZON_SECONDS.get(i)));
     }
-    Series duck =
+    Measurements duck =
         run.measure("DuckDB, five joins", run.duckDb("SELECT " + columns + " FROM " + joins));
     String work = "`asof` at five horizons, " + FileWorkloads.sizes(bench, "parquet", 10, 40);
     return List.of(
@@ -51,13 +51,13 @@ public final class TimeWorkloads {
 
   public static List<Ratio> windows(Bench bench) throws Exception {
     FileData data = new FileData(bench);
-    Series asOf =
+    Measurements asOf =
         tenon(
             new FileContenders(bench, "parquet"),
             "asof",
             data.trades("parquet"),
             data.prints("parquet"));
-    Series narrow = window(bench, 5);
+    Measurements narrow = window(bench, 5);
     Bench small = bench.rescaled(Math.min(1, MOST_FOR_DUCKDB / bench.scale()));
     FileContenders run = new FileContenders(small, "parquet");
     String query =
@@ -87,7 +87,7 @@ public final class TimeWorkloads {
         .formatted(width, FileWorkloads.sizes(bench, "parquet", 10, 40));
   }
 
-  private static Series window(Bench bench, int seconds) throws Exception {
+  private static Measurements window(Bench bench, int seconds) throws Exception {
     FileData data = new FileData(bench);
     return tenon(
         new FileContenders(bench, "parquet"),
@@ -101,7 +101,7 @@ public final class TimeWorkloads {
         "--aggregate=high=max(px)");
   }
 
-  private static Series tenon(
+  private static Measurements tenon(
       FileContenders run, String verb, Path left, Path right, String... flags) throws Exception {
     ProcessBuilder command =
         run.tenon(verb, left, right, "--on", "ts", "--by", "symbol", "--unordered");

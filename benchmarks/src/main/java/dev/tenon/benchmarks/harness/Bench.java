@@ -63,7 +63,7 @@ public record Bench(Path folder, Path launcher, double scale, int repeats) {
   }
 
   /** Runs a contender several times. All runs must report the same result, if they report one. */
-  public Series measure(String name, ProcessBuilder contender)
+  public Measurements measure(String name, ProcessBuilder contender)
       throws IOException, InterruptedException {
     List<Trial> trials = new ArrayList<>();
     for (int run = 1; run <= repeats; run++) {
@@ -86,15 +86,15 @@ public record Bench(Path folder, Path launcher, double scale, int repeats) {
     if (results.size() > 1) {
       throw new IllegalStateException(name + " gave different results: " + results);
     }
-    return new Series(trials, results.get(0));
+    return new Measurements(trials, results.get(0));
   }
 
   /** Starts a contender once. It does the runs itself, and reports their figures between spaces. */
-  public Series measureInOneProcess(String name, ProcessBuilder contender, String key)
+  public Measurements measureInOneProcess(String name, ProcessBuilder contender, String key)
       throws IOException, InterruptedException {
-    Series whole = new Bench(folder, launcher, scale, 1).measure(name, contender);
+    Measurements whole = new Bench(folder, launcher, scale, 1).measure(name, contender);
     Trial process = whole.trials().get(0);
-    return new Series(
+    return new Measurements(
         Pattern.compile(" ")
             .splitAsStream(process.text(key))
             .map(figure -> new Trial(process.seconds(), process.peakBytes(), Map.of(key, figure)))

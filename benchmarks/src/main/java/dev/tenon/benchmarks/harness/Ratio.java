@@ -20,7 +20,12 @@ public record Ratio(
 
   /** Compares two contenders, and fails unless they computed the same result. */
   public static Ratio of(
-      String work, String peer, String unit, Series tenon, Series other, double target) {
+      String work,
+      String peer,
+      String unit,
+      Measurements tenon,
+      Measurements other,
+      double target) {
     if (tenon.result().isEmpty() || !tenon.result().equals(other.result())) {
       throw new IllegalStateException(
           "%s: Tenon's result is [%s], and that of %s is [%s]"
@@ -31,7 +36,12 @@ public record Ratio(
 
   /** Compares runs that have no result in common, such as two sizes of input. */
   public static Ratio ofUnlikeWork(
-      String work, String peer, String unit, Series tenon, Series other, double target) {
+      String work,
+      String peer,
+      String unit,
+      Measurements tenon,
+      Measurements other,
+      double target) {
     return new Ratio(
         work,
         peer,
@@ -46,7 +56,7 @@ public record Ratio(
 
   /** Compares a figure with the most that it should be. */
   public static Ratio againstLimit(
-      String work, String unit, double figure, double limit, Series runs) {
+      String work, String unit, double figure, double limit, Measurements runs) {
     return new Ratio(
         work, "A fixed limit", unit, figure, limit, runs.peakBytes(), 0, 1, runs.trials().size());
   }

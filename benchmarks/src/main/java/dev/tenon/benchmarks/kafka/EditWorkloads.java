@@ -3,12 +3,12 @@ package dev.tenon.benchmarks.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import dev.tenon.benchmarks.harness.Trial;
 import dev.tenon.jobs.broker.DevelopmentBroker;
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,7 +72,7 @@ public final class EditWorkloads implements AutoCloseable {
     broker = DevelopmentBroker.start(0, folder.resolve("broker"));
     clients = new KafkaClients(LiveSettings.of(Map.of("bootstrap.servers", broker.address()), ""));
     view = clients.consumer();
-    try (Topics topics = clients.connect()) {
+    try (TopicAdmin topics = clients.connect()) {
       topics.ensureCompacted("view");
       List<TopicPartition> partitions = topics.partitions("view");
       view.assign(partitions);
@@ -108,7 +108,12 @@ public final class EditWorkloads implements AutoCloseable {
     }
     return List.of(
         Ratio.ofUnlikeWork(
-            work, "Its first load", "s", new Series(edits, ""), new Series(loads, ""), target));
+            work,
+            "Its first load",
+            "s",
+            new Measurements(edits, ""),
+            new Measurements(loads, ""),
+            target));
   }
 
   private List<Trial> changeFilter() throws Exception {

@@ -3,8 +3,8 @@ package dev.tenon.benchmarks.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import dev.tenon.benchmarks.harness.Trial;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -81,8 +81,8 @@ public final class KafkaWorkloads {
       ours.add(trial("Tenon", this::tenon, top -> peersTop / 2));
     }
     // They are sent different numbers of ticks; the desk has checked every row of both.
-    Series tenon = new Series(ours, "");
-    Series streams = new Series(theirs, "");
+    Measurements tenon = new Measurements(ours, "");
+    Measurements streams = new Measurements(theirs, "");
     return List.of(
         Ratio.ofUnlikeWork(work, peer, RATE, tenon, streams, target),
         Ratio.ofUnlikeWork(

@@ -1,8 +1,8 @@
 package dev.tenon.benchmarks.kafka;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import dev.tenon.benchmarks.harness.Trial;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +30,9 @@ public final class LatencyWorkload {
   private LatencyWorkload() {}
 
   public static List<Ratio> run(Bench bench) throws Exception {
-    Series broker = series(bench, Contender.BROKER);
-    Series tenon = series(bench, Contender.TENON);
-    Series streams = series(bench, Contender.STREAMS);
+    Measurements broker = series(bench, Contender.BROKER);
+    Measurements tenon = series(bench, Contender.TENON);
+    Measurements streams = series(bench, Contender.STREAMS);
     return List.of(
         Ratio.againstLimit(
             "View at least once, 100 ticks/s: p99 from tick to row, less the broker's own",
@@ -52,7 +52,7 @@ public final class LatencyWorkload {
             bench.repeats()));
   }
 
-  private static Series series(Bench bench, Contender contender) throws Exception {
+  private static Measurements series(Bench bench, Contender contender) throws Exception {
     List<Trial> trials = new ArrayList<>();
     for (int run = 0; run < bench.repeats(); run++) {
       try (BrokerTrial trial = new BrokerTrial(bench);
@@ -71,7 +71,7 @@ public final class LatencyWorkload {
         trials.add(trial.result(contender.name(), figures));
       }
     }
-    return new Series(trials, "");
+    return new Measurements(trials, "");
   }
 
   private static String key(int rate) {

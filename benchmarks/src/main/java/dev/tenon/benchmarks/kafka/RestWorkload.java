@@ -3,12 +3,12 @@ package dev.tenon.benchmarks.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import dev.tenon.benchmarks.harness.Trial;
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +41,7 @@ public final class RestWorkload {
     for (int run = 0; run < bench.repeats(); run++) {
       trials.add(trial(bench));
     }
-    Series series = new Series(trials, "");
+    Measurements series = new Measurements(trials, "");
     return List.of(
         Ratio.againstLimit(
             "At rest, 50 tables and 30 views, on %.0f threads".formatted(series.median("threads")),
@@ -98,7 +98,7 @@ public final class RestWorkload {
 
   private static void awaitRows(KafkaClients clients) throws InterruptedException {
     Instant deadline = Instant.now().plus(PATIENCE);
-    try (Topics topics = clients.connect();
+    try (TopicAdmin topics = clients.connect();
         TopicScan scan = new TopicScan(clients)) {
       for (int view = 0; view < VIEWS; view++) {
         TopicPartition output = new TopicPartition("v" + view, 0);

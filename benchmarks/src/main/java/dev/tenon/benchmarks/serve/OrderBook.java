@@ -3,7 +3,7 @@ package dev.tenon.benchmarks.serve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import java.math.BigDecimal;
 import java.util.List;
@@ -41,7 +41,7 @@ final class OrderBook implements AutoCloseable {
     KafkaClients clients =
         new KafkaClients(
             LiveSettings.of(Map.of("bootstrap.servers", broker, "linger.ms", "25"), ""));
-    try (Topics topics = clients.connect()) {
+    try (TopicAdmin topics = clients.connect()) {
       topics.ensureCompacted("orders");
     }
     producer = clients.producer();

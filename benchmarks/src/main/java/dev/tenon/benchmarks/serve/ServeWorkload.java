@@ -1,8 +1,8 @@
 package dev.tenon.benchmarks.serve;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import dev.tenon.benchmarks.harness.Trial;
 import dev.tenon.jobs.broker.DevelopmentBroker;
 import java.io.BufferedReader;
@@ -52,8 +52,8 @@ public final class ServeWorkload {
 
   public static List<Ratio> run(Bench bench) throws Exception {
     int rows = (int) bench.scaled(1_000_000);
-    Series large = trials(bench, rows);
-    Series small = trials(bench, rows / 10);
+    Measurements large = trials(bench, rows);
+    Measurements small = trials(bench, rows / 10);
     String work = String.format(Locale.ROOT, "`serve`, %,d ticking rows, 50 viewers: ", rows);
     return List.of(
         againstLimit(work + "p95 of a scroll", large, "scroll", 50),
@@ -68,11 +68,11 @@ public final class ServeWorkload {
             0.9));
   }
 
-  private static Ratio againstLimit(String work, Series series, String key, double millis) {
+  private static Ratio againstLimit(String work, Measurements series, String key, double millis) {
     return Ratio.againstLimit(work, "ms", series.median(key), millis, series);
   }
 
-  private static Series trials(Bench bench, int rows) throws Exception {
+  private static Measurements trials(Bench bench, int rows) throws Exception {
     List<Trial> trials = new ArrayList<>();
     for (int run = 0; run < bench.repeats(); run++) {
       Path folder = Files.createTempDirectory(bench.folder(), "serve");
@@ -86,7 +86,7 @@ public final class ServeWorkload {
         FileUtils.deleteDirectory(folder.toFile());
       }
     }
-    return new Series(trials, "");
+    return new Measurements(trials, "");
   }
 
   private static Trial trial(ProcessBuilder server, OrderBook book, int rows) throws Exception {

@@ -1,8 +1,8 @@
 package dev.tenon.benchmarks.views;
 
 import dev.tenon.benchmarks.harness.Bench;
+import dev.tenon.benchmarks.harness.Measurements;
 import dev.tenon.benchmarks.harness.Ratio;
-import dev.tenon.benchmarks.harness.Series;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -37,9 +37,9 @@ public final class ViewWorkloads {
         String.format(
             Locale.ROOT, "View, %,d orders on %,d prices, both changing, RocksDB", orders, prices);
     Object[] setup = {orders, prices, "both", "rocksdb", 0, bench.repeats()};
-    Series tenon =
+    Measurements tenon =
         bench.measureInOneProcess("Tenon: " + work, bench.java(TenonView.class, setup), RATE);
-    Series flink =
+    Measurements flink =
         bench.measureInOneProcess(
             "Flink SQL: " + work, bench.java(FlinkSqlView.class, setup), RATE);
     return List.of(Ratio.of(work, PEER, RATE, tenon, flink, 2));
@@ -55,9 +55,9 @@ public final class ViewWorkloads {
               "`group` with a sum and a maximum, %,d changing orders of 500 traders, RocksDB",
               orders);
       Object[] setup = {orders, 2, "groups", "rocksdb", 0, bench.repeats()};
-      Series tenon =
+      Measurements tenon =
           bench.measureInOneProcess("Tenon: " + work, bench.java(TenonGroup.class, setup), RATE);
-      Series flink =
+      Measurements flink =
           bench.measureInOneProcess(
               "Flink SQL: " + work, bench.java(FlinkSqlView.class, setup), RATE);
       ratios.add(Ratio.of(work, "Flink SQL GROUP BY", RATE, tenon, flink, 5));
@@ -67,10 +67,10 @@ public final class ViewWorkloads {
 
   public static List<Ratio> sessions(Bench bench) throws Exception {
     long sessions = bench.scaled(10_000);
-    Series none =
+    Measurements none =
         bench.measure("no sessions", bench.java(TenonView.class, small("rocksdb", 0).toArray()));
-    Series one = withSessions(bench, 1);
-    Series many = withSessions(bench, sessions);
+    Measurements one = withSessions(bench, 1);
+    Measurements many = withSessions(bench, sessions);
     String open = String.format(Locale.ROOT, "%,d sessions of 10 rows", sessions);
     String latency = "From a put to its row, without Kafka, " + open;
     return List.of(
@@ -79,7 +79,7 @@ public final class ViewWorkloads {
         Ratio.of(latency, "Tenon with one session", "ms p99", many, one, 0));
   }
 
-  private static Series withSessions(Bench bench, long sessions) throws Exception {
+  private static Measurements withSessions(Bench bench, long sessions) throws Exception {
     Object[] arguments = Stream.concat(small("rocksdb", 0).stream(), Stream.of(sessions)).toArray();
     return bench.measure(sessions + " sessions", bench.java(TenonSessions.class, arguments));
   }
@@ -90,8 +90,9 @@ public final class ViewWorkloads {
 
   private static Ratio compare(
       Bench bench, String work, String peer, double target, List<Object> setup) throws Exception {
-    Series tenon = bench.measure("Tenon: " + work, bench.java(TenonView.class, setup.toArray()));
-    Series flink =
+    Measurements tenon =
+        bench.measure("Tenon: " + work, bench.java(TenonView.class, setup.toArray()));
+    Measurements flink =
         bench.measure("Flink SQL: " + work, bench.java(FlinkSqlView.class, setup.toArray()));
     return Ratio.of(work, peer, RATE, tenon, flink, target);
   }

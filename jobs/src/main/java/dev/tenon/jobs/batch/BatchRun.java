@@ -54,7 +54,7 @@ public final class BatchRun {
     ReportFile reportFile =
         reportPath == null ? null : new ReportFile(reportPath, terminal.directory());
     Configuration defaults = BatchSettings.defaults();
-    defaults.addAll(Progress.settings(terminal));
+    defaults.addAll(ProgressLine.settings(terminal));
     if (options.cluster() == null && !Cluster.isSubmitted() && isOneJoin(pipeline)) {
       defaults.set(ExecutionOptions.BATCH_SHUFFLE_MODE, BatchShuffleMode.ALL_EXCHANGES_PIPELINED);
     }
@@ -73,7 +73,7 @@ public final class BatchRun {
           Cluster.isSubmitted() || !outputs.canStartOver()
               ? new HashSet<>()
               : planner.worthGuessing();
-      Counts counts = null;
+      TableCounts counts = null;
       while (counts == null) {
         if (!chosen && planner.mostTasks() < env.getParallelism()) {
           env.setParallelism(planner.mostTasks());
@@ -85,7 +85,7 @@ public final class BatchRun {
               await(
                   pipeline,
                   env.executeAsync(pipeline.name()),
-                  new Progress(planner.inputs(), terminal));
+                  new ProgressLine(planner.inputs(), terminal));
         } catch (ExecutionException | UserException | WrongGuess e) {
           Optional<WrongGuess> wrong = find(e, WrongGuess.class);
           // A refusal may be the work of a wrong type or cut, so it must be confirmed without them.
@@ -103,17 +103,17 @@ public final class BatchRun {
         }
       }
       // An output may replace an input, so those are read again first.
-      List<String> nearMisses = Summary.nearMisses(pipeline, counts, planner);
+      List<String> nearMisses = RunSummary.nearMisses(pipeline, counts, planner);
       boolean whole = outputs.commit();
-      Summary summary =
-          new Summary(
+      RunSummary summary =
+          new RunSummary(
               pipeline,
               planner.inputs(),
               planner.notes(),
               counts,
               Duration.ofNanos(System.nanoTime() - started));
       if (reportFile != null) {
-        reportFile.write(new Report(summary).content());
+        reportFile.write(new RunReport(summary).content());
       }
       if (whole) {
         nearMisses.forEach(terminal::warn);
@@ -144,7 +144,7 @@ public final class BatchRun {
   }
 
   /** Waits for the job. Ctrl-C cancels it, since on a cluster it would outlive this process. */
-  private static Counts await(Pipeline pipeline, JobClient job, Progress progress)
+  private static TableCounts await(Pipeline pipeline, JobClient job, ProgressLine progress)
       throws Exception {
     Thread cancel =
         new Thread(
@@ -157,7 +157,7 @@ public final class BatchRun {
     try (progress) {
       CompletableFuture<JobExecutionResult> result = job.getJobExecutionResult();
       progress.follow(job, result);
-      return new Counts(result.get().getAllAccumulatorResults());
+      return new TableCounts(result.get().getAllAccumulatorResults());
     } catch (ExecutionException e) {
       throw SqlErrors.ofQueries(e, pipeline.tables().values()).orElseThrow(() -> e);
     } finally {

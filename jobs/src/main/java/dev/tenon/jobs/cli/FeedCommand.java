@@ -1,13 +1,13 @@
 package dev.tenon.jobs.cli;
 
-import dev.tenon.jobs.feed.Feed;
+import dev.tenon.jobs.feed.FilePublisher;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
 import dev.tenon.jobs.pipeline.syntax.ReadingSyntax;
 import dev.tenon.jobs.run.Terminal;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -46,7 +46,7 @@ final class FeedCommand implements Runnable {
     return line;
   }
 
-  private static List<Key> flags() {
+  private static List<OptionKey> flags() {
     // The topic's table has the types.
     return ReadingSyntax.KEYS.stream().filter(key -> !key.name().equals("type")).toList();
   }
@@ -59,6 +59,6 @@ final class FeedCommand implements Runnable {
         FileCommand.named("concat")
             .pipeline(
                 List.of(file), JoinFilesCommand.given(spec, flags()), "-", terminal.directory());
-    Feed.run(pipeline, table, (FileTable) reading.table(file).step(), terminal);
+    FilePublisher.run(pipeline, table, (FileTable) reading.table(file).step(), terminal);
   }
 }

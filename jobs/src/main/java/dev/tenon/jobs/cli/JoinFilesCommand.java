@@ -5,7 +5,7 @@ import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
 import dev.tenon.jobs.plan.Explanation;
 import dev.tenon.operators.plan.StepKind;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,14 +71,14 @@ final class JoinFilesCommand implements Callable<Integer> {
                 + " "
                 + kind.example());
     inputs(kind.arity()).forEach(input -> spec.addPositional(input.build()));
-    List<Key> sided = command.flagsForSides();
+    List<OptionKey> sided = command.flagsForSides();
     addFlags(spec, command.flags().stream().filter(key -> !sided.contains(key)).toList());
     sided.forEach(key -> spec.addOption(flag(key).hidden(true).build()));
     return new CommandLine(spec);
   }
 
-  static void addFlags(CommandSpec spec, List<Key> flags) {
-    for (Key key : flags) {
+  static void addFlags(CommandSpec spec, List<OptionKey> flags) {
+    for (OptionKey key : flags) {
       spec.addOption(flag(key).order(flags.indexOf(key)).build());
     }
   }
@@ -111,9 +111,9 @@ final class JoinFilesCommand implements Callable<Integer> {
         .description(INPUT_HELP);
   }
 
-  private static OptionSpec.Builder flag(Key key) {
+  private static OptionSpec.Builder flag(OptionKey key) {
     OptionSpec.Builder flag = OptionSpec.builder("--" + key.name()).description(key.help());
-    if (key.shape() == Key.Shape.SWITCH) {
+    if (key.shape() == OptionKey.Shape.SWITCH) {
       return flag.type(boolean.class).arity("0");
     }
     if (key.value().contains("|")) {
@@ -121,20 +121,20 @@ final class JoinFilesCommand implements Callable<Integer> {
     }
     return flag.arity("1")
         .hideParamSyntax(true)
-        .paramLabel(key.value() + (key.shape() == Key.Shape.NAMES ? ",.." : ""))
-        .type(key.shape() == Key.Shape.TEXT ? String.class : List.class)
+        .paramLabel(key.value() + (key.shape() == OptionKey.Shape.NAMES ? ",.." : ""))
+        .type(key.shape() == OptionKey.Shape.TEXT ? String.class : List.class)
         .auxiliaryTypes(String.class);
   }
 
   /** For each flag that was used, its value each time. */
-  static Map<String, List<String>> given(CommandSpec spec, List<Key> flags) {
+  static Map<String, List<String>> given(CommandSpec spec, List<OptionKey> flags) {
     Map<String, List<String>> given = new HashMap<>();
-    for (Key key : flags) {
+    for (OptionKey key : flags) {
       OptionSpec flag = spec.commandLine().getParseResult().matchedOption("--" + key.name());
       if (flag != null) {
         given.put(
             key.name(),
-            key.shape() == Key.Shape.SWITCH ? List.of("true") : flag.originalStringValues());
+            key.shape() == OptionKey.Shape.SWITCH ? List.of("true") : flag.originalStringValues());
       }
     }
     return given;

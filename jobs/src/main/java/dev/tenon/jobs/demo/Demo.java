@@ -52,7 +52,7 @@ public final class Demo {
               PipelineFile.read(
                   example.toString(), terminal.directory(), Map.of("KAFKA", broker.address())));
       terminal.say("running " + example);
-      try (Market market = new Market(pipeline);
+      try (MarketSimulator market = new MarketSimulator(pipeline);
           LiveJob job = LiveRun.start(pipeline, options, LiveRun.Start.RESUME, terminal)) {
         try (ViewServer server = serve(pipeline)) {
           String page = server == null ? "" : "in a browser: " + server.address() + "\n";
@@ -75,7 +75,8 @@ public final class Demo {
         .orElse(null);
   }
 
-  private void show(Pipeline pipeline, Market market, LiveJob job, String note) throws Exception {
+  private void show(Pipeline pipeline, MarketSimulator market, LiveJob job, String note)
+      throws Exception {
     try (TopicFollower orders =
             new Watch(pipeline, "order_prices", terminal).open(TopicFollower.Reach.WHOLE);
         TopicFollower trades =

@@ -26,7 +26,13 @@ final class Ticket implements SessionListener, AutoCloseable {
     for (int line = 1; line <= 2; line++) {
       ticket.put(
           new TreeMap<>(
-              Map.of("line", line, "ric", Market.INSTRUMENTS.get(2 * line), "size", 250 * line)));
+              Map.of(
+                  "line",
+                  line,
+                  "ric",
+                  MarketSimulator.INSTRUMENTS.get(2 * line),
+                  "size",
+                  250 * line)));
     }
   }
 

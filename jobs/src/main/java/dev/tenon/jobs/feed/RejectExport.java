@@ -21,7 +21,10 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one table's rejected rows as a file that {@link Feed} takes. It appears when whole. */
+/**
+ * Writes one table's rejected rows as a file that {@link FilePublisher} takes. It appears when
+ * whole.
+ */
 public final class RejectExport implements Consumer<StoredReject>, AutoCloseable {
   private final Pipeline pipeline;
   private final String name;

@@ -3,7 +3,7 @@ package dev.tenon.jobs.feed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.pipeline.KafkaTable;
@@ -44,7 +44,7 @@ public final class TablePublisher implements AutoCloseable {
             schema,
             settings.schemaRegistry());
     clients = new KafkaClients(settings);
-    try (Topics topics = clients.connect()) {
+    try (TopicAdmin topics = clients.connect()) {
       if (schema.key().isEmpty()) {
         topics.ensureLog(topic);
       } else {

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file;
 
 import dev.tenon.jobs.file.discover.InputPart;
-import dev.tenon.jobs.file.format.Scratch;
+import dev.tenon.jobs.file.format.ScratchDirectory;
 import dev.tenon.jobs.file.infer.ColumnTypes;
 import dev.tenon.jobs.file.infer.OtherInputs;
 import dev.tenon.jobs.file.infer.PartLayout;
@@ -40,7 +40,7 @@ public final class FileInput implements AutoCloseable {
   private final String label;
   private final PartLayout layout;
   private final ColumnTypes types;
-  private final @Nullable Scratch spool;
+  private final @Nullable ScratchDirectory spool;
 
   /** What the matches of a glob are. */
   public enum Grouping {
@@ -54,7 +54,7 @@ public final class FileInput implements AutoCloseable {
       String label,
       PartLayout layout,
       ColumnTypes types,
-      @Nullable Scratch spool) {
+      @Nullable ScratchDirectory spool) {
     this.table = table;
     this.name = name;
     this.label = label;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.discover.Formats;
-import dev.tenon.jobs.file.discover.Streams;
+import dev.tenon.jobs.file.discover.StreamPaths;
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
-import dev.tenon.jobs.file.format.Scratch;
+import dev.tenon.jobs.file.format.ScratchDirectory;
 import dev.tenon.jobs.file.text.Compressed;
-import dev.tenon.jobs.file.write.Assembly;
 import dev.tenon.jobs.file.write.Destination;
+import dev.tenon.jobs.file.write.OutputAssembly;
 import dev.tenon.jobs.file.write.StagingSink;
 import dev.tenon.jobs.pipeline.Compression;
 import dev.tenon.jobs.pipeline.FileFormat;
@@ -44,8 +44,8 @@ public final class FileOutput implements AutoCloseable {
   private final FileFormat format;
   private final Compression compression;
   private final boolean piped;
-  private final Scratch scratch;
-  private @Nullable Assembly assembly;
+  private final ScratchDirectory scratch;
+  private @Nullable OutputAssembly assembly;
   private @Nullable Location finished;
 
   private FileOutput(Output.ToFile output, Terminal terminal) throws IOException {
@@ -135,28 +135,28 @@ public final class FileOutput implements AutoCloseable {
         .name("write " + table.name());
   }
 
-  private Assembly assembly(TableSchema table) {
+  private OutputAssembly assembly(TableSchema table) {
     Location directory = scratch.directory();
     if (isOnTerminal() && output.format() == null) {
-      return new Assembly.Shown(directory, table);
+      return new OutputAssembly.Shown(directory, table);
     }
     Encoding encoding =
         piped ? Formats.of(format).streamEncoding(table) : Formats.of(format).encoding(table);
     if (encoding instanceof Encoding.Single single && !isParts()) {
-      return new Assembly.Replayed(directory, single);
+      return new OutputAssembly.Replayed(directory, single);
     }
     if (encoding instanceof Encoding.Sequential text) {
       Encoding.Sequential packed =
           compression == Compression.NONE ? text : new Compressed(text, compression);
-      return isParts() ? parts(packed) : new Assembly.Copied(directory, packed, needsOrder());
+      return isParts() ? parts(packed) : new OutputAssembly.Copied(directory, packed, needsOrder());
     }
     return needsOrder()
-        ? new Assembly.Stretches(directory, (Encoding.Container) encoding)
+        ? new OutputAssembly.Stretches(directory, (Encoding.Container) encoding)
         : parts(encoding);
   }
 
-  private Assembly.Parts parts(Encoding encoding) {
-    return new Assembly.Parts(
+  private OutputAssembly.Parts parts(Encoding encoding) {
+    return new OutputAssembly.Parts(
         scratch.directory(), encoding, "." + Choices.spell(format) + compression.suffix());
   }
 
@@ -168,8 +168,8 @@ public final class FileOutput implements AutoCloseable {
     // A container can still refuse a value, and text for a terminal has to be looked over.
     boolean sentAsItIs =
         destination instanceof Destination.Stream
-            && (assembly instanceof Assembly.Shown
-                || (assembly instanceof Assembly.Copied && !isOnTerminal()));
+            && (assembly instanceof OutputAssembly.Shown
+                || (assembly instanceof OutputAssembly.Copied && !isOnTerminal()));
     try {
       if (finished == null && !sentAsItIs) {
         finished = finish();
@@ -207,10 +207,10 @@ public final class FileOutput implements AutoCloseable {
   }
 
   private Location finish() throws IOException {
-    if (isParts() && assembly instanceof Assembly.Parts parts) {
+    if (isParts() && assembly instanceof OutputAssembly.Parts parts) {
       return parts.finish();
     }
-    try (OutputStream out = Scratch.create(scratch.directory(), "whole")) {
+    try (OutputStream out = ScratchDirectory.create(scratch.directory(), "whole")) {
       requireNonNull(assembly).writeTo(out);
     }
     return scratch.directory().child("whole");
@@ -226,7 +226,7 @@ public final class FileOutput implements AutoCloseable {
       }
       return true;
     } catch (IOException e) {
-      if (Streams.isClosedPipe(e)) {
+      if (StreamPaths.isClosedPipe(e)) {
         return false;
       }
       throw e;

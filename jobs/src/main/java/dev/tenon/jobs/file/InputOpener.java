@@ -1,12 +1,12 @@
 package dev.tenon.jobs.file;
 
+import dev.tenon.jobs.file.discover.FileListing;
 import dev.tenon.jobs.file.discover.InputPart;
-import dev.tenon.jobs.file.discover.Listing;
 import dev.tenon.jobs.file.discover.PartOpener;
-import dev.tenon.jobs.file.discover.Streams;
+import dev.tenon.jobs.file.discover.StreamPaths;
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Location;
-import dev.tenon.jobs.file.format.Scratch;
+import dev.tenon.jobs.file.format.ScratchDirectory;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.jobs.file.infer.ColumnTypes;
 import dev.tenon.jobs.file.infer.OtherInputs;
@@ -89,16 +89,16 @@ final class InputOpener {
 
   private List<FileInput> inputs(Location location, FileInput.Grouping grouping)
       throws IOException {
-    if (Streams.isStandardInput(table.path())) {
+    if (StreamPaths.isStandardInput(table.path())) {
       return List.of(spooled(terminal.in(), "standard input", "stdin"));
     }
-    Optional<Path> stream = Streams.at(location);
+    Optional<Path> stream = StreamPaths.at(location);
     if (stream.isPresent()) {
       try (InputStream in = new FileInputStream(stream.get().toFile())) {
         return List.of(spooled(in, table.path(), location.name()));
       }
     }
-    List<Listing.Found> matches = Listing.matches(table.base(), table.path());
+    List<FileListing.Found> matches = FileListing.matches(table.base(), table.path());
     if (grouping == FileInput.Grouping.ONE_TABLE) {
       return List.of(input(matches, matches.size() == 1 ? matches.get(0).location() : location));
     }
@@ -108,15 +108,15 @@ final class InputOpener {
         matches.size(),
         i ->
             input(
-                List.of(new Listing.Found(matches.get(i).location(), Map.of())),
+                List.of(new FileListing.Found(matches.get(i).location(), Map.of())),
                 matches.get(i).location()));
   }
 
   private FileInput spooled(InputStream in, String label, String name) {
     try {
-      Scratch spool = Scratch.temporary(label, terminal);
+      ScratchDirectory spool = ScratchDirectory.temporary(label, terminal);
       try {
-        try (OutputStream out = Scratch.create(spool.directory(), "input")) {
+        try (OutputStream out = ScratchDirectory.create(spool.directory(), "input")) {
           in.transferTo(out);
         }
         StoredFile copy = spool.directory().child("input").labelled(label).stat();
@@ -131,12 +131,12 @@ final class InputOpener {
     }
   }
 
-  private FileInput input(List<Listing.Found> matches, Location whole) throws IOException {
+  private FileInput input(List<FileListing.Found> matches, Location whole) throws IOException {
     return input(whole.name(), whole.label(), parts.open(matches), null);
   }
 
   private FileInput input(
-      String name, String label, List<InputPart> opened, @Nullable Scratch spool) {
+      String name, String label, List<InputPart> opened, @Nullable ScratchDirectory spool) {
     if (opened.isEmpty()) {
       throw new UserException("every file of " + label + " is empty");
     }

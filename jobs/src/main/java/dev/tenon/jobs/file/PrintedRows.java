@@ -1,12 +1,12 @@
 package dev.tenon.jobs.file;
 
 import dev.tenon.jobs.file.discover.Formats;
-import dev.tenon.jobs.file.discover.Streams;
+import dev.tenon.jobs.file.discover.StreamPaths;
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.jobs.file.write.Grid;
+import dev.tenon.jobs.file.write.TerminalTable;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.run.Terminal;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.TableSchema;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -17,19 +17,19 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 /** Prints rows on standard output as the file commands do: as CSV, or on a terminal as a grid. */
 public final class PrintedRows implements Closeable {
   private final Encoding.Writer out;
-  private final RowBlock.Builder block = new RowBlock.Builder();
+  private final Block.Builder block = new Block.Builder();
 
   public PrintedRows(TableSchema table, Terminal terminal) throws IOException {
     OutputStream stream = new BufferedOutputStream(terminal.out());
     out =
         terminal.outIsTerminal()
-            ? new Grid(table, stream)
+            ? new TerminalTable(table, stream)
             : Formats.of(FileFormat.CSV).encoding(table).open(stream);
   }
 
   /** Throws a failure to print again, unless it only means that the reader has gone. */
   public static void passOverClosedPipe(IOException failure) throws IOException {
-    if (!Streams.isClosedPipe(failure)) {
+    if (!StreamPaths.isClosedPipe(failure)) {
       throw failure;
     }
   }

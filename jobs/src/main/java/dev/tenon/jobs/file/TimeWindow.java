@@ -14,7 +14,7 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.NumberText;
 import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.WrittenTime;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import dev.tenon.schemas.values.ValueReader;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -81,7 +81,7 @@ public final class TimeWindow implements Serializable {
   private static @Nullable BigDecimal end(
       @Nullable String text, TableSchema table, Column column, @Nullable ZoneId zone) {
     TextForm form = column.text();
-    if (text == null || Family.isEmpty(column)) {
+    if (text == null || TypeFamily.isEmpty(column)) {
       return null;
     }
     LogicalType type = column.type();

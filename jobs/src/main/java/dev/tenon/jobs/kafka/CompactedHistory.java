@@ -50,7 +50,7 @@ public final class CompactedHistory {
 
   /** Empty if no record has been removed between these offsets. */
   public static Optional<Removal> find(
-      KafkaClients clients, Topics topics, TopicPartition partition, long start, long end) {
+      KafkaClients clients, TopicAdmin topics, TopicPartition partition, long start, long end) {
     if (new TopicCleanup(topics, partition.topic()).tombstoneRetention().isEmpty()) {
       return Optional.empty();
     }

@@ -147,8 +147,8 @@ public final class KafkaClients implements Serializable {
   }
 
   /** Connects to the brokers; if none answers, or the login fails, the user is told so. */
-  public Topics connect() {
-    Topics topics = topics();
+  public TopicAdmin connect() {
+    TopicAdmin topics = topics();
     try {
       topics.clusterId();
       return topics;
@@ -159,8 +159,8 @@ public final class KafkaClients implements Serializable {
   }
 
   /** Like {@link #connect}, but nothing is asked of a broker yet. */
-  public Topics topics() {
-    return new Topics(this, create(() -> Admin.create(adminProperties())));
+  public TopicAdmin topics() {
+    return new TopicAdmin(this, create(() -> Admin.create(adminProperties())));
   }
 
   /**

@@ -20,7 +20,7 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.PolicyViolationException;
 
 /** How records leave a topic: by age, by compaction, or on request. The topic itself stays. */
-public record TopicCleanup(Topics topics, String topic) {
+public record TopicCleanup(TopicAdmin topics, String topic) {
   /**
    * Whether the topic may drop a key's last record by age, as far as the user may know. One that is
    * itself set to keep all its history does not, whatever becomes of the brokers' defaults.
@@ -78,7 +78,7 @@ public record TopicCleanup(Topics topics, String topic) {
   /** Drops the records before some offsets, by partition. A compacted topic ceases to be so. */
   public void truncate(Map<Integer, Long> offsets) {
     allowTruncation();
-    Topics.awaitBrokers(() -> deleteBefore(offsets));
+    TopicAdmin.awaitBrokers(() -> deleteBefore(offsets));
     if (!deleteBefore(offsets)) {
       throw new UserException("cannot truncate topic %s: it is compacted".formatted(topic));
     }
@@ -130,7 +130,7 @@ public record TopicCleanup(Topics topics, String topic) {
               .formatted(topics.address(), topic, policy));
     }
     if (!options.shouldValidateOnly()) {
-      Topics.awaitBrokers(() -> policy().equals(Optional.of(policy)));
+      TopicAdmin.awaitBrokers(() -> policy().equals(Optional.of(policy)));
     }
   }
 }

@@ -66,7 +66,7 @@ public final class TopicScan implements AutoCloseable {
    */
   public static <E extends Exception> boolean since(
       KafkaClients clients,
-      Topics topics,
+      TopicAdmin topics,
       String topic,
       Map<Integer, Long> starts,
       Visitor<E> visitor)

@@ -3,12 +3,12 @@ package dev.tenon.jobs.live;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicCleanup;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.source.LostInput;
 import dev.tenon.jobs.kafka.source.TopicExtent;
-import dev.tenon.jobs.plan.Outline;
+import dev.tenon.jobs.plan.JobOutline;
 import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.schemas.UserException;
 import java.time.Duration;
@@ -33,11 +33,11 @@ import org.jspecify.annotations.Nullable;
  */
 record InputCheck(
     KafkaClients clients,
-    Topics topics,
+    TopicAdmin topics,
     @Nullable StoredState stored,
     StartRecord attempt,
     Set<String> stagedFiles)
-    implements Edits.Facts {
+    implements EditAnalysis.Facts {
 
   @Override
   public boolean isLoading(String part) {
@@ -45,13 +45,13 @@ record InputCheck(
   }
 
   @Override
-  public @Nullable String doubt(Outline.Part part) {
+  public @Nullable String doubt(JobOutline.Part part) {
     if (part.staged() != null) {
       return hasOtherRows(part) && !hasStagedFiles(part.name())
           ? "the rows of %s changed".formatted(part.name())
           : null;
     }
-    Outline.Source source = part.source();
+    JobOutline.Source source = part.source();
     Lineage.Part old = requireNonNull(old(part.name()));
     boolean mayLackDeletes =
         source != null
@@ -68,14 +68,16 @@ record InputCheck(
   }
 
   @Override
-  public boolean hasOtherRows(Outline.Part part) {
+  public boolean hasOtherRows(JobOutline.Part part) {
     StagedTable table = part.staged();
     if (table == null) {
       return false;
     }
     List<String> files = requireNonNull(stored).stagedFiles(part.name());
     return files.isEmpty()
-        ? !table.digest().equals(requireNonNull(old(part.name())).definition().get(Outline.DIGEST))
+        ? !table
+            .digest()
+            .equals(requireNonNull(old(part.name())).definition().get(JobOutline.DIGEST))
         : !files.stream().allMatch(table::isSameAs);
   }
 
@@ -123,7 +125,7 @@ record InputCheck(
   }
 
   /** What a part's topic holds now, and where the part begins if it starts over. */
-  TopicExtent look(Outline.Part part, Outline.Source source, Edits edits) {
+  TopicExtent look(JobOutline.Part part, JobOutline.Source source, EditAnalysis edits) {
     String name = part.name();
     Lineage.Part old = old(name);
     boolean startsOver = edits.verdict(name).fate().startsOver();
@@ -158,7 +160,7 @@ record InputCheck(
   }
 
   /** The end of a topic is looked for once, also if the job is killed before any checkpoint. */
-  private TopicExtent asAttempted(Outline.Part part, TopicExtent extent) {
+  private TopicExtent asAttempted(JobOutline.Part part, TopicExtent extent) {
     Lineage.Part tried = attempt.parts().get(part.name());
     if (tried == null
         || !readsTheSame(tried, part)
@@ -172,7 +174,7 @@ record InputCheck(
     return new TopicExtent(extent.id(), firsts, extent.ends());
   }
 
-  private static boolean readsTheSame(Lineage.Part old, Outline.Part part) {
+  private static boolean readsTheSame(Lineage.Part old, JobOutline.Part part) {
     return Stream.of("topic", "start")
         .allMatch(
             aspect -> Objects.equals(old.definition().get(aspect), part.definition().get(aspect)));
@@ -196,7 +198,7 @@ record InputCheck(
                     .formatted(table, topic, partition, first, held.get(partition) - 1))
             .hint(
                 "undo the edit, or define the table again under a new name to use what is left, or "
-                    + Edits.START_OVER);
+                    + EditAnalysis.START_OVER);
       }
     }
   }

@@ -17,8 +17,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a job's {@link Lineage} in its checkpoints, carries out its {@link Takeover} and keeps its
- * {@link Lease}, all in the first subtask. It rides on the rejects, which every job has.
+ * Puts a job's {@link Lineage} in its checkpoints, carries out its {@link StartupActions} and keeps
+ * its {@link Lease}, all in the first subtask. It rides on the rejects, which every job has.
  */
 final class KeepLineage extends RichMapFunction<Reject, Reject> implements CheckpointedFunction {
   static final String UID = "/lineage";
@@ -26,7 +26,7 @@ final class KeepLineage extends RichMapFunction<Reject, Reject> implements Check
 
   private final String json;
   private final long plannedFrom;
-  private final Takeover takeover;
+  private final StartupActions takeover;
   private final boolean locked;
   private final String token = UUID.randomUUID().toString();
 
@@ -35,7 +35,8 @@ final class KeepLineage extends RichMapFunction<Reject, Reject> implements Check
   private transient @Nullable LeaseKeeper lease;
 
   /** For {@code locked}, see {@link Lease}. */
-  KeepLineage(Lineage lineage, @Nullable StoredState stored, Takeover takeover, boolean locked)
+  KeepLineage(
+      Lineage lineage, @Nullable StoredState stored, StartupActions takeover, boolean locked)
       throws IOException {
     this.json = lineage.toJson();
     this.plannedFrom = stored == null ? -1 : stored.checkpoint();

@@ -3,17 +3,17 @@ package dev.tenon.jobs.live;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicCleanup;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.sink.OutputTopic;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.sink.Transaction;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.plan.Bindings;
+import dev.tenon.jobs.plan.JobOutline;
 import dev.tenon.jobs.plan.LivePlanner;
-import dev.tenon.jobs.plan.Outline;
+import dev.tenon.jobs.plan.RestoreBindings;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.live.LiveStep;
@@ -37,22 +37,22 @@ final class Launch {
   private final Pipeline pipeline;
   private final LiveOptions options;
   private final StateDirectory directory;
-  private final Origin origin;
-  private final Staging staging;
+  private final RestorePoint origin;
+  private final BoundedTableStaging staging;
   private final KafkaClients clients;
-  private final Topics topics;
+  private final TopicAdmin topics;
   private final Terminal terminal;
   private final Map<String, Map<String, String>> definitions = new HashMap<>();
   private final OutputCheck outputCheck;
-  private Outline outline;
+  private JobOutline outline;
 
   Launch(
       Pipeline pipeline,
       LiveOptions options,
       StateDirectory directory,
-      Origin origin,
-      Staging staging,
-      Topics topics,
+      RestorePoint origin,
+      BoundedTableStaging staging,
+      TopicAdmin topics,
       Terminal terminal) {
     this.pipeline = pipeline;
     this.options = options;
@@ -67,7 +67,7 @@ final class Launch {
     this.outputCheck = new OutputCheck(clients, topics, pipeline, origin);
   }
 
-  private Outline outline(Predicate<Map<String, String>> told) {
+  private JobOutline outline(Predicate<Map<String, String>> told) {
     StoredState stored = origin.stored();
     if (stored != null) {
       stored.lineage().parts().forEach((name, part) -> definitions.put(name, part.definition()));
@@ -110,7 +110,7 @@ final class Launch {
     RestartPlan plan = plan();
     List<RecordEncoder> registering =
         outline.targets().stream()
-            .map(Outline.Target::encoder)
+            .map(JobOutline.Target::encoder)
             .filter(Objects::nonNull)
             .filter(RecordEncoder::hasRegistry)
             .toList();
@@ -130,7 +130,7 @@ final class Launch {
     Map<String, TopicOutput> outputs = new HashMap<>();
     Map<String, Lineage.Target> targets = new TreeMap<>();
     Map<String, TopicOutput.Course> claims = new TreeMap<>();
-    for (Outline.Target target : outline.targets()) {
+    for (JobOutline.Target target : outline.targets()) {
       TopicOutput output = open(target, plan);
       String id = topics.id(target.topic());
       TopicOutput.Course course = output.opening().course();
@@ -147,7 +147,7 @@ final class Launch {
     }
     StoredState stored = origin.stored();
     Path run = directory.nextRun();
-    Takeover takeover = takeover(run, new StartRecord(stored == null, plan.parts(), claims));
+    StartupActions takeover = takeover(run, new StartRecord(stored == null, plan.parts(), claims));
     Lineage lineage =
         new Lineage(Lineage.LAYOUT, plan.generation(), setting(), plan.parts(), targets);
     boolean locked = directory.isLocked() && lineage.setting().embedded();
@@ -169,7 +169,7 @@ final class Launch {
     return new LiveJob(job, directory, run);
   }
 
-  private Bindings bind(RestartPlan plan, Map<String, TopicOutput> outputs) {
+  private RestoreBindings bind(RestartPlan plan, Map<String, TopicOutput> outputs) {
     Map<String, LiveStep> steps = new HashMap<>();
     Map<String, Integer> edited = new HashMap<>();
     plan.parts()
@@ -178,11 +178,12 @@ final class Launch {
               steps.put(name, part.step(name));
               edited.put(name, part.edited());
             });
-    return new Bindings(steps, edited, definitions, plan.extents(), outputs, staging.tables());
+    return new RestoreBindings(
+        steps, edited, definitions, plan.extents(), outputs, staging.tables());
   }
 
   /** Sees to it that a topic is there and fit for its table, and returns its writer. */
-  private TopicOutput open(Outline.Target target, RestartPlan plan) {
+  private TopicOutput open(JobOutline.Target target, RestartPlan plan) {
     String name = target.topic();
     OutputCheck.Decision decision = plan.decision(name);
     TopicCleanup cleanup = new TopicCleanup(topics, name);
@@ -220,7 +221,7 @@ final class Launch {
             outputCheck.promised(name)));
   }
 
-  private Takeover takeover(Path run, StartRecord record) throws IOException {
+  private StartupActions takeover(Path run, StartRecord record) throws IOException {
     StoredState last = origin.predecessor();
     String oldName = last == null ? pipeline.name() : last.lineage().setting().pipeline();
     Map<String, List<Transaction>> abandoned = new HashMap<>();
@@ -234,7 +235,7 @@ final class Launch {
         }
       }
     }
-    return new Takeover(
+    return new StartupActions(
         run,
         Lineage.JSON.writeValueAsString(record),
         origin.start().fresh(),
@@ -246,8 +247,8 @@ final class Launch {
 
   private void report(RestartPlan plan) {
     outline.warnings().forEach(terminal::warn);
-    for (Outline.Part part : outline.parts()) {
-      Outline.Source source = part.source();
+    for (JobOutline.Part part : outline.parts()) {
+      JobOutline.Source source = part.source();
       if (source != null && requireNonNull(plan.extents().get(part.name())).id() == null) {
         terminal.warn(
             "%s: there is no topic %s yet, so %s is empty until there is"

@@ -3,7 +3,7 @@ package dev.tenon.jobs.live;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.pipeline.LiveSettings;
-import dev.tenon.jobs.plan.Outline;
+import dev.tenon.jobs.plan.JobOutline;
 import dev.tenon.operators.live.LiveStep;
 import java.io.IOException;
 import java.util.List;
@@ -51,7 +51,7 @@ record Lineage(
       @Nullable String origin) {}
 
   /**
-   * See {@link Outline.Part} and {@link LiveStep}.
+   * See {@link JobOutline.Part} and {@link LiveStep}.
    *
    * @param edited the generation in which its expressions were last edited in place, or 0
    * @param topicId of the topic that it reads, once that exists
@@ -75,7 +75,7 @@ record Lineage(
     }
   }
 
-  /** See {@link Outline.Target} and {@link TopicOutput}. */
+  /** See {@link JobOutline.Target} and {@link TopicOutput}. */
   record Target(Map<String, String> definition, int born, String topicId, int partitions) {}
 
   /** One aspect in which a definition differs from the stored one. */

@@ -259,7 +259,7 @@ public final class LiveOptions {
    * A savepoint of the user's stays as it is. Flink deletes the state directory's own once it is
    * obsolete. The lineage has vouched for the state that is left behind.
    */
-  void restore(Origin origin) {
+  void restore(RestorePoint origin) {
     // Flink's executors take these from the configuration, whatever the job's graph says.
     Configuration config = (Configuration) env.getConfiguration();
     StoredState stored = origin.stored();

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.live;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
@@ -53,10 +53,11 @@ public final class LiveRun {
       Pipeline pipeline, LiveOptions options, Start start, Terminal terminal) throws Exception {
 
     StateDirectory directory = StateDirectory.open(options.stateDirectory());
-    try (Topics topics = new KafkaClients(pipeline.live()).connect()) {
+    try (TopicAdmin topics = new KafkaClients(pipeline.live()).connect()) {
       directory.requireAbandoned();
-      Origin origin = Origin.choose(start, options, directory, false);
-      Staging staging = Staging.run(pipeline, options, directory.tables(), terminal);
+      RestorePoint origin = RestorePoint.choose(start, options, directory, false);
+      BoundedTableStaging staging =
+          BoundedTableStaging.run(pipeline, options, directory.tables(), terminal);
       LiveJob job =
           new Launch(pipeline, options, directory, origin, staging, topics, terminal).submit();
       if (!Cluster.isSubmitted()) {
@@ -117,9 +118,11 @@ public final class LiveRun {
       if (!directory.hasState()) {
         return List.of();
       }
-      try (Topics topics = new KafkaClients(pipeline.live()).connect()) {
-        Staging staging = Staging.run(pipeline, options, new Path(scratch.toUri()), terminal);
-        Origin origin = Origin.choose(Start.RESUME, options, directory, directory.seemsInUse());
+      try (TopicAdmin topics = new KafkaClients(pipeline.live()).connect()) {
+        BoundedTableStaging staging =
+            BoundedTableStaging.run(pipeline, options, new Path(scratch.toUri()), terminal);
+        RestorePoint origin =
+            RestorePoint.choose(Start.RESUME, options, directory, directory.seemsInUse());
         return describe(
             new Launch(pipeline, options, directory, origin, staging, topics, terminal));
       }

@@ -3,8 +3,8 @@ package dev.tenon.jobs.live;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicCleanup;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.sink.OutputTopic;
 import dev.tenon.jobs.kafka.sink.TopicOutput.Course;
 import dev.tenon.jobs.kafka.sink.TopicOutput.Kind;
@@ -12,7 +12,7 @@ import dev.tenon.jobs.kafka.sink.Transaction;
 import dev.tenon.jobs.kafka.sink.WriterState;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.plan.Outline;
+import dev.tenon.jobs.plan.JobOutline;
 import dev.tenon.schemas.UserException;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the topics that a job is about to write with its stored state. It changes nothing. */
-record OutputCheck(KafkaClients clients, Topics topics, Pipeline pipeline, Origin origin) {
+record OutputCheck(
+    KafkaClients clients, TopicAdmin topics, Pipeline pipeline, RestorePoint origin) {
   /** Aspects that decide the bytes of a changing table's keys. */
   private static final Set<String> OF_KEYS = Set.of("format", "key", "key schema", "key schema id");
 
@@ -49,7 +50,7 @@ record OutputCheck(KafkaClients clients, Topics topics, Pipeline pipeline, Origi
     BEGINS
   }
 
-  Decision decide(Outline.Target target, Edits edits) {
+  Decision decide(JobOutline.Target target, EditAnalysis edits) {
     try {
       Lineage.Target old = old(origin.stored(), target.topic());
       Decision decision = old == null ? begin(target, null) : resume(target, old, edits);
@@ -86,7 +87,7 @@ record OutputCheck(KafkaClients clients, Topics topics, Pipeline pipeline, Origi
   }
 
   /** Takes why the stored state no longer accounts for the topic's records, if it once did. */
-  private Decision begin(Outline.Target target, @Nullable String breach) {
+  private Decision begin(JobOutline.Target target, @Nullable String breach) {
     String name = target.topic();
     String cause = breach == null ? "the output to topic " + name + " is new" : breach;
     OutputTopic topic = topic(name);
@@ -112,7 +113,7 @@ record OutputCheck(KafkaClients clients, Topics topics, Pipeline pipeline, Origi
     return new Decision(Writer.BEGINS, course, partitions.orElse(0), cause, false);
   }
 
-  private Decision resume(Outline.Target target, Lineage.Target old, Edits edits) {
+  private Decision resume(JobOutline.Target target, Lineage.Target old, EditAnalysis edits) {
     String name = target.topic();
     StoredState stored = requireNonNull(origin.stored());
     List<Lineage.Difference> differences =
@@ -120,7 +121,7 @@ record OutputCheck(KafkaClients clients, Topics topics, Pipeline pipeline, Origi
             // A registry's ids are not known until its schemas are registered.
             .filter(difference -> difference.now() != null || !difference.aspect().endsWith(" id"))
             .toList();
-    Optional<Edits.Verdict> input = target.inputs().stream().findFirst().map(edits::verdict);
+    Optional<EditAnalysis.Verdict> input = target.inputs().stream().findFirst().map(edits::verdict);
     Optional<String> breach =
         differences.stream()
             .filter(difference -> isBreach(target, difference.aspect()))
@@ -154,7 +155,7 @@ record OutputCheck(KafkaClients clients, Topics topics, Pipeline pipeline, Origi
     Optional<String> mishap =
         Optional.ofNullable(gap).or(() -> Optional.ofNullable(ahead)).or(() -> expiry(name));
     return mishap
-        .or(() -> input.filter(table -> table.fate().altersRows()).map(Edits.Verdict::cause))
+        .or(() -> input.filter(table -> table.fate().altersRows()).map(EditAnalysis.Verdict::cause))
         .or(() -> differences.stream().findFirst().map(change -> change.describe("topic " + name)))
         .or(
             () ->
@@ -175,14 +176,15 @@ record OutputCheck(KafkaClients clients, Topics topics, Pipeline pipeline, Origi
   }
 
   /** Whether readers could not take the new records together with the old ones. */
-  private static boolean isBreach(Outline.Target target, String aspect) {
+  private static boolean isBreach(JobOutline.Target target, String aspect) {
     boolean bareAvro = "avro".equals(target.definition().get("format"));
     return OF_KEYS.contains(aspect)
         || (target.kind() == Kind.LOG
             && (aspect.equals("table") || (aspect.equals("schema") && bareAvro)));
   }
 
-  private Decision resumeLog(Outline.Target target, @Nullable String gap, @Nullable String ahead) {
+  private Decision resumeLog(
+      JobOutline.Target target, @Nullable String gap, @Nullable String ahead) {
     if (gap == null) {
       String cause = ahead == null ? "" : ahead + ", and their rows will be written again";
       return new Decision(Writer.RESUMES, Course.APPEND, 0, cause, ahead != null);

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.CompactedHistory;
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
-import dev.tenon.jobs.kafka.source.RowIntake;
+import dev.tenon.jobs.kafka.source.RowRecordHandler;
 import dev.tenon.jobs.kafka.source.TopicExtent;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param extents by table
  */
 record ReplayCheck(
-    Pipeline pipeline, KafkaClients clients, Topics topics, Map<String, TopicExtent> extents) {
+    Pipeline pipeline, KafkaClients clients, TopicAdmin topics, Map<String, TopicExtent> extents) {
 
   private enum Reach {
     FIRST,
@@ -107,7 +107,7 @@ record ReplayCheck(
   /** The first or the newest time between two offsets. */
   private Optional<TimestampData> time(
       String table, TopicPartition partition, long start, long end, Reach reach) {
-    RowIntake intake = RowIntake.of(table, topic(table), pipeline.live());
+    RowRecordHandler intake = RowRecordHandler.of(table, topic(table), pipeline.live());
     AtomicReference<@Nullable TimestampData> newest = new AtomicReference<>();
     try (TopicScan scan = new TopicScan(clients)) {
       scan.read(

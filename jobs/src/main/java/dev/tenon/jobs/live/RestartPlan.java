@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.source.TopicExtent;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.plan.Outline;
+import dev.tenon.jobs.plan.JobOutline;
 import dev.tenon.operators.plan.Recall;
 import dev.tenon.schemas.UserException;
 import java.util.ArrayList;
@@ -17,15 +17,15 @@ import java.util.TreeMap;
 
 /** What a start will do with each part and output. Making the plan changes nothing. */
 final class RestartPlan {
-  private final Outline outline;
+  private final JobOutline outline;
   private final Lineage before;
-  private final Edits edits;
+  private final EditAnalysis edits;
   private final Map<String, OutputCheck.Decision> decisions = new LinkedHashMap<>();
   private final Map<String, TopicExtent> extents = new HashMap<>();
   private final Map<String, Lineage.Part> parts = new TreeMap<>();
 
   /** Refuses what cannot be done. */
-  RestartPlan(Outline outline, Lineage.Setting setting, InputCheck inputs, OutputCheck outputs) {
+  RestartPlan(JobOutline outline, Lineage.Setting setting, InputCheck inputs, OutputCheck outputs) {
     StoredState stored = outputs.origin().stored();
     this.outline = outline;
     this.before =
@@ -35,15 +35,15 @@ final class RestartPlan {
     if (stored != null) {
       requireSameSetting(stored, setting);
     }
-    edits = new Edits(outline.parts(), before, inputs);
+    edits = new EditAnalysis(outline.parts(), before, inputs);
     edits.settle(
         () ->
             outline
                 .targets()
                 .forEach(target -> decisions.put(target.topic(), outputs.decide(target, edits))));
     Map<String, TopicExtent> histories = new HashMap<>();
-    for (Outline.Part part : outline.parts()) {
-      Outline.Source source = part.source();
+    for (JobOutline.Part part : outline.parts()) {
+      JobOutline.Source source = part.source();
       TopicExtent extent = source == null ? TopicExtent.MISSING : inputs.look(part, source, edits);
       Lineage.Part planned = edits.lineage(part, generation());
       boolean startsOver = edits.verdict(part.name()).fate().startsOver();
@@ -86,10 +86,10 @@ final class RestartPlan {
   List<Line> describe() {
     List<Line> lines = new ArrayList<>();
     outline.parts().stream()
-        .filter(part -> Outline.isShown(part.name()))
+        .filter(part -> JobOutline.isShown(part.name()))
         .forEach(part -> lines.add(describe(part)));
     before.parts().keySet().stream()
-        .filter(name -> Outline.isShown(name) && !parts.containsKey(name))
+        .filter(name -> JobOutline.isShown(name) && !parts.containsKey(name))
         .forEach(name -> lines.add(new Line("drop the state of " + name, true)));
     outline.targets().stream()
         .filter(target -> target.kind() != TopicOutput.Kind.REJECTS)
@@ -97,9 +97,9 @@ final class RestartPlan {
     return lines;
   }
 
-  private Line describe(Outline.Part part) {
+  private Line describe(JobOutline.Part part) {
     String name = part.name();
-    Edits.Verdict verdict = edits.verdict(name);
+    EditAnalysis.Verdict verdict = edits.verdict(name);
     String action =
         switch (verdict.fate()) {
           case RESUMED -> "resume %s";
@@ -110,7 +110,8 @@ final class RestartPlan {
           case REBUILT -> "rebuild %s";
           case ADDED -> "add %s";
         };
-    boolean hasCause = verdict.fate() != Edits.Fate.RESUMED && verdict.fate() != Edits.Fate.ADDED;
+    boolean hasCause =
+        verdict.fate() != EditAnalysis.Fate.RESUMED && verdict.fate() != EditAnalysis.Fate.ADDED;
     boolean reads =
         edits.resends(name)
             && (part.recall() == Recall.READS_AGAIN || part.recall() == Recall.REPLAYS);
@@ -118,7 +119,7 @@ final class RestartPlan {
         action.formatted(name)
             + (reads ? ", and go through its history again" : "")
             + (hasCause ? ": " + verdict.cause() : ""),
-        verdict.fate() != Edits.Fate.RESUMED || reads);
+        verdict.fate() != EditAnalysis.Fate.RESUMED || reads);
   }
 
   private static Line describe(String topic, OutputCheck.Decision decision) {
@@ -148,7 +149,7 @@ final class RestartPlan {
     if (change != null) {
       throw new UserException(
               "cannot resume from the state in %s: %s".formatted(stored.path(), change))
-          .hint("undo the change, or " + Edits.START_OVER);
+          .hint("undo the change, or " + EditAnalysis.START_OVER);
     }
   }
 }

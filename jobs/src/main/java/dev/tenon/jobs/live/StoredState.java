@@ -8,7 +8,7 @@ import dev.tenon.jobs.kafka.sink.WriterState;
 import dev.tenon.jobs.kafka.source.StoredOffsets;
 import dev.tenon.jobs.staged.StagedTable;
 import dev.tenon.operators.live.LiveStep;
-import dev.tenon.operators.live.Publication;
+import dev.tenon.operators.live.PublishedGeneration;
 import dev.tenon.schemas.UserException;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -102,7 +102,8 @@ final class StoredState {
   /** Whether a part still held rows back for a load or a replay. */
   boolean isLoading(String part) {
     String prefix = step(part).uid("");
-    return Publication.isLoading(values(uid -> uid.startsWith(prefix), Publication.descriptor()));
+    return PublishedGeneration.isLoading(
+        values(uid -> uid.startsWith(prefix), PublishedGeneration.descriptor()));
   }
 
   /** For a part that reads a topic, the least offset that each partition is still to read. */

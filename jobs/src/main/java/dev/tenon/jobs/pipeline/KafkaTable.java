@@ -27,7 +27,7 @@ public record KafkaTable(
     List<String> key,
     @Nullable String time,
     Duration lateness,
-    @Nullable Silence silence,
+    @Nullable IdleTimeouts silence,
     @Nullable String start,
     SourceFilter filter,
     @Nullable ZoneId zone)

@@ -18,7 +18,7 @@ public record LiveSettings(
     String state,
     Duration checkpointEvery,
     Delivery delivery,
-    Silence silence,
+    IdleTimeouts silence,
     Duration maxAhead)
     implements Serializable {
 
@@ -45,7 +45,7 @@ public record LiveSettings(
         state,
         Duration.ofSeconds(1),
         Delivery.EXACTLY_ONCE,
-        Silence.DEFAULT,
+        IdleTimeouts.DEFAULT,
         Duration.ofDays(1));
   }
 

@@ -21,7 +21,7 @@ public record Pipeline(
     String name,
     Map<String, TableDefinition> tables,
     List<Output> outputs,
-    @Nullable Sessions sessions,
+    @Nullable SessionsDefinition sessions,
     LiveSettings live,
     Map<String, String> flink) {
 

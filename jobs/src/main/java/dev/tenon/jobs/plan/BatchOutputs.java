@@ -9,7 +9,7 @@ import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.sql.ConnectorOutput;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Ordering;
+import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.Typing;
 import java.util.LinkedHashMap;
@@ -108,7 +108,8 @@ public final class BatchOutputs implements AutoCloseable {
         }
         file.attach(
             CountRows.of(
-                file.needsOrder() ? Ordering.restore(table) : table, countAs(pipeline, output)));
+                file.needsOrder() ? PositionSort.restore(table) : table,
+                countAs(pipeline, output)));
       } catch (UserException e) {
         throw e.at(output.place());
       }

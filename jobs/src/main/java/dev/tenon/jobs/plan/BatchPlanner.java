@@ -13,7 +13,7 @@ import dev.tenon.jobs.sql.RowTransform;
 import dev.tenon.jobs.sql.TransformBlocks;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Latest;
+import dev.tenon.operators.batch.LastVersions;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.plan.BatchContext;
@@ -243,7 +243,7 @@ public final class BatchPlanner implements AutoCloseable {
       notes.add(
           describe(file, table.size())
               + (lastPerKey ? "; the last of each key, spilling to disk" : ""));
-      table = lastPerKey ? Latest.perKey(name, table) : table;
+      table = lastPerKey ? LastVersions.perKey(name, table) : table;
     } else if (definition.step() instanceof KafkaTable topic) {
       notes.add("read from topic %s as of %s".formatted(topic.topic(), topic.filter().asOf()));
       table = read(name, topic);

@@ -1,14 +1,14 @@
 package dev.tenon.jobs.plan;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.rows.Tally;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Counts a table's rows as they pass, for the closing summary. */
-public final class CountRows extends RichMapFunction<RowBlock, RowBlock> {
+public final class CountRows extends RichMapFunction<Block, Block> {
   private static final long serialVersionUID = 1L;
 
   private final String countAs;
@@ -28,10 +28,10 @@ public final class CountRows extends RichMapFunction<RowBlock, RowBlock> {
   }
 
   static BatchTable of(BatchTable table, String countAs) {
-    DataStream<RowBlock> blocks =
+    DataStream<Block> blocks =
         table
             .blocks()
-            .map(new CountRows(countAs), RowBlock.TYPE)
+            .map(new CountRows(countAs), Block.TYPE)
             .name("count")
             .setParallelism(table.blocks().getParallelism());
     return new BatchTable(table.name(), table.schema(), blocks, table.inOrder(), table.size());
@@ -43,7 +43,7 @@ public final class CountRows extends RichMapFunction<RowBlock, RowBlock> {
   }
 
   @Override
-  public RowBlock map(RowBlock block) {
+  public Block map(Block block) {
     rows.add(block.rowCount());
     return block;
   }

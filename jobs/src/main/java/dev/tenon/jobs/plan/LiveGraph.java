@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.format.RejectFormat;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
-import dev.tenon.jobs.kafka.source.CommandIntake;
-import dev.tenon.jobs.kafka.source.Intake;
-import dev.tenon.jobs.kafka.source.Timing;
+import dev.tenon.jobs.kafka.source.CommandRecordHandler;
+import dev.tenon.jobs.kafka.source.RecordHandler;
 import dev.tenon.jobs.kafka.source.TopicInput;
+import dev.tenon.jobs.kafka.source.WatermarkSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.run.FlushOnDemand;
 import dev.tenon.jobs.status.ReportStatus;
@@ -34,22 +34,22 @@ import org.jspecify.annotations.Nullable;
 /** Collects a live job's parts, topics and rejects while it is planned. */
 final class LiveGraph {
   private final Pipeline pipeline;
-  private final Bindings bindings;
+  private final RestoreBindings bindings;
   private final KafkaClients clients;
-  private final Map<String, Outline.Part> parts = new LinkedHashMap<>();
-  private final Map<String, Outline.Target> targets = new LinkedHashMap<>();
+  private final Map<String, JobOutline.Part> parts = new LinkedHashMap<>();
+  private final Map<String, JobOutline.Target> targets = new LinkedHashMap<>();
   private final Map<String, String> topicsRead = new HashMap<>();
   private final List<DataStream<Reject>> rejects = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
   private final Map<Integer, StreamOperatorFactory<?>> replacements = new HashMap<>();
 
-  LiveGraph(Pipeline pipeline, Bindings bindings) {
+  LiveGraph(Pipeline pipeline, RestoreBindings bindings) {
     this.pipeline = pipeline;
     this.bindings = bindings;
     this.clients = new KafkaClients(pipeline.live());
     targets.put(
         pipeline.rejectsTopic(),
-        new Outline.Target(
+        new JobOutline.Target(
             pipeline.rejectsTopic(), "", TopicOutput.Kind.REJECTS, List.of(), Map.of(), null));
   }
 
@@ -61,7 +61,7 @@ final class LiveGraph {
     return requireNonNull(parts.get(part)).recall();
   }
 
-  void add(Outline.Part part) {
+  void add(JobOutline.Part part) {
     parts.put(part.name(), part);
   }
 
@@ -69,8 +69,8 @@ final class LiveGraph {
       StreamExecutionEnvironment env,
       String part,
       String topic,
-      Intake intake,
-      @Nullable Timing timing) {
+      RecordHandler intake,
+      @Nullable WatermarkSettings timing) {
     topicsRead.put(part, topic);
 
     return new TopicInput(step(part), clients, topic, bindings.extent(part), intake, timing, false)
@@ -83,13 +83,19 @@ final class LiveGraph {
     topicsRead.put(taker, topic);
     topicsRead.put(part, topic);
     return new TopicInput(
-            step(part), clients, topic, bindings.extent(part), new CommandIntake(), null, true)
+            step(part),
+            clients,
+            topic,
+            bindings.extent(part),
+            new CommandRecordHandler(),
+            null,
+            true)
         .read(env)
         .table();
   }
 
   /** Adds a topic to write, and returns its writer unless the plan is only looked at. */
-  Optional<TopicOutput> write(Outline.Target target) {
+  Optional<TopicOutput> write(JobOutline.Target target) {
     if (targets.putIfAbsent(target.topic(), target) != null) {
       throw new UserException("the job writes topic " + target.topic() + " already")
           .hint("give each output a topic of its own");
@@ -133,8 +139,8 @@ final class LiveGraph {
     return job;
   }
 
-  Outline outline() {
-    return new Outline(
+  JobOutline outline() {
+    return new JobOutline(
         List.copyOf(parts.values()), List.copyOf(targets.values()), List.copyOf(warnings));
   }
 }

@@ -4,10 +4,10 @@ import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.kafka.format.SessionFormat;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
-import dev.tenon.jobs.kafka.source.CommandIntake;
+import dev.tenon.jobs.kafka.source.CommandRecordHandler;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.Sessions;
+import dev.tenon.jobs.pipeline.SessionsDefinition;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.sql.ConnectorOutput;
 import dev.tenon.operators.live.LiveStep;
@@ -63,7 +63,7 @@ final class LiveOutputs {
         throw e.at(output.place());
       }
     }
-    Sessions sessions = pipeline.sessions();
+    SessionsDefinition sessions = pipeline.sessions();
     if (sessions != null) {
       try {
         attach(env, sessions, tables);
@@ -74,29 +74,31 @@ final class LiveOutputs {
   }
 
   private void attach(
-      StreamExecutionEnvironment env, Sessions sessions, Function<String, LiveTable> tables) {
+      StreamExecutionEnvironment env,
+      SessionsDefinition sessions,
+      Function<String, LiveTable> tables) {
     Map<String, LiveTable> joinable = new TreeMap<>();
     sessions.joinable().forEach(name -> joinable.put(name, tables.apply(name)));
     LiveTable records = graph.readCommands(env, COMMANDS, SESSIONS);
     graph.add(
-        new Outline.Part(
+        new JobOutline.Part(
             COMMANDS,
             sessions.place(),
             List.of(),
             Map.of(),
             false,
             Recall.READS_AGAIN,
-            new Outline.Source(pipeline.sessionCommandsTopic(), null, null, true),
+            new JobOutline.Source(pipeline.sessionCommandsTopic(), null, null, true),
             null));
     LiveStep step = graph.step(SESSIONS);
     SessionFormat format = new SessionFormat(sessions.format());
     SingleOutputStreamOperator<SessionCommand> commands =
-        CommandIntake.commands(step, records, format);
+        CommandRecordHandler.commands(step, records, format);
     SessionJoins.Result joined = SessionJoins.run(step, commands, joinable, sessions.expireAfter());
     graph.addRejects(commands.getSideOutput(Reject.TAG).union(joined.rejects()));
     Map<String, String> definition = Map.of("joinable", joinable.keySet().toString());
     graph.add(
-        new Outline.Part(
+        new JobOutline.Part(
             SESSIONS,
             sessions.place(),
             Stream.concat(joinable.keySet().stream(), Stream.of(COMMANDS)).toList(),
@@ -105,8 +107,8 @@ final class LiveOutputs {
             Recall.FROM_STATE,
             null,
             null));
-    Outline.Target rows =
-        new Outline.Target(
+    JobOutline.Target rows =
+        new JobOutline.Target(
             pipeline.sessionRowsTopic(),
             sessions.place(),
             TopicOutput.Kind.CHANGING,
@@ -129,7 +131,7 @@ final class LiveOutputs {
             .count();
     String name = "%s to %s %d".formatted(output.table(), output.options().connector(), number + 1);
     graph.add(
-        new Outline.Part(
+        new JobOutline.Part(
             name,
             output.place(),
             List.of(output.table()),
@@ -156,8 +158,8 @@ final class LiveOutputs {
     identity.add("table", output.table());
     identity.add("format", Choices.spell(output.format()));
     identity.add("key", rows.schema().key());
-    Outline.Target target =
-        new Outline.Target(
+    JobOutline.Target target =
+        new JobOutline.Target(
             output.topic(),
             output.place(),
             table.isChanging() ? TopicOutput.Kind.CHANGING : TopicOutput.Kind.LOG,
@@ -177,7 +179,7 @@ final class LiveOutputs {
   private LiveTable withoutRepeats(LiveTable table, TableDefinition definition) {
     String name = currentName(table);
     graph.add(
-        new Outline.Part(
+        new JobOutline.Part(
             name,
             definition.place(),
             List.of(table.name()),

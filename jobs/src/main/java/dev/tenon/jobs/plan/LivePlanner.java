@@ -3,12 +3,12 @@ package dev.tenon.jobs.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.source.PutRules;
-import dev.tenon.jobs.kafka.source.RowIntake;
+import dev.tenon.jobs.kafka.source.RowRecordHandler;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.Sessions;
+import dev.tenon.jobs.pipeline.SessionsDefinition;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.sql.ExpressionCompiler;
@@ -20,11 +20,11 @@ import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.live.UpsertRule;
+import dev.tenon.operators.live.keyed.Upserts;
 import dev.tenon.operators.plan.LiveContext;
 import dev.tenon.operators.plan.LiveForm;
 import dev.tenon.operators.plan.Recall;
 import dev.tenon.operators.plan.Step;
-import dev.tenon.operators.view.Upserts;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ public final class LivePlanner {
   private final Pipeline pipeline;
   private final StreamExecutionEnvironment env;
 
-  private final Bindings bindings;
+  private final RestoreBindings bindings;
   private final LiveGraph graph;
   private final LiveSources sources;
   private final ExpressionCompiler compiler = new ExpressionCompiler();
@@ -57,7 +57,7 @@ public final class LivePlanner {
   private LivePlanner(
       Pipeline pipeline,
       StreamExecutionEnvironment env,
-      Bindings bindings,
+      RestoreBindings bindings,
       Collection<String> wanted) {
     this.pipeline = pipeline;
     this.bindings = bindings;
@@ -102,7 +102,10 @@ public final class LivePlanner {
     List<String> endless =
         pipeline.tables().keySet().stream().filter(name -> !pipeline.ends(name)).toList();
     return new LivePlanner(
-            pipeline, new StreamExecutionEnvironment(), Bindings.unbound(unread, Map.of()), endless)
+            pipeline,
+            new StreamExecutionEnvironment(),
+            RestoreBindings.unbound(unread, Map.of()),
+            endless)
         .plans;
   }
 
@@ -111,12 +114,12 @@ public final class LivePlanner {
    *
    * @param stored the definitions in the state that it would restore, by part
    */
-  public static Outline outline(
+  public static JobOutline outline(
       Pipeline pipeline, Map<String, StagedTable> staged, Map<String, Map<String, String>> stored) {
     return new LivePlanner(
             pipeline,
             new StreamExecutionEnvironment(),
-            Bindings.unbound(staged, stored),
+            RestoreBindings.unbound(staged, stored),
             used(pipeline))
         .graph.outline();
   }
@@ -129,13 +132,13 @@ public final class LivePlanner {
   public static StreamGraph build(
       Pipeline pipeline,
       StreamExecutionEnvironment env,
-      Bindings bindings,
+      RestoreBindings bindings,
       UnaryOperator<DataStream<Reject>> keeper) {
     return new LivePlanner(pipeline, env, bindings, used(pipeline)).graph.finish(env, keeper);
   }
 
   private static List<String> used(Pipeline pipeline) {
-    Sessions sessions = pipeline.sessions();
+    SessionsDefinition sessions = pipeline.sessions();
     return Stream.concat(
             pipeline.outputs().stream().map(Output::table),
             sessions == null ? Stream.empty() : sessions.joinable().stream())
@@ -158,11 +161,11 @@ public final class LivePlanner {
     StagedTable rows = requireNonNull(bindings.staged().get(name));
     LiveResult read = rows.read(env, graph.step(name));
     graph.add(
-        new Outline.Part(
+        new JobOutline.Part(
             name,
             definition.place(),
             List.of(),
-            Definitions.of(rows),
+            TableIdentities.of(rows),
             read.table().isChanging(),
             Recall.READS_AGAIN,
             null,
@@ -196,18 +199,18 @@ public final class LivePlanner {
         table = currentBesideVersions(definition, topic, form.result().table()).orElse(table);
       }
     }
-    Outline.Source source =
+    JobOutline.Source source =
         definition.step() instanceof KafkaTable topic
-            ? new Outline.Source(topic.topic(), topic.start(), topic.zone(), false)
+            ? new JobOutline.Source(topic.topic(), topic.start(), topic.zone(), false)
             : null;
     graph.add(
-        new Outline.Part(
+        new JobOutline.Part(
             name,
             definition.place(),
             definition.step().inputs(),
             file == null
-                ? Definitions.of(definition, form, table.schema())
-                : Definitions.of(definition, file),
+                ? TableIdentities.of(definition, form, table.schema())
+                : TableIdentities.of(definition, file),
             table.isChanging(),
             form.recall(),
             source,
@@ -279,7 +282,7 @@ public final class LivePlanner {
 
     @Override
     public boolean resumesEarlierForm() {
-      return Definitions.hasJustStepOf(bindings.stored(name), pipeline.table(name));
+      return TableIdentities.hasJustStepOf(bindings.stored(name), pipeline.table(name));
     }
 
     @Override
@@ -304,7 +307,7 @@ public final class LivePlanner {
                   + ": it would lack the rows written before")
           .hint("leave out start, or leave out key to read the topic as a log");
     }
-    RowIntake intake = RowIntake.of(name, topic, pipeline.live());
+    RowRecordHandler intake = RowRecordHandler.of(name, topic, pipeline.live());
     LiveResult rows = graph.read(env, name, topic.topic(), intake, sources.timing(name, topic));
     PutRules rules = intake.rules();
     rows = with(rules.completion(), "completion", rows);
@@ -333,7 +336,7 @@ public final class LivePlanner {
   private Optional<LiveTable> currentBesideVersions(
       TableDefinition definition, KafkaTable topic, LiveTable all) {
     String name = definition.name();
-    UpsertRule newest = RowIntake.of(name, topic, pipeline.live()).rules().newest();
+    UpsertRule newest = RowRecordHandler.of(name, topic, pipeline.live()).rules().newest();
     if (newest == null) {
       return Optional.empty();
     }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.jobs.kafka.format.RecordFormats;
-import dev.tenon.jobs.kafka.source.Timing;
+import dev.tenon.jobs.kafka.source.WatermarkSettings;
+import dev.tenon.jobs.pipeline.IdleTimeouts;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.Silence;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.operators.plan.PlanNode;
 import dev.tenon.operators.plan.Step;
@@ -62,11 +62,11 @@ final class LiveSources {
   }
 
   /** Null if no step goes by the table's time. */
-  @Nullable Timing timing(String name, KafkaTable table) {
+  @Nullable WatermarkSettings timing(String name, KafkaTable table) {
     List<Map<String, ZoneId>> own =
         watermarkGroups.stream().filter(group -> group.containsKey(name)).distinct().toList();
-    Silence silence = requireNonNullElse(table.silence(), pipeline.live().silence());
-    return own.isEmpty() ? null : new Timing(table.lateness(), silence, own);
+    IdleTimeouts silence = requireNonNullElse(table.silence(), pipeline.live().silence());
+    return own.isEmpty() ? null : new WatermarkSettings(table.lateness(), silence, own);
   }
 
   /** Refuses to give old rows of a log today's values unless the user has said which are wanted. */

@@ -3,7 +3,7 @@ package dev.tenon.jobs.session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.format.SessionFormat;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.schemas.UserException;
@@ -53,7 +53,7 @@ public final class SessionClient implements AutoCloseable {
     Consumer<byte[], byte[]> consumer = clients.consumer();
     consumer.assign(starts.keySet());
     starts.forEach(consumer::seek);
-    Results results = new Results(settings, sessions);
+    ResultDispatcher results = new ResultDispatcher(settings, sessions);
     reader = new Thread(() -> listen(consumer, results), "tenon-session-results");
     // A thread of its own, so that a slow listener does not let a session expire.
     pulse = new Thread(() -> beat(settings.heartbeatEvery()), "tenon-session-heartbeat");
@@ -130,7 +130,7 @@ public final class SessionClient implements AutoCloseable {
   }
 
   private static Map<TopicPartition, Long> resultEnds(KafkaClients clients, Pipeline pipeline) {
-    try (Topics topics = clients.connect()) {
+    try (TopicAdmin topics = clients.connect()) {
       List<String> names = List.of(pipeline.sessionRowsTopic(), pipeline.rejectsTopic());
       if (!topics.exists(pipeline.sessionCommandsTopic())
           || !names.stream().allMatch(topics::exists)) {
@@ -143,7 +143,7 @@ public final class SessionClient implements AutoCloseable {
     }
   }
 
-  private void listen(Consumer<byte[], byte[]> consumer, Results results) {
+  private void listen(Consumer<byte[], byte[]> consumer, ResultDispatcher results) {
     try (consumer) {
       while (ended.getCount() > 0) {
         consumer.poll(Duration.ofMillis(200)).forEach(results::deliver);

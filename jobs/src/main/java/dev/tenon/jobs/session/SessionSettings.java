@@ -3,7 +3,7 @@ package dev.tenon.jobs.session;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.RecordFormat;
-import dev.tenon.jobs.pipeline.Sessions;
+import dev.tenon.jobs.pipeline.SessionsDefinition;
 import dev.tenon.schemas.UserException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -37,7 +37,7 @@ public record SessionSettings(
 
   /** What a pipeline's own file says. */
   public static SessionSettings of(Pipeline pipeline) {
-    Sessions sessions = pipeline.sessions();
+    SessionsDefinition sessions = pipeline.sessions();
     if (sessions == null) {
       throw new UserException("the pipeline " + pipeline.name() + " takes no sessions")
           .hint("add a sessions section that lists the joinable tables");

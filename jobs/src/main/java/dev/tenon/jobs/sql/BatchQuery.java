@@ -2,9 +2,9 @@ package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.Ordering;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -57,8 +57,8 @@ final class BatchQuery {
       boolean inOrder = !text.hasUnion() || text.isOrdered();
       KeyEncoder order =
           KeyEncoder.of(schema, IntStream.range(0, inOrder ? 0 : schema.width()).toArray());
-      DataStream<RowBlock> blocks =
-          typed.transform(name + ": pack", RowBlock.TYPE, new Pack(rows, order)).setParallelism(1);
+      DataStream<Block> blocks =
+          typed.transform(name + ": pack", Block.TYPE, new Pack(rows, order)).setParallelism(1);
       BatchTable.Size size =
           inputs.stream()
               .map(BatchTable::size)
@@ -72,20 +72,20 @@ final class BatchQuery {
   /** A table's typed rows, in order and in one task. */
   static DataStream<RowData> rows(BatchTable table) {
     TypedRows rows = new TypedRows(table.schema());
-    FlatMapFunction<RowBlock, RowData> unpack =
+    FlatMapFunction<Block, RowData> unpack =
         (block, out) -> {
-          for (RowBlock.Cursor cursor = block.cursor(rows.schema().width()); cursor.next(); ) {
+          for (Block.Cursor cursor = block.cursor(rows.schema().width()); cursor.next(); ) {
             out.collect(rows.typed(Rows.wrap(Rows.bytes(cursor.row()), rows.schema().width())));
           }
         };
-    return Ordering.gather(table)
+    return PositionSort.gather(table)
         .flatMap(unpack, InternalTypeInfo.of(rows.type()))
         .name(table.name() + ": unpack")
         .setParallelism(1);
   }
 
-  private static final class Pack extends AbstractStreamOperator<RowBlock>
-      implements OneInputStreamOperator<RowData, RowBlock>, BoundedOneInput {
+  private static final class Pack extends AbstractStreamOperator<Block>
+      implements OneInputStreamOperator<RowData, Block>, BoundedOneInput {
     private static final long serialVersionUID = 1L;
 
     private final TypedRows rows;

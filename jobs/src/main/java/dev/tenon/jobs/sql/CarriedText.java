@@ -70,18 +70,18 @@ final class CarriedText {
 
   private void dropThoseUsed(String sql, List<BatchTable> inputs) {
     List<String> names = List.copyOf(carried.keySet());
-    Rehearsal rehearsal = new Rehearsal(RuntimeExecutionMode.BATCH);
+    DryRunPlanner rehearsal = new DryRunPlanner(RuntimeExecutionMode.BATCH);
     try {
       inputs.forEach(input -> rehearsal.declare(input.name(), given(input.schema())));
       String mended = DateComparisons.mended(sql, rehearsal.planner(), UnaryOperator.identity());
-      Probe probe = Probe.in(rehearsal.planner());
+      TypeProbe probe = TypeProbe.in(rehearsal.planner());
       for (BatchTable input : inputs) {
         Expression[] columns =
             input.schema().names().stream()
                 .map(
                     name ->
                         names.contains(name)
-                            ? call(Probe.NAME, names.indexOf(name), $(name)).as(name)
+                            ? call(TypeProbe.NAME, names.indexOf(name), $(name)).as(name)
                             : $(name))
                 .toArray(Expression[]::new);
         rehearsal.declare(input.name(), given(input.schema()), table -> table.select(columns));

@@ -9,7 +9,7 @@ import dev.tenon.jobs.pipeline.ConnectorOptions;
 import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Latest;
+import dev.tenon.operators.batch.LastVersions;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -173,7 +173,7 @@ public record ConnectorTable(
             read.inOrder(),
             read.size());
     return new BatchForm(
-        schema.key().isEmpty() ? table : Latest.perKey(context.name(), table),
+        schema.key().isEmpty() ? table : LastVersions.perKey(context.name(), table),
         "read through the connector " + options.connector() + ", in one task");
   }
 

@@ -52,10 +52,10 @@ final class DateComparisons {
     for (List<Operand> operands : found.comparisons) {
       for (Operand operand : operands) {
         int number = numbers.computeIfAbsent(found.text(operand), text -> numbers.size());
-        found.text.wrap(operand.from, operand.to, Probe.NAME + "(" + number + ", ", ")");
+        found.text.wrap(operand.from, operand.to, TypeProbe.NAME + "(" + number + ", ", ")");
       }
     }
-    Probe probe = Probe.in(planner);
+    TypeProbe probe = TypeProbe.in(planner);
     try {
       planner.sqlQuery(asQuery.apply(found.text.edited()));
     } catch (RuntimeException refusedAgainIfTheSqlIsAtFault) {

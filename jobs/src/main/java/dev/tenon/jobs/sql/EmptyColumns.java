@@ -25,7 +25,7 @@ final class EmptyColumns {
         .noneMatch(column -> column.is(TextForm.Kind.EMPTY))) {
       return tables;
     }
-    Rehearsal rehearsal = new Rehearsal(RuntimeExecutionMode.BATCH);
+    DryRunPlanner rehearsal = new DryRunPlanner(RuntimeExecutionMode.BATCH);
     return TYPES.stream()
         .map(type -> tables.stream().map(table -> typed(table, type)).toList())
         .filter(typed -> isValid(query, typed, rehearsal))
@@ -47,7 +47,7 @@ final class EmptyColumns {
                     .toList()));
   }
 
-  private static boolean isValid(String query, List<BatchTable> tables, Rehearsal rehearsal) {
+  private static boolean isValid(String query, List<BatchTable> tables, DryRunPlanner rehearsal) {
     tables.forEach(table -> rehearsal.declare(table.name(), table.schema()));
     try {
       rehearsal.planner().sqlQuery(query);

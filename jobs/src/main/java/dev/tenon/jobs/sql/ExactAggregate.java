@@ -1,6 +1,6 @@
 package dev.tenon.jobs.sql;
 
-import dev.tenon.jobs.sql.guard.Reporting;
+import dev.tenon.jobs.sql.guard.FailureReporting;
 import dev.tenon.operators.aggregate.ExactSum;
 import dev.tenon.schemas.Numbers;
 import java.io.IOException;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * that a sum of integers is a BIGINT.
  */
 public final class ExactAggregate extends AggregateFunction<Object, ExactAggregate.Totals>
-    implements SpecializedFunction, Reporting {
+    implements SpecializedFunction, FailureReporting {
   private static final long serialVersionUID = 1L;
   private static final MathContext BEYOND_ANY_TYPE = new MathContext(60);
 
@@ -132,7 +132,7 @@ public final class ExactAggregate extends AggregateFunction<Object, ExactAggrega
   }
 
   @Override
-  public Reporting reportingTo(Listener failures) {
+  public FailureReporting reportingTo(Listener failures) {
     return new ExactAggregate(kind, type, failures);
   }
 

@@ -7,7 +7,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ public final class ExpressionCompiler {
 
   private final Map<Request, Code> compiled = new HashMap<>();
   private final long startMillis = System.currentTimeMillis();
-  private @Nullable Rehearsal rehearsal;
+  private @Nullable DryRunPlanner rehearsal;
 
   /** When the run began: the time that the clock functions show throughout a batch. */
   long startMillis() {
@@ -52,7 +52,7 @@ public final class ExpressionCompiler {
   CompiledExpression compile(SqlText sql, TableSchema table, @Nullable ZoneId zone) {
     ExpressionText text = new ExpressionText(sql.text());
     int[] columns = text.columns(table);
-    boolean anyEmpty = Arrays.stream(columns).anyMatch(i -> Family.isEmpty(table.column(i)));
+    boolean anyEmpty = Arrays.stream(columns).anyMatch(i -> TypeFamily.isEmpty(table.column(i)));
     RuntimeException failure = null;
     for (LogicalType forEmpty : anyEmpty ? EmptyColumns.TYPES : EmptyColumns.TYPES.subList(0, 1)) {
       List<Column> arguments =
@@ -62,7 +62,8 @@ public final class ExpressionCompiler {
                       .map(
                           c ->
                               Column.of(
-                                  c.name(), Family.isEmpty(c) ? forEmpty : c.type().copy(true))),
+                                  c.name(),
+                                  TypeFamily.isEmpty(c) ? forEmpty : c.type().copy(true))),
                   Stream.of(ExpressionText.NOW))
               .toList();
       try {
@@ -87,7 +88,7 @@ public final class ExpressionCompiler {
 
   private Code generate(Request request) {
     if (rehearsal == null) {
-      rehearsal = new Rehearsal(RuntimeExecutionMode.STREAMING);
+      rehearsal = new DryRunPlanner(RuntimeExecutionMode.STREAMING);
       rehearsal.planner().createTemporarySystemFunction("hook", Hook.class);
     }
     StreamTableEnvironment planner = rehearsal.planner();

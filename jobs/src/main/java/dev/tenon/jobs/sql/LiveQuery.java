@@ -11,7 +11,7 @@ import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.ColumnRef;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -125,7 +125,7 @@ final class LiveQuery {
 
   private OutOfQuery.Clock clock(Table result, TableSchema schema) {
     ColumnRef time = timeOf(schema);
-    Family.require(time, "take the time from", "dates or timestamps", Family.TIME);
+    TypeFamily.require(time, "take the time from", "dates or timestamps", TypeFamily.TIME);
     if (!schema.key().isEmpty()) {
       throw new UserException(
               "a live query cannot have both a key and a time: its rows skip versions, which an as-of join would need")

@@ -3,8 +3,8 @@ package dev.tenon.jobs.sql;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.rows.Rows;
-import dev.tenon.operators.view.Key;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
@@ -37,7 +37,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * first watermark, which says that the inputs are loaded.
  */
 final class SettledRows extends AbstractStreamOperator<Change>
-    implements OneInputStreamOperator<Change, Change>, Triggerable<Key, VoidNamespace> {
+    implements OneInputStreamOperator<Change, Change>, Triggerable<EncodedKey, VoidNamespace> {
   private static final long serialVersionUID = 1L;
   private static final long NEXT_BARRIER = 0;
 
@@ -56,7 +56,8 @@ final class SettledRows extends AbstractStreamOperator<Change>
         table
             .changes()
             .keyBy(
-                change -> Key.of(keys, Rows.wrap(change.row(), width), new KeyBuffer()), Key.TYPE)
+                change -> EncodedKey.of(keys, Rows.wrap(change.row(), width), new KeyBuffer()),
+                EncodedKey.TYPE)
             .transform(step.name() + ": settle", Change.TYPE, new SettledRows())
             .uid(step.uid("settle"));
     return new LiveTable(table.name(), schema, settled);
@@ -124,7 +125,7 @@ final class SettledRows extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void onEventTime(InternalTimer<Key, VoidNamespace> timer) throws Exception {
+  public void onEventTime(InternalTimer<EncodedKey, VoidNamespace> timer) throws Exception {
     List<byte[]> all = current();
     output.collect(
         new StreamRecord<>(
@@ -135,5 +136,5 @@ final class SettledRows extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void onProcessingTime(InternalTimer<Key, VoidNamespace> timer) {}
+  public void onProcessingTime(InternalTimer<EncodedKey, VoidNamespace> timer) {}
 }

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.operators.batch.BatchInputs;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,11 +14,11 @@ import org.apache.flink.util.Collector;
 /**
  * Applies each input's {@code where} and {@code select} to its blocks. Positions stay as they are.
  */
-public final class TransformBlocks extends RichFlatMapFunction<RowBlock, RowBlock> {
+public final class TransformBlocks extends RichFlatMapFunction<Block, Block> {
   private static final long serialVersionUID = 1L;
 
   private final Map<Integer, RowTransform> transforms;
-  private transient RowBlock.Builder builder;
+  private transient Block.Builder builder;
 
   private TransformBlocks(Map<Integer, RowTransform> transforms) {
     this.transforms = new HashMap<>(transforms);
@@ -38,28 +38,28 @@ public final class TransformBlocks extends RichFlatMapFunction<RowBlock, RowBloc
                 i,
                 new BatchInputs.Input(
                     inputs.get(i).name(), transform.output(), inputs.get(i).size())));
-    DataStream<RowBlock> blocks =
+    DataStream<Block> blocks =
         source
             .blocks()
-            .flatMap(new TransformBlocks(transforms), RowBlock.TYPE)
+            .flatMap(new TransformBlocks(transforms), Block.TYPE)
             .name("where and select");
     return new BatchInputs(inputs, blocks, source.inOrder());
   }
 
   @Override
   public void open(OpenContext context) {
-    builder = new RowBlock.Builder();
+    builder = new Block.Builder();
     transforms.values().forEach(transform -> transform.open(getRuntimeContext()));
   }
 
   @Override
-  public void flatMap(RowBlock block, Collector<RowBlock> out) {
+  public void flatMap(Block block, Collector<Block> out) {
     RowTransform transform = transforms.get(block.input());
     if (transform == null) {
       out.collect(block);
       return;
     }
-    for (RowBlock.Cursor rows = block.cursor(transform.input().width()); rows.next(); ) {
+    for (Block.Cursor rows = block.cursor(transform.input().width()); rows.next(); ) {
       if (transform.keeps(rows.row())) {
         builder.add(
             block.bytes(),

@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
  * of any later version. An idle file would count as silent, and its newest row would make a log's
  * next ones late.
  */
-final class StagedReader implements SourceReader<Change, Passes> {
+final class StagedReader implements SourceReader<Change, SendPasses> {
   private final StagedSource source;
   private final StagedTable table;
   private final Counter failures;
-  private final List<Passes.Pass> passes = new ArrayList<>();
-  private final Queue<Versions.Version> found = new ConcurrentLinkedQueue<>();
+  private final List<SendPasses.Pass> passes = new ArrayList<>();
+  private final Queue<StagedVersions.Version> found = new ConcurrentLinkedQueue<>();
   private final Set<String> used = new HashSet<>();
   private final NavigableMap<Long, Set<String>> unusedByCheckpoint = new TreeMap<>();
   private volatile CompletableFuture<Void> available = new CompletableFuture<>();
@@ -50,9 +50,9 @@ final class StagedReader implements SourceReader<Change, Passes> {
   public void start() {}
 
   @Override
-  public void addSplits(List<Passes> splits) {
-    for (Passes stored : splits) {
-      Passes split =
+  public void addSplits(List<SendPasses> splits) {
+    for (SendPasses stored : splits) {
+      SendPasses split =
           stored
               .withFiles(name -> name.isEmpty() || table.isSameAs(name) ? table.file() : name)
               .upTo(source.step().resend());
@@ -61,8 +61,8 @@ final class StagedReader implements SourceReader<Change, Passes> {
       launch = table.isSameAs(split.last().file()) ? source.launch() : split.launch();
       boolean outdated = launch != source.launch();
       if (outdated || table.refresh() != null) {
-        Versions versions =
-            new Versions(source.step().name(), table, split.last().file(), failures);
+        StagedVersions versions =
+            new StagedVersions(source.step().name(), table, split.last().file(), failures);
         finder = new Thread(() -> find(versions, outdated), "Refresh " + source.step().name());
         finder.setDaemon(true);
         finder.start();
@@ -71,7 +71,7 @@ final class StagedReader implements SourceReader<Change, Passes> {
     }
   }
 
-  private void find(Versions versions, boolean outdated) {
+  private void find(StagedVersions versions, boolean outdated) {
     try {
       if (outdated) {
         offer(versions.planned());
@@ -85,7 +85,7 @@ final class StagedReader implements SourceReader<Change, Passes> {
     }
   }
 
-  private void offer(Versions.Version version) {
+  private void offer(StagedVersions.Version version) {
     found.add(version);
     available.complete(null);
   }
@@ -102,11 +102,11 @@ final class StagedReader implements SourceReader<Change, Passes> {
     if (failure != null) {
       throw new IOException("cannot compare the versions of " + source.step().name(), failure);
     }
-    Versions.Version version = found.poll();
+    StagedVersions.Version version = found.poll();
     if (version != null) {
       passes.clear();
-      passes.add(new Passes.Pass(version.changes(), 0, 0, Passes.ALL));
-      passes.add(new Passes.Pass(version.rows(), 0, Passes.ALL, Passes.ALL));
+      passes.add(new SendPasses.Pass(version.changes(), 0, 0, SendPasses.ALL));
+      passes.add(new SendPasses.Pass(version.rows(), 0, SendPasses.ALL, SendPasses.ALL));
       launch = source.launch();
       return InputStatus.MORE_AVAILABLE;
     }
@@ -120,7 +120,7 @@ final class StagedReader implements SourceReader<Change, Passes> {
 
   /** False once every pass is over. */
   private boolean sendNext(ReaderOutput<Change> output) throws IOException {
-    Passes.Pass pass = passes.get(0);
+    SendPasses.Pass pass = passes.get(0);
     if (file == null) {
       used.add(pass.file());
       if (pass.next() < pass.end()) {
@@ -138,7 +138,7 @@ final class StagedReader implements SourceReader<Change, Passes> {
     }
     closeFile();
     if (passes.size() == 1) {
-      passes.set(0, pass.at(Passes.ALL));
+      passes.set(0, pass.at(SendPasses.ALL));
       return false;
     }
     passes.remove(0);
@@ -151,21 +151,21 @@ final class StagedReader implements SourceReader<Change, Passes> {
   }
 
   @Override
-  public List<Passes> snapshotState(long checkpoint) {
+  public List<SendPasses> snapshotState(long checkpoint) {
     Set<String> unused = new HashSet<>(used);
     passes.forEach(pass -> unused.remove(pass.file()));
     used.removeAll(unused);
     unusedByCheckpoint.put(checkpoint, unused);
     return passes.isEmpty()
         ? List.of()
-        : List.of(new Passes(generation, launch, List.copyOf(passes)));
+        : List.of(new SendPasses(generation, launch, List.copyOf(passes)));
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws IOException {
     NavigableMap<Long, Set<String>> due = unusedByCheckpoint.headMap(checkpoint, true);
     for (String name :
-        due.values().stream().flatMap(Set::stream).filter(Versions::isOwn).toList()) {
+        due.values().stream().flatMap(Set::stream).filter(StagedVersions::isOwn).toList()) {
       Path path = table.path(name);
       path.getFileSystem().delete(path, false);
     }

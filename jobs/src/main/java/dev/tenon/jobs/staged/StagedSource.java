@@ -20,42 +20,43 @@ import org.jspecify.annotations.Nullable;
  * @param launch not 0; tells a failover of this job from a restart, which brings its own version
  */
 record StagedSource(StagedTable table, LiveStep step, long launch)
-    implements Source<Change, Passes, List<Passes>> {
+    implements Source<Change, SendPasses, List<SendPasses>> {
   @Override
   public Boundedness getBoundedness() {
     return Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
-  public SourceReader<Change, Passes> createReader(SourceReaderContext context) {
+  public SourceReader<Change, SendPasses> createReader(SourceReaderContext context) {
     return new StagedReader(
         this, Tally.metrics(context.metricGroup(), step.name()).counter("refresh-failures"));
   }
 
   @Override
-  public SplitEnumerator<Passes, List<Passes>> createEnumerator(
-      SplitEnumeratorContext<Passes> context) {
-    return restoreEnumerator(context, List.of(Passes.first(step.resend(), launch, table.file())));
+  public SplitEnumerator<SendPasses, List<SendPasses>> createEnumerator(
+      SplitEnumeratorContext<SendPasses> context) {
+    return restoreEnumerator(
+        context, List.of(SendPasses.first(step.resend(), launch, table.file())));
   }
 
   @Override
-  public SplitEnumerator<Passes, List<Passes>> restoreEnumerator(
-      SplitEnumeratorContext<Passes> context, List<Passes> waiting) {
+  public SplitEnumerator<SendPasses, List<SendPasses>> restoreEnumerator(
+      SplitEnumeratorContext<SendPasses> context, List<SendPasses> waiting) {
     return new Enumerator(context, new ArrayList<>(waiting));
   }
 
   @Override
-  public SimpleVersionedSerializer<Passes> getSplitSerializer() {
-    return new Passes.Format();
+  public SimpleVersionedSerializer<SendPasses> getSplitSerializer() {
+    return new SendPasses.Format();
   }
 
   @Override
-  public SimpleVersionedSerializer<List<Passes>> getEnumeratorCheckpointSerializer() {
-    return new Passes.ListFormat();
+  public SimpleVersionedSerializer<List<SendPasses>> getEnumeratorCheckpointSerializer() {
+    return new SendPasses.ListFormat();
   }
 
-  private record Enumerator(SplitEnumeratorContext<Passes> context, List<Passes> waiting)
-      implements SplitEnumerator<Passes, List<Passes>> {
+  private record Enumerator(SplitEnumeratorContext<SendPasses> context, List<SendPasses> waiting)
+      implements SplitEnumerator<SendPasses, List<SendPasses>> {
     @Override
     public void start() {}
 
@@ -63,7 +64,7 @@ record StagedSource(StagedTable table, LiveStep step, long launch)
     public void handleSplitRequest(int subtask, @Nullable String host) {}
 
     @Override
-    public void addSplitsBack(List<Passes> splits, int subtask) {
+    public void addSplitsBack(List<SendPasses> splits, int subtask) {
       waiting.addAll(splits);
     }
 
@@ -74,7 +75,7 @@ record StagedSource(StagedTable table, LiveStep step, long launch)
     }
 
     @Override
-    public List<Passes> snapshotState(long checkpoint) {
+    public List<SendPasses> snapshotState(long checkpoint) {
       return List.copyOf(waiting);
     }
 

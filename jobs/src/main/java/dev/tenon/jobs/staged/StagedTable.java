@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Ordering;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -76,7 +76,7 @@ public record StagedTable(
         stage(
             folder,
             partial -> {
-              Ordering.gather(table)
+              PositionSort.gather(table)
                   .transform(
                       table.name() + ": stage",
                       Types.VOID,
@@ -125,7 +125,7 @@ public record StagedTable(
   public static List<String> storedFiles(List<byte[]> splits) throws IOException {
     List<String> files = new ArrayList<>();
     for (byte[] split : splits) {
-      SimpleVersionedSerialization.readVersionAndDeSerialize(new Passes.Format(), split)
+      SimpleVersionedSerialization.readVersionAndDeSerialize(new SendPasses.Format(), split)
           .passes()
           .forEach(pass -> files.add(pass.file()));
     }
@@ -162,7 +162,7 @@ public record StagedTable(
   }
 
   private static final class WriteRows extends AbstractStreamOperator<Void>
-      implements OneInputStreamOperator<RowBlock, Void>, BoundedOneInput {
+      implements OneInputStreamOperator<Block, Void>, BoundedOneInput {
     private static final long serialVersionUID = 1L;
 
     private final Path path;
@@ -180,8 +180,8 @@ public record StagedTable(
     }
 
     @Override
-    public void processElement(StreamRecord<RowBlock> record) throws IOException {
-      for (RowBlock.Cursor rows = record.getValue().cursor(width); rows.next(); ) {
+    public void processElement(StreamRecord<Block> record) throws IOException {
+      for (Block.Cursor rows = record.getValue().cursor(width); rows.next(); ) {
         requireNonNull(file).add(Change.put(Rows.bytes(rows.row())));
       }
     }

@@ -37,7 +37,7 @@ public record PipelineStatus(
   public record Table(
       String name,
       @Nullable String topic,
-      @Nullable Flow flow,
+      @Nullable PartitionState flow,
       @Nullable String time,
       @Nullable Long rows,
       long rowsPerSecond,
@@ -61,7 +61,12 @@ public record PipelineStatus(
    * @param moved when the offset last moved
    */
   public record Partition(
-      int partition, long offset, long behind, long moved, Flow flow, @Nullable String time) {
+      int partition,
+      long offset,
+      long behind,
+      long moved,
+      PartitionState flow,
+      @Nullable String time) {
     Partition endingAt(long end) {
       return new Partition(partition, offset, Math.max(0, end - offset), moved, flow, time);
     }

@@ -1,8 +1,8 @@
 package dev.tenon.jobs.status;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +12,7 @@ import org.apache.kafka.common.TopicPartition;
 /** Reads the committed records of a rejects topic. One thread uses an instance at a time. */
 public final class RejectReader implements AutoCloseable {
   private final String topic;
-  private final Topics topics;
+  private final TopicAdmin topics;
   private final TopicScan scan;
   private final Map<TopicPartition, Long> positions = new HashMap<>();
 

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.status;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Shared;
+import dev.tenon.jobs.kafka.SharedResources;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.operators.live.Reject;
 import java.util.Collection;
@@ -22,12 +22,13 @@ import org.jspecify.annotations.Nullable;
 public final class ReportStatus extends RichMapFunction<Reject, Reject>
     implements CheckpointListener {
   private static final long serialVersionUID = 1L;
-  private static final Shared<StatusReporter> REPORTERS = new Shared<>(StatusReporter::close);
+  private static final SharedResources<StatusReporter> REPORTERS =
+      new SharedResources<>(StatusReporter::close);
 
   private final KafkaClients clients;
   private final String pipeline;
   private final StatusSummary summary;
-  private transient Shared.@Nullable Lease<StatusReporter> reporter;
+  private transient SharedResources.@Nullable Lease<StatusReporter> reporter;
 
   /**
    * For these parts of a pipeline's job.

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.status;
 
-import dev.tenon.jobs.kafka.Shared;
+import dev.tenon.jobs.kafka.SharedResources;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -10,7 +10,7 @@ import org.apache.flink.api.common.JobID;
 
 /** Where a job's source subtasks in this process can be asked about their partitions. */
 public final class SourceRegistry {
-  private static final Shared<SourceRegistry> SHARED = new Shared<>(unused -> {});
+  private static final SharedResources<SourceRegistry> SHARED = new SharedResources<>(unused -> {});
 
   private record Subtask(String table, int index) {}
 
@@ -19,7 +19,7 @@ public final class SourceRegistry {
 
   private SourceRegistry() {}
 
-  public static Shared.Lease<SourceRegistry> lease(JobID job) {
+  public static SharedResources.Lease<SourceRegistry> lease(JobID job) {
     return SHARED.lease(job, SourceRegistry::new);
   }
 

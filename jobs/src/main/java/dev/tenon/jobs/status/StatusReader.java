@@ -1,8 +1,8 @@
 package dev.tenon.jobs.status;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.status.PipelineStatus.Partition;
 import dev.tenon.jobs.status.PipelineStatus.Table;
@@ -22,7 +22,7 @@ public final class StatusReader implements AutoCloseable {
   private static final long STALE_MILLIS = 3000;
 
   private final TopicPartition reports;
-  private final Topics topics;
+  private final TopicAdmin topics;
   private final TopicScan scan;
 
   /** Connects to the pipeline's brokers. */

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.status;
 
-import dev.tenon.jobs.kafka.Shared;
+import dev.tenon.jobs.kafka.SharedResources;
 import dev.tenon.operators.rows.Tally;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -33,13 +33,13 @@ final class StatusReporter {
   private final StatusTopic topic;
   private final GlobalAggregateManager jobManager;
   private final int parallelism;
-  private final Shared.Lease<SourceRegistry> sources;
+  private final SharedResources.Lease<SourceRegistry> sources;
   private final Set<Integer> subtasks = ConcurrentHashMap.newKeySet();
   private final long started = System.currentTimeMillis();
   private final CountDownLatch closing = new CountDownLatch(1);
   private final Thread thread = new Thread(this::keepReporting, "tenon-status");
   private volatile PipelineStatus.@Nullable Checkpoint checkpoint;
-  private Map<String, Fact> posted = Map.of();
+  private Map<String, SubtaskReport> posted = Map.of();
   private @Nullable PipelineStatus last;
 
   StatusReporter(
@@ -84,8 +84,8 @@ final class StatusReporter {
   }
 
   private void report(boolean stopped) throws IOException, InterruptedException {
-    Map<String, Fact> own = ownFacts();
-    Collection<Fact> all = subtasks.size() == parallelism ? own.values() : trade(own);
+    Map<String, SubtaskReport> own = ownFacts();
+    Collection<SubtaskReport> all = subtasks.size() == parallelism ? own.values() : trade(own);
     if (!subtasks.contains(0)) {
       return;
     }
@@ -103,24 +103,26 @@ final class StatusReporter {
   }
 
   /** By names that a subtask's next attempt uses again. */
-  private Map<String, Fact> ownFacts() {
-    Map<String, Fact> facts = new HashMap<>();
+  private Map<String, SubtaskReport> ownFacts() {
+    Map<String, SubtaskReport> facts = new HashMap<>();
     sources
         .get()
         .forEach(
             (table, partition) ->
-                facts.put(table + "/" + partition.partition(), new Fact(table, partition, "", 0)));
+                facts.put(
+                    table + "/" + partition.partition(),
+                    new SubtaskReport(table, partition, "", 0)));
     Tally.inThisProcess(job)
         .forEach(
             (counter, count) ->
                 facts.put(
                     counter.toString(),
-                    new Fact(counter.table(), null, counter.what().name(), count)));
+                    new SubtaskReport(counter.table(), null, counter.what().name(), count)));
     return facts;
   }
 
   /** Only changes are posted, so a subtask that has moved to another process is not overwritten. */
-  private Collection<Fact> trade(Map<String, Fact> own) throws IOException {
+  private Collection<SubtaskReport> trade(Map<String, SubtaskReport> own) throws IOException {
     Map<String, String> changed = new HashMap<>();
     own.forEach(
         (name, fact) -> {
@@ -129,11 +131,11 @@ final class StatusReporter {
           }
         });
     boolean writes = subtasks.contains(0);
-    List<Fact> all = new ArrayList<>();
+    List<SubtaskReport> all = new ArrayList<>();
     if (writes || !changed.isEmpty()) {
       for (String json :
           jobManager.updateGlobalAggregate("tenon.status", changed, new Merge(writes))) {
-        all.add(StatusJson.MAPPER.readValue(json, Fact.class));
+        all.add(StatusJson.MAPPER.readValue(json, SubtaskReport.class));
       }
       posted = own;
     }

@@ -42,15 +42,16 @@ record StatusSummary(List<Entry> entries) implements Serializable {
   }
 
   /** Rates are those since the report before. */
-  List<Table> tables(Collection<Fact> facts, @Nullable PipelineStatus before, long now) {
-    Map<String, List<Fact>> byTable = facts.stream().collect(Collectors.groupingBy(Fact::table));
+  List<Table> tables(Collection<SubtaskReport> facts, @Nullable PipelineStatus before, long now) {
+    Map<String, List<SubtaskReport>> byTable =
+        facts.stream().collect(Collectors.groupingBy(SubtaskReport::table));
     Map<String, Long> rowsBefore = new HashMap<>();
     if (before != null) {
       before.tables().forEach(table -> rowsBefore.put(table.name(), table.rows()));
     }
     List<Table> tables = new ArrayList<>();
     for (Entry entry : entries) {
-      List<Fact> own = byTable.getOrDefault(entry.name, List.of());
+      List<SubtaskReport> own = byTable.getOrDefault(entry.name, List.of());
       List<Partition> behind =
           entry.upstream.stream()
               .flatMap(name -> partitions(byTable.getOrDefault(name, List.of())).stream())
@@ -81,18 +82,18 @@ record StatusSummary(List<Entry> entries) implements Serializable {
     return tables;
   }
 
-  private static List<Partition> partitions(List<Fact> facts) {
+  private static List<Partition> partitions(List<SubtaskReport> facts) {
     return facts.stream()
-        .map(Fact::partition)
+        .map(SubtaskReport::partition)
         .filter(Objects::nonNull)
         .sorted(Comparator.comparingInt(Partition::partition))
         .toList();
   }
 
-  private static @Nullable Long sum(List<Fact> facts, Tally.What what) {
+  private static @Nullable Long sum(List<SubtaskReport> facts, Tally.What what) {
     return facts.stream()
         .filter(fact -> fact.what().equals(what.name()))
-        .map(Fact::count)
+        .map(SubtaskReport::count)
         .reduce(Long::sum)
         .orElse(null);
   }

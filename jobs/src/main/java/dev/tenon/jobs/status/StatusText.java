@@ -114,6 +114,6 @@ public final class StatusText {
   }
 
   private static String text(@Nullable Object value) {
-    return value instanceof Flow flow ? Choices.spell(flow) : Objects.toString(value, "");
+    return value instanceof PartitionState flow ? Choices.spell(flow) : Objects.toString(value, "");
   }
 }

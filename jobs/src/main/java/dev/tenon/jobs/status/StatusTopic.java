@@ -3,7 +3,7 @@ package dev.tenon.jobs.status;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.UserException;
 import java.time.Duration;
@@ -82,7 +82,7 @@ final class StatusTopic implements AutoCloseable {
   private Producer<byte[], byte[]> connect() {
     Producer<byte[], byte[]> connected = producer;
     if (connected == null) {
-      try (Topics topics = clients.topics()) {
+      try (TopicAdmin topics = clients.topics()) {
         if (!topics.exists(name(pipeline))) {
           NewTopic topic =
               new NewTopic(name(pipeline), Optional.of(1), Optional.empty()).configs(SETTINGS);

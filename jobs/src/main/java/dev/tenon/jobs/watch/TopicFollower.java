@@ -3,12 +3,12 @@ package dev.tenon.jobs.watch;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.format.RecordDecoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.kafka.source.PutRules;
-import dev.tenon.jobs.kafka.source.RowIntake;
+import dev.tenon.jobs.kafka.source.RowRecordHandler;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.operators.live.Change;
@@ -61,7 +61,7 @@ public final class TopicFollower implements AutoCloseable {
   private final KeyEncoder keys;
   private final Map<ByteBuffer, PutRules.Row> rows = new HashMap<>();
   private final KafkaClients clients;
-  private final Topics topics;
+  private final TopicAdmin topics;
   private final Consumer<byte[], byte[]> consumer;
   private final ExecutorService surveyor = Executors.newSingleThreadExecutor();
   private final Map<TopicPartition, Long> starts =
@@ -99,7 +99,7 @@ public final class TopicFollower implements AutoCloseable {
     schema = RecordFormats.schema(name, table);
     this.reach = schema.key().isEmpty() ? reach : Reach.WHOLE;
     decoder = RecordFormats.decoder(table, schema, settings.schemaRegistry());
-    rules = RowIntake.of(name, table, settings).rules();
+    rules = RowRecordHandler.of(name, table, settings).rules();
     keys = KeyEncoder.of(schema, rules.isEmpty() ? new int[0] : schema.keyPositions());
     clients = new KafkaClients(settings);
     topics = clients.connect();

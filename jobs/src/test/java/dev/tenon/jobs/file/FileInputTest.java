@@ -9,7 +9,7 @@ import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.SourceFilter;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.text.Typing;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -125,8 +125,8 @@ class FileInputTest {
         new PieceReader(
             piece,
             stored.deserialize(1, stored.serialize(new PieceSplit(5, 2))),
-            new RowBlock.Builder())) {
-      RowBlock.Cursor rows = reader.next().cursor(1);
+            new Block.Builder())) {
+      Block.Cursor rows = reader.next().cursor(1);
       assertThat(rows.next()).isTrue();
       assertThat(rows.row().getString(0)).hasToString("c");
       assertThat(rows.position()).containsExactly(0, 0, 5, 0, 0, 0, 0, 2);

@@ -17,7 +17,7 @@ import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchSettings;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.text.Typing;
 import java.io.ByteArrayOutputStream;
@@ -164,7 +164,7 @@ final class Folder {
     try (Encoding.Writer writer = Formats.of(format).encoding(scan.schema()).open(target)) {
       for (ScanPiece piece : ScanPiece.plan(0, scan)) {
         try (PieceReader reader =
-            new PieceReader(piece, new PieceSplit(0, 0), new RowBlock.Builder())) {
+            new PieceReader(piece, new PieceSplit(0, 0), new Block.Builder())) {
           while (!reader.isFinished()) {
             writer.write(reader.next());
           }

@@ -3,11 +3,11 @@ package dev.tenon.jobs.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.jobs.file.format.Scratch;
+import dev.tenon.jobs.file.format.ScratchDirectory;
 import dev.tenon.jobs.file.parquet.ParquetFormat;
-import dev.tenon.jobs.file.write.Assembly;
-import dev.tenon.operators.batch.RowBlock;
-import dev.tenon.operators.batch.Succession;
+import dev.tenon.jobs.file.write.OutputAssembly;
+import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.BlockSequencer;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;
@@ -85,7 +85,7 @@ class ParquetOutputTest {
 
   /** Blocks of 10,000 numbers from one up to another, each linked to the one before. */
   private static void writeRun(Encoding.Writer task, int from, int to) throws IOException {
-    Succession run = new Succession();
+    BlockSequencer run = new BlockSequencer();
     for (long first = from; first < to; first += 10_000) {
       ColumnVector numbers =
           new ColumnVector(
@@ -95,17 +95,17 @@ class ParquetOutputTest {
               ColumnVector.NO_NANOS,
               ColumnVector.NO_HEAP);
       task.write(
-          run.next(RowBlock.of(0, new ColumnBatch(10_000, List.of(numbers)), new byte[0], first)));
+          run.next(Block.of(0, new ColumnBatch(10_000, List.of(numbers)), new byte[0], first)));
     }
   }
 
   @Test
   void longRunsKeepTheirRowGroupsAndShortOnesShareTheirs() throws Exception {
     TableSchema table = TableSchema.of("t", List.of(Column.of("n", new BigIntType())));
-    try (Scratch scratch = Scratch.temporary("t", folder.terminal);
+    try (ScratchDirectory scratch = ScratchDirectory.temporary("t", folder.terminal);
         OutputStream out = Files.newOutputStream(folder.path.resolve("out.parquet"))) {
-      Assembly assembly =
-          new Assembly.Stretches(
+      OutputAssembly assembly =
+          new OutputAssembly.Stretches(
               scratch.directory(), (Encoding.Container) new ParquetFormat().encoding(table));
       try (Encoding.Writer failed = assembly.taskFiles().open(1)) {
         writeRun(failed, 0, 40_000);

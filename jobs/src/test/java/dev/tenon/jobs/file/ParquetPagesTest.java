@@ -9,7 +9,7 @@ import dev.tenon.jobs.file.read.PieceSplit;
 import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.SourceFilter;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.Typing;
 import java.io.IOException;
@@ -145,9 +145,9 @@ class ParquetPagesTest {
 
     // As after a restart: the first 10 rows of the second piece have been sent.
     try (PieceReader reader =
-        new PieceReader(pieces.get(1), new PieceSplit(1, 10), new RowBlock.Builder())) {
-      RowBlock first = reader.next();
-      RowBlock second = reader.next();
+        new PieceReader(pieces.get(1), new PieceSplit(1, 10), new Block.Builder())) {
+      Block first = reader.next();
+      Block second = reader.next();
       assertThat(first.hasColumns()).isTrue();
       assertThat(first.columns(folder.schema("t.parquet")).vector(0).slots()[0]).isEqualTo(2010);
       assertThat(new BigInteger(first.start())).isEqualTo((1L << 40) + 10);
@@ -163,7 +163,7 @@ class ParquetPagesTest {
         new PieceReader(
             ScanPiece.plan(0, scan(SourceFilter.NONE)).get(0),
             new PieceSplit(0, 0),
-            new RowBlock.Builder())) {
+            new Block.Builder())) {
       assertThat(reader.next().bytes().length).isBetween(300_000, 3_000_000);
     }
   }

@@ -8,8 +8,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tenon.jobs.SharedBroker;
 import dev.tenon.jobs.SharedCluster;
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
@@ -60,7 +60,7 @@ public final class Desk implements AutoCloseable {
 
   public final String name;
   public final KafkaClients clients;
-  public final Topics topics;
+  public final TopicAdmin topics;
   public final MiniCluster cluster = SharedCluster.use();
   private final Path folder;
   private final Map<String, String> kafka;

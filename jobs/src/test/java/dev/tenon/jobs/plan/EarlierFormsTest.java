@@ -28,19 +28,19 @@ class EarlierFormsTest {
 
   @Test
   void dailyBarsFromTheFirstReleaseKeepTheirEdgesUntilTheyAreEdited() {
-    Outline resumed = outline("1d");
+    JobOutline resumed = outline("1d");
     assertThat(resumed.warnings())
         .singleElement()
         .asString()
         .contains("bars keeps the days of 24 hours");
     assertThat(resumed.parts().get(1).definition()).isEqualTo(STORED);
 
-    Outline edited = outline("2d");
+    JobOutline edited = outline("2d");
     assertThat(edited.warnings()).isEmpty();
     assertThat(edited.parts().get(1).definition()).containsEntry("calendar", "Europe/London");
   }
 
-  private Outline outline(String every) {
+  private JobOutline outline(String every) {
     new Workdir(folder)
         .with(
             "p.yaml",

@@ -3,7 +3,7 @@ package dev.tenon.jobs.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.kafka.FakeJobManager;
-import dev.tenon.jobs.kafka.Shared;
+import dev.tenon.jobs.kafka.SharedResources;
 import dev.tenon.jobs.live.Desk;
 import dev.tenon.jobs.status.PipelineStatus.Partition;
 import java.nio.file.Path;
@@ -20,8 +20,8 @@ class StatusReporterTest {
       throws Exception {
     List<Partition> partitions =
         List.of(
-            new Partition(0, 7, 0, 0, Flow.IDLE, "2024-01-02T09:00:09.000"),
-            new Partition(1, 3, 2, 0, Flow.STALLED, "2024-01-02T09:00:01.000"));
+            new Partition(0, 7, 0, 0, PartitionState.IDLE, "2024-01-02T09:00:09.000"),
+            new Partition(1, 3, 2, 0, PartitionState.STALLED, "2024-01-02T09:00:01.000"));
     FakeJobManager jobManager = new FakeJobManager();
     List<StatusReporter> reporters = new ArrayList<>();
     try (Desk desk = new Desk(folder)) {
@@ -32,7 +32,7 @@ class StatusReporterTest {
       for (Partition partition : partitions) {
         // Another id keeps the two from sharing anything but the JobManager.
         JobID process = new JobID();
-        try (Shared.Lease<SourceRegistry> sources = SourceRegistry.lease(process)) {
+        try (SharedResources.Lease<SourceRegistry> sources = SourceRegistry.lease(process)) {
           sources.get().register("quotes", partition.partition(), () -> List.of(partition));
           StatusReporter reporter =
               new StatusReporter(

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tenon.jobs.SharedBroker;
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -54,7 +54,7 @@ class TopicFollowerTest {
   void goesOnAfterATruncationANewPartitionAndABrokerRestart() throws IOException {
     Seen onScreen = new Seen();
     Seen inPipe = new Seen();
-    try (Topics topics = clients.connect()) {
+    try (TopicAdmin topics = clients.connect()) {
       topics.ensureLog(topic);
       send(0, 1, 2);
       try (TopicFollower newest = follow(TopicFollower.Reach.NEWEST);

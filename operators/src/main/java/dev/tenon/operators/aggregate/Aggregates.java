@@ -22,15 +22,15 @@ public final class Aggregates implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int ACCUMULATOR_BYTES = 100;
 
-  private final List<Measure> measures;
+  private final List<BoundAggregate> measures;
 
-  private Aggregates(List<Measure> measures) {
+  private Aggregates(List<BoundAggregate> measures) {
     this.measures = measures;
   }
 
   /** Refuses an aggregate whose columns the table lacks, or has with the wrong kind of value. */
   public static Aggregates of(TableSchema table, List<Aggregate> aggregates) {
-    return new Aggregates(aggregates.stream().map(each -> Measure.of(table, each)).toList());
+    return new Aggregates(aggregates.stream().map(each -> BoundAggregate.of(table, each)).toList());
   }
 
   /** Likewise, after the columns that make a group. Each of those shows its first spelling. */
@@ -46,7 +46,7 @@ public final class Aggregates implements Serializable {
 
   /** The result's columns, one for each aggregate. */
   public List<Column> columns() {
-    return measures.stream().map(Measure::result).toList();
+    return measures.stream().map(BoundAggregate::result).toList();
   }
 
   /** About the most heap that a summary of rows of some size takes. */
@@ -58,37 +58,38 @@ public final class Aggregates implements Serializable {
    * Makes empty summaries whose rows never leave, and whose size does not grow. They share working
    * space, so all are for one thread.
    */
-  public Supplier<Summary> summaries() {
+  public Supplier<GroupAccumulators> summaries() {
     List<Supplier<Accumulator>> makers =
         measures.stream()
-            .map(each -> each.<Accumulator>accumulators(sum -> sum, Pick::new))
+            .map(each -> each.<Accumulator>accumulators(sum -> sum, Extremum::new))
             .toList();
     return () -> {
       Accumulator[] accumulators = new Accumulator[makers.size()];
       Arrays.setAll(accumulators, i -> makers.get(i).get());
-      return new Summary(accumulators);
+      return new GroupAccumulators(accumulators);
     };
   }
 
   /** Likewise for summaries whose rows can leave. Each is given a place for its trees. */
-  public Function<SortedBag.Nodes, RetractableSummary> retractable() {
-    List<Supplier<Function<SortedBag.Nodes, Retractable>>> makers =
+  public Function<SortedBag.Nodes, RetractableAccumulators> retractable() {
+    List<Supplier<Function<SortedBag.Nodes, RetractableAccumulator>>> makers =
         measures.stream()
             .map(
                 each ->
-                    each.<Function<SortedBag.Nodes, Retractable>>accumulators(
-                        sum -> nodes -> sum, ranking -> nodes -> new TreePick(ranking, nodes)))
+                    each.<Function<SortedBag.Nodes, RetractableAccumulator>>accumulators(
+                        sum -> nodes -> sum,
+                        ranking -> nodes -> new RetractableExtremum(ranking, nodes)))
             .toList();
     return nodes -> {
-      Retractable[] accumulators = new Retractable[makers.size()];
+      RetractableAccumulator[] accumulators = new RetractableAccumulator[makers.size()];
       Arrays.setAll(accumulators, i -> makers.get(i).get().apply(nodes));
-      return new RetractableSummary(accumulators);
+      return new RetractableAccumulators(accumulators);
     };
   }
 
   /** How many queues a sliding summary has: one for each aggregate that chooses a row. */
   public int queueCount() {
-    return (int) measures.stream().filter(Measure::choosesRow).count();
+    return (int) measures.stream().filter(BoundAggregate::choosesRow).count();
   }
 
   /**
@@ -96,18 +97,18 @@ public final class Aggregates implements Serializable {
    *
    * @param queue gives each of its queues by number. One may grow as long as the window
    */
-  public SlidingSummary sliding(IntFunction<Series<byte[]>> queue) {
+  public SlidingAccumulators sliding(IntFunction<Series<byte[]>> queue) {
     KeyBuffer order = new KeyBuffer();
     List<Series<byte[]>> queues = IntStream.range(0, queueCount()).mapToObj(queue).toList();
-    List<Supplier<Sliding>> makers = new ArrayList<>();
+    List<Supplier<SlidingAccumulator>> makers = new ArrayList<>();
     Iterator<Series<byte[]>> unused = queues.iterator();
-    for (Measure measure : measures) {
+    for (BoundAggregate measure : measures) {
       Series<byte[]> own = measure.choosesRow() ? unused.next() : null;
       makers.add(
           measure.accumulators(
-              sum -> sum, ranking -> new SlidingPick(ranking, order, requireNonNull(own))));
+              sum -> sum, ranking -> new SlidingExtremum(ranking, order, requireNonNull(own))));
     }
-    return new SlidingSummary(
-        () -> makers.stream().map(Supplier::get).toArray(Sliding[]::new), queues);
+    return new SlidingAccumulators(
+        () -> makers.stream().map(Supplier::get).toArray(SlidingAccumulator[]::new), queues);
   }
 }

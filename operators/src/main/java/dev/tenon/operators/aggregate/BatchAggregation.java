@@ -1,9 +1,9 @@
 package dev.tenon.operators.aggregate;
 
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Shuffle;
 import dev.tenon.operators.batch.Sorting;
@@ -41,17 +41,17 @@ public final class BatchAggregation {
     boolean place(BinaryRowData row, KeyBuffer group, KeyBuffer order);
 
     /** Sets the fields of a group's row. */
-    void finish(byte[] group, Summary summary, RowWriter result);
+    void finish(byte[] group, GroupAccumulators summary, RowWriter result);
   }
 
   private BatchAggregation() {}
 
   public static BatchTable run(String name, BatchTable table, Rule rule) {
-    DataStream<RowBlock> partials =
+    DataStream<Block> partials =
         table
             .blocks()
             .transform(
-                name + ": partial aggregates", RowBlock.TYPE, new PartialSummaries(name, rule))
+                name + ": partial aggregates", Block.TYPE, new PartialAggregation(name, rule))
             .setParallelism(table.blocks().getParallelism());
     RowKey group =
         (row, key) -> {
@@ -59,24 +59,24 @@ public final class BatchAggregation {
           key.putBytes(bytes, 0, bytes.length);
           return bytes.length;
         };
-    DataStream<RowBlock> groups =
+    DataStream<Block> groups =
         Sorting.sweep(
             name + ": aggregate",
             Shuffle.byHash(
                 name,
-                new BatchTable(name, PartialSummaries.SCHEMA, partials, false, table.size()),
+                new BatchTable(name, PartialAggregation.SCHEMA, partials, false, table.size()),
                 group),
             (sorted, task) -> merge(rule, sorted, task));
     return new BatchTable(name, rule.result(), groups, false, table.size());
   }
 
   private static void merge(Rule rule, KeyedRows sorted, Sweep.Task task) throws IOException {
-    Supplier<Summary> summaries = rule.aggregates().summaries();
+    Supplier<GroupAccumulators> summaries = rule.aggregates().summaries();
     RowWriter result = new RowWriter(rule.result());
-    BinaryRowData fields = new BinaryRowData(PartialSummaries.SCHEMA.width());
+    BinaryRowData fields = new BinaryRowData(PartialAggregation.SCHEMA.width());
     KeyedRow first = new KeyedRow();
     for (KeyedRow row = sorted.next(); row != null; ) {
-      Summary summary = summaries.get();
+      GroupAccumulators summary = summaries.get();
       for (first.copyFrom(row); row != null && row.hasKeyOf(first); row = sorted.next()) {
         summary.merge(new DataInputDeserializer(row.row(fields).getBinary(1)));
       }

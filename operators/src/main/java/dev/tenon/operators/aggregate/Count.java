@@ -8,7 +8,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the values of a column that are not null, or without a column the rows. */
-final class Count implements Invertible {
+final class Count implements InvertibleAccumulator {
   private final @Nullable Operand values;
   private long count;
 

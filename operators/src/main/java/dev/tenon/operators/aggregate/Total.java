@@ -13,13 +13,13 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** A sum or a mean. */
-final class Total implements Invertible {
-  private final Measure measure;
+final class Total implements InvertibleAccumulator {
+  private final BoundAggregate measure;
   private final Operand values;
   private final ExactSum sum = new ExactSum();
   private long count;
 
-  Total(Measure measure) {
+  Total(BoundAggregate measure) {
     this.measure = measure;
     this.values = measure.operands().get(0);
   }

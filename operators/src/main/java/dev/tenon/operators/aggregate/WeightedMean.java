@@ -10,7 +10,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  * The sum of each value times its weight, over the sum of the weights. Only rows that have both
  * count. It is null where the weights add up to zero.
  */
-final class WeightedMean implements Invertible {
+final class WeightedMean implements InvertibleAccumulator {
   private final Operand values;
   private final Operand weights;
   private final ExactSum products = new ExactSum();

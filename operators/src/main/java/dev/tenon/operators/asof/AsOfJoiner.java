@@ -3,8 +3,8 @@ package dev.tenon.operators.asof;
 import dev.tenon.operators.rows.FieldCopier;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.ColumnPlacement;
 import dev.tenon.schemas.layout.JoinLayout;
-import dev.tenon.schemas.layout.Placement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntFunction;
@@ -43,7 +43,7 @@ final class AsOfJoiner {
     List<Integer> to = IntStream.range(first, first + count).boxed().toList();
     List<Integer> from =
         to.stream().map(column -> field.applyAsInt(layout.origins().get(column))).toList();
-    return new FieldCopier(side, new Placement(from, to), layout.schema(), layout.zone());
+    return new FieldCopier(side, new ColumnPlacement(from, to), layout.schema(), layout.zone());
   }
 
   void start(BinaryRowData leftRow) {

@@ -10,7 +10,7 @@ import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
-import dev.tenon.operators.series.Shift;
+import dev.tenon.operators.series.BoundOffset;
 import dev.tenon.operators.series.TimeSortKey;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.UserException;
@@ -120,16 +120,19 @@ public final class AsOfJoins {
         : (sorted, task) -> new HorizonSweep(name, join, task).run(sorted);
   }
 
-  private static long reach(@Nullable Shift tolerance) {
+  private static long reach(@Nullable BoundOffset tolerance) {
     if (tolerance == null) {
       return OrderedAsOf.ANY_DISTANCE;
     }
     BigInteger units =
-        tolerance instanceof Shift.OfTime time
+        tolerance instanceof BoundOffset.OfTime time
             ? BigInteger.valueOf(time.millis())
                 .multiply(BigInteger.valueOf(1_000_000))
                 .add(BigInteger.valueOf(time.nanos()))
-            : ((Shift.OfNumber) tolerance).amount().min(new BigDecimal("1e20")).toBigInteger();
+            : ((BoundOffset.OfNumber) tolerance)
+                .amount()
+                .min(new BigDecimal("1e20"))
+                .toBigInteger();
     return units.bitLength() > Long.SIZE ? OrderedAsOf.ANY_DISTANCE : units.longValue();
   }
 

@@ -8,9 +8,9 @@ import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.spec.Offset;
 import dev.tenon.schemas.spec.Tolerance;
 import dev.tenon.schemas.syntax.JoinKeys;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
+import dev.tenon.schemas.syntax.OptionValue;
 import dev.tenon.schemas.syntax.Section;
-import dev.tenon.schemas.syntax.Value;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,42 +18,43 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys and flags of {@code asof}. */
 public final class AsOfKind implements StepKind {
-  private static final List<Key> OPTIONS =
+  private static final List<OptionKey> OPTIONS =
       Stream.concat(
               JoinKeys.COLUMNS.stream(),
               Stream.of(
-                  Key.text(
+                  OptionKey.text(
                       "direction",
                       "backward|forward|nearest",
                       "Where to look for the match. Default: backward."),
-                  Key.text(
+                  OptionKey.text(
                       "tolerance", "2ms", "How far away a match may be: a duration, or a number."),
-                  Key.toggle(
+                  OptionKey.toggle(
                       "no-exact-matches",
                       "Pass over right rows that have the left row's own time."),
-                  Key.names(
+                  OptionKey.names(
                       "horizons",
                       "OFFSET",
                       "Find one match for each offset from the left time, as in --horizons=-3s,0s,1min."),
-                  Key.text(
+                  OptionKey.text(
                       "until",
                       "COL",
                       "The right's column of the times at which its rows cease to hold."),
-                  Key.text(
+                  OptionKey.text(
                       "known-at",
                       "COL",
                       "The right's column of the times from which its rows count."),
-                  Key.text(
+                  OptionKey.text(
                       "how",
                       "left|inner",
                       "Whether to keep left rows without a match. Default: left."),
-                  Key.text("matched-time", "NAME", "Add the right row's time as a last column."),
+                  OptionKey.text(
+                      "matched-time", "NAME", "Add the right row's time as a last column."),
                   JoinKeys.SUFFIX))
           .toList();
 
   /** The keys of an entry in a list of right tables. */
-  private static final List<Key> RIGHT =
-      Stream.concat(Stream.of(Key.text("table", "TABLE", "A right table.")), OPTIONS.stream())
+  private static final List<OptionKey> RIGHT =
+      Stream.concat(Stream.of(OptionKey.text("table", "TABLE", "A right table.")), OPTIONS.stream())
           .toList();
 
   @Override
@@ -77,43 +78,43 @@ public final class AsOfKind implements StepKind {
   }
 
   @Override
-  public List<Key> flags() {
+  public List<OptionKey> flags() {
     return OPTIONS;
   }
 
   @Override
-  public List<Key> pipelineKeys() {
+  public List<OptionKey> pipelineKeys() {
     return List.of(
-        Key.text("left", "TABLE", "The left table."),
-        new Key(
+        OptionKey.text("left", "TABLE", "The left table."),
+        new OptionKey(
             "right",
-            Key.Shape.NAMES_OR_SECTIONS,
+            OptionKey.Shape.NAMES_OR_SECTIONS,
             "TABLE",
             "The right table, or a list of them, each with its own options.",
             RIGHT),
-        Key.toggle(
+        OptionKey.toggle(
             "early", "On topics, send each left row at once, and again if its match changes."),
-        Key.names("key", "COL", "With early: left columns that are unique."));
+        OptionKey.names("key", "COL", "With early: left columns that are unique."));
   }
 
   @Override
-  public List<Value.Scalar> mentions(Section keys) {
+  public List<OptionValue.Scalar> mentions(Section keys) {
     if (keys.value("right").list().isEmpty()) {
       throw keys.refusal("right names no table");
     }
     return Stream.concat(
             Stream.of(keys.value("left")),
             keys.value("right").list().stream().map(right -> entry(right).value("table")))
-        .map(Value::scalar)
+        .map(OptionValue::scalar)
         .toList();
   }
 
   /** A table's name stands for an entry without options. */
-  private static Section entry(Value right) {
+  private static Section entry(OptionValue right) {
     return new Section(
-        right instanceof Value.Scalar
-            ? new Value.Entries(
-                List.of(new Value.Entry("table", right.place(), right)), right.place())
+        right instanceof OptionValue.Scalar
+            ? new OptionValue.Entries(
+                List.of(new OptionValue.Entry("table", right.place(), right)), right.place())
             : right,
         RIGHT);
   }
@@ -133,7 +134,7 @@ public final class AsOfKind implements StepKind {
           inputs.stream().skip(1).map(path -> spec.suffix("_" + stem(path))).toList(),
           true);
     }
-    if (!keys.has("right") || keys.value("right") instanceof Value.Scalar) {
+    if (!keys.has("right") || keys.value("right") instanceof OptionValue.Scalar) {
       return new AsOfStep(inputs, spec(keys, zone));
     }
     List<AsOf> specs =

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.Rows;
-import dev.tenon.operators.series.Axis;
 import dev.tenon.operators.series.Series;
+import dev.tenon.operators.series.TimeAxis;
 import dev.tenon.operators.series.TimedRow;
-import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.Lookup;
+import dev.tenon.operators.timeline.store.Event;
 import dev.tenon.schemas.spec.AsOf;
 import java.util.List;
 import java.util.Objects;
@@ -133,15 +133,15 @@ final class AsOfLookup implements Lookup {
     for (long number = end; number > rights.first(); number--) {
       Event row = rights.get(number - 1);
       // No row counts before its own time, so none from here back can be later than the best.
-      if (best != null && Axis.compare(row.point(), best) < 0) {
+      if (best != null && TimeAxis.compare(row.point(), best) < 0) {
         return number;
       }
       Object time = facts.point(row);
-      if (join.spec().exactMatches() || Axis.compare(time, left.point()) < 0) {
+      if (join.spec().exactMatches() || TimeAxis.compare(time, left.point()) < 0) {
         if (join.knownAt() == null) {
           return number - 1;
         }
-        best = best == null || Axis.compare(time, best) > 0 ? time : best;
+        best = best == null || TimeAxis.compare(time, best) > 0 ? time : best;
       }
     }
     return rights.first();

@@ -2,9 +2,9 @@ package dev.tenon.operators.asof;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.series.Axis;
+import dev.tenon.operators.series.BoundOffset;
 import dev.tenon.operators.series.PointReader;
-import dev.tenon.operators.series.Shift;
+import dev.tenon.operators.series.TimeAxis;
 import dev.tenon.schemas.spec.AsOf;
 import java.util.Comparator;
 import java.util.List;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class AsOfRules<R> {
   /** What the rules need to know of a row. */
   interface RowFacts<R> {
-    /** The row's point on the {@link Axis}, by its {@code on} column. */
+    /** The row's point on the {@link TimeAxis}, by its {@code on} column. */
     Object point(R row);
 
     /** Whether two rows have one place in the walk. */
@@ -72,7 +72,7 @@ final class AsOfRules<R> {
 
   private final AsOf.Direction direction;
   private final boolean exactMatches;
-  private final @Nullable Shift tolerance;
+  private final @Nullable BoundOffset tolerance;
   private final @Nullable PointReader until;
   private final @Nullable PointReader knownAt;
   private final RowFacts<R> facts;
@@ -110,10 +110,10 @@ final class AsOfRules<R> {
     if (knownAt == null || facts.isDelete(passed) || facts.isDelete(right)) {
       return false;
     }
-    int order = Axis.compare(facts.point(passed), facts.point(right));
+    int order = TimeAxis.compare(facts.point(passed), facts.point(right));
     return order != 0
         ? order > 0
-        : Axis.compare(
+        : TimeAxis.compare(
                 requireNonNull(facts.read(knownAt, passed)),
                 requireNonNull(facts.read(knownAt, right)))
             > 0;
@@ -151,7 +151,8 @@ final class AsOfRules<R> {
     R before = behind == null || facts.isDelete(behind) ? null : behind;
     if (ahead != null
         && (before == null
-            || Axis.isCloserToAfter(facts.point(before), facts.point(left), facts.point(ahead)))) {
+            || TimeAxis.isCloserToAfter(
+                facts.point(before), facts.point(left), facts.point(ahead)))) {
       return isNear(left, ahead) ? ahead : null;
     }
     return before != null && isNear(before, left) && holdsFor(before, left) ? before : null;
@@ -159,17 +160,17 @@ final class AsOfRules<R> {
 
   private boolean isNear(R earlier, R later) {
     return tolerance == null
-        || Axis.compare(facts.point(later), tolerance.apply(facts.point(earlier))) <= 0;
+        || TimeAxis.compare(facts.point(later), tolerance.apply(facts.point(earlier))) <= 0;
   }
 
   private boolean holdsFor(R right, R left) {
     Object end = until == null ? null : facts.read(until, right);
-    return end == null || Axis.isOpenEnd(end) || Axis.compare(facts.point(left), end) < 0;
+    return end == null || TimeAxis.isOpenEnd(end) || TimeAxis.compare(facts.point(left), end) < 0;
   }
 
   private boolean haveSameTime(R one, R other) {
     return knownAt == null
         ? facts.haveSameTime(one, other)
-        : Axis.compare(facts.point(one), facts.point(other)) == 0;
+        : TimeAxis.compare(facts.point(one), facts.point(other)) == 0;
   }
 }

@@ -1,8 +1,8 @@
 package dev.tenon.operators.asof;
 
-import dev.tenon.operators.series.Axis;
+import dev.tenon.operators.series.BoundOffset;
 import dev.tenon.operators.series.PointReader;
-import dev.tenon.operators.series.Shift;
+import dev.tenon.operators.series.TimeAxis;
 import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.operators.timeline.SeriesOperator;
 import dev.tenon.schemas.Choices;
@@ -31,8 +31,8 @@ record BoundAsOf(
     AsOf spec,
     JoinLayout layout,
     TimeJoin sides,
-    List<Shift> horizons,
-    @Nullable Shift tolerance,
+    List<BoundOffset> horizons,
+    @Nullable BoundOffset tolerance,
     @Nullable PointReader until,
     @Nullable PointReader knownAt)
     implements Serializable {
@@ -47,13 +47,13 @@ record BoundAsOf(
     JoinLayout layout = JoinLayout.of(name, left, right, spec, ambiguous);
     List<ColumnRef> more = new ArrayList<>();
     if (spec.until() != null) {
-      more.addAll(Axis.source(right, List.of(spec.until()), "end a right row at"));
+      more.addAll(TimeAxis.source(right, List.of(spec.until()), "end a right row at"));
     }
     if (spec.knownAt() != null) {
-      more.addAll(Axis.source(right, List.of(spec.knownAt()), "take the time of knowing from"));
+      more.addAll(TimeAxis.source(right, List.of(spec.knownAt()), "take the time of knowing from"));
     }
     TimeJoin sides = TimeJoin.of(left, right, spec.columns(), more);
-    Axis axis = sides.axis();
+    TimeAxis axis = sides.axis();
     PointReader knownAt = spec.knownAt() == null ? null : axis.reader(1 + more.size());
     return new BoundAsOf(
         spec,
@@ -96,7 +96,7 @@ record BoundAsOf(
     if (isBackward()) {
       return Duration.ZERO;
     }
-    if (!(tolerance instanceof Shift.OfTime time)) {
+    if (!(tolerance instanceof BoundOffset.OfTime time)) {
       throw new UserException(
               "a %s as-of join of endless inputs needs a tolerance"
                   .formatted(Choices.spell(spec.direction())))
@@ -110,7 +110,7 @@ record BoundAsOf(
     List<Duration> offsets =
         horizons.isEmpty()
             ? List.of(Duration.ZERO)
-            : horizons.stream().map(horizon -> ((Shift.OfTime) horizon).duration()).toList();
+            : horizons.stream().map(horizon -> ((BoundOffset.OfTime) horizon).duration()).toList();
     Duration back = spec.direction() == AsOf.Direction.NEAREST ? lookAhead() : Duration.ZERO;
     return new SeriesOperator.Stretch(
         Collections.min(offsets).minus(back),
@@ -124,7 +124,7 @@ record BoundAsOf(
     public @Nullable Object read(RowData row) {
       Object own = on.read(row);
       Object known = knownAt.read(row);
-      return own == null || known == null ? null : Axis.compare(own, known) >= 0 ? own : known;
+      return own == null || known == null ? null : TimeAxis.compare(own, known) >= 0 ? own : known;
     }
 
     @Override

@@ -1,16 +1,16 @@
 package dev.tenon.operators.asof;
 
-import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.ProcessingTimer;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.Rows;
+import dev.tenon.operators.series.BoundOffset;
 import dev.tenon.operators.series.Series;
-import dev.tenon.operators.series.Shift;
-import dev.tenon.operators.timeline.Event;
-import dev.tenon.operators.timeline.EventBuffer;
-import dev.tenon.operators.timeline.MapKey;
-import dev.tenon.operators.timeline.Shard;
 import dev.tenon.operators.timeline.TimedInput;
+import dev.tenon.operators.timeline.store.Event;
+import dev.tenon.operators.timeline.store.EventBuffer;
+import dev.tenon.operators.timeline.store.MapKey;
+import dev.tenon.operators.timeline.store.Shard;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.Comparison;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -45,9 +45,9 @@ final class EarlyAsOfOperator extends SearchingAsOfOperator {
   private static final byte[] NO_ROW = {};
 
   private final KeyEncoder unique;
-  private final Shift.OfTime toEnd;
+  private final BoundOffset.OfTime toEnd;
   private transient Map<Shard, Set<MapKey>> marked;
-  private transient Alarm alarm;
+  private transient ProcessingTimer alarm;
   private transient RowView view;
   private transient KeyBuffer id;
   private transient EventBuffer scratch;
@@ -62,13 +62,13 @@ final class EarlyAsOfOperator extends SearchingAsOfOperator {
         1);
     this.unique =
         KeyEncoder.of(left.schema(), left.schema().positions(join.spec().earlyKey(), "key by"));
-    this.toEnd = Shift.OfTime.of(join.stretch().to());
+    this.toEnd = BoundOffset.OfTime.of(join.stretch().to());
   }
 
   @Override
   public void open() throws Exception {
     marked = new LinkedHashMap<>();
-    alarm = new Alarm(getProcessingTimeService(), this::reviseMarked);
+    alarm = new ProcessingTimer(getProcessingTimeService(), this::reviseMarked);
     view = new RowView(left.schema().width());
     id = new KeyBuffer();
     scratch = new EventBuffer();

@@ -5,9 +5,9 @@ import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.Tally;
-import dev.tenon.operators.series.Axis;
 import dev.tenon.operators.series.SeriesSweep;
 import dev.tenon.operators.series.SortedRow;
+import dev.tenon.operators.series.TimeAxis;
 import dev.tenon.operators.series.TimedRow;
 import java.util.List;
 import java.util.stream.Stream;
@@ -44,7 +44,7 @@ final class HorizonSweep extends SeriesSweep {
       TimedRow ahead = null;
       for (; next < rights.end(); next++) {
         SortedRow right = rights.get(next);
-        if (Axis.compare(right.point(), left.point()) > 0) {
+        if (TimeAxis.compare(right.point(), left.point()) > 0) {
           ahead = right;
           break;
         }

@@ -2,10 +2,10 @@ package dev.tenon.operators.asof;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.timeline.Event;
-import dev.tenon.operators.timeline.EventBuffer;
-import dev.tenon.operators.timeline.MapKey;
-import dev.tenon.operators.timeline.PagedMap;
+import dev.tenon.operators.timeline.store.Event;
+import dev.tenon.operators.timeline.store.EventBuffer;
+import dev.tenon.operators.timeline.store.MapKey;
+import dev.tenon.operators.timeline.store.PagedMap;
 import java.nio.ByteBuffer;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;

@@ -3,10 +3,10 @@ package dev.tenon.operators.asof;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.operators.series.TimeJoin;
-import dev.tenon.operators.timeline.Event;
-import dev.tenon.operators.timeline.Grace;
+import dev.tenon.operators.timeline.LaggingWatermark;
 import dev.tenon.operators.timeline.TimeJoinOperator;
 import dev.tenon.operators.timeline.TimedInput;
+import dev.tenon.operators.timeline.store.Event;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
@@ -82,7 +82,9 @@ record LiveAsOf(BoundAsOf join, TimedInput left, TimedInput right) {
         .formatted(
             spec.isEarly()
                 ? String.format(
-                    Locale.ROOT, " (while a partition is idle, also the last %,d)", Grace.ROWS)
+                    Locale.ROOT,
+                    " (while a partition is idle, also the last %,d)",
+                    LaggingWatermark.ROWS)
                 : "",
             String.join(", and ", kept),
             TimeJoinOperator.REMEMBERED);

@@ -1,10 +1,10 @@
 package dev.tenon.operators.asof;
 
-import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.Lookup;
 import dev.tenon.operators.timeline.SeriesOperator;
-import dev.tenon.operators.timeline.Shard;
 import dev.tenon.operators.timeline.TimedInput;
+import dev.tenon.operators.timeline.store.Event;
+import dev.tenon.operators.timeline.store.Shard;
 import java.util.List;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;

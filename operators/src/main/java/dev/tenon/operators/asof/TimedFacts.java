@@ -3,8 +3,8 @@ package dev.tenon.operators.asof;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.rows.RowView;
-import dev.tenon.operators.series.Axis;
 import dev.tenon.operators.series.PointReader;
+import dev.tenon.operators.series.TimeAxis;
 import dev.tenon.operators.series.TimedRow;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ final class TimedFacts implements AsOfRules.RowFacts<TimedRow> {
 
   @Override
   public boolean haveSameTime(TimedRow one, TimedRow other) {
-    return Axis.compare(one.point(), other.point()) == 0;
+    return TimeAxis.compare(one.point(), other.point()) == 0;
   }
 
   @Override

@@ -9,11 +9,11 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
  * Any number of tables in one stream, so that the job graph does not grow with them. {@link
- * RowBlock#input()} tells them apart, and positions order the rows within each.
+ * Block#input()} tells them apart, and positions order the rows within each.
  *
  * @param inOrder as for {@link BatchTable}, within each input
  */
-public record BatchInputs(List<Input> inputs, DataStream<RowBlock> blocks, boolean inOrder) {
+public record BatchInputs(List<Input> inputs, DataStream<Block> blocks, boolean inOrder) {
   /**
    * One of the tables.
    *
@@ -36,14 +36,14 @@ public record BatchInputs(List<Input> inputs, DataStream<RowBlock> blocks, boole
   /** Puts groups of inputs one after the other. */
   public static BatchInputs union(List<BatchInputs> groups) {
     List<Input> inputs = new ArrayList<>(groups.get(0).inputs);
-    DataStream<RowBlock> blocks = groups.get(0).blocks;
+    DataStream<Block> blocks = groups.get(0).blocks;
     for (BatchInputs group : groups.subList(1, groups.size())) {
       int first = inputs.size();
       blocks =
           blocks.union(
               group
                   .blocks
-                  .map(b -> b.ofInput(first + b.input()), RowBlock.TYPE)
+                  .map(b -> b.ofInput(first + b.input()), Block.TYPE)
                   .name("number inputs"));
       inputs.addAll(group.inputs);
     }

@@ -12,7 +12,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  *     the blocks in the order of their first positions gives the whole table in order
  */
 public record BatchTable(
-    String name, TableSchema schema, DataStream<RowBlock> blocks, boolean inOrder, Size size) {
+    String name, TableSchema schema, DataStream<Block> blocks, boolean inOrder, Size size) {
 
   /** An estimate, for choosing a plan. A result never depends on it. */
   public record Size(long rows, long bytes) implements Serializable {

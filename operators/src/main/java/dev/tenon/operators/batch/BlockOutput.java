@@ -7,10 +7,10 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Takes an operator's result rows and sends them on in blocks. */
 public final class BlockOutput {
-  private final RowBlock.Builder builder = new RowBlock.Builder();
-  private final Consumer<RowBlock> target;
+  private final Block.Builder builder = new Block.Builder();
+  private final Consumer<Block> target;
 
-  public BlockOutput(Consumer<RowBlock> target) {
+  public BlockOutput(Consumer<Block> target) {
     this.target = target;
   }
 

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps blocks of bytes in managed memory while it lasts, and after that in a file. */
 final class BlockStore {
-  private final @Nullable Pages memory;
+  private final @Nullable ManagedPages memory;
   private final SpillFile file;
   private long used;
 
-  BlockStore(@Nullable Pages memory, SpillFile file) {
+  BlockStore(@Nullable ManagedPages memory, SpillFile file) {
     this.memory = memory;
     this.file = file;
   }

@@ -22,16 +22,16 @@ public final class ExternalSorter {
   private int largestRow = 1;
 
   /** A sorter whose runs stay in managed memory while there is some. */
-  public static ExternalSorter inMemoryFirst(Workspace workspace) {
+  public static ExternalSorter inMemoryFirst(TaskMemory workspace) {
     return new ExternalSorter(workspace, workspace::spool);
   }
 
   /** A sorter that leaves the managed memory to others. */
-  public static ExternalSorter onDisk(Workspace workspace) {
+  public static ExternalSorter onDisk(TaskMemory workspace) {
     return new ExternalSorter(workspace, workspace::spoolOnDisk);
   }
 
-  private ExternalSorter(Workspace workspace, Supplier<Spool> spools) {
+  private ExternalSorter(TaskMemory workspace, Supplier<Spool> spools) {
     this.spools = spools;
     this.buffer =
         new RunBuffer(

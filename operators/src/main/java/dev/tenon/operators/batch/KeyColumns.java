@@ -27,10 +27,10 @@ public record KeyColumns(TableSchema schema, int[] positions) implements Seriali
     return Arrays.stream(wanted).map(own::indexOf).toArray();
   }
 
-  public RowBlock.Cursor rows(ColumnBatch table) {
+  public Block.Cursor rows(ColumnBatch table) {
     ColumnBatch own =
         new ColumnBatch(
             table.rowCount(), Arrays.stream(positions).mapToObj(table::vector).toList());
-    return RowBlock.of(0, own, NO_PREFIX, 0).cursor(positions.length);
+    return Block.of(0, own, NO_PREFIX, 0).cursor(positions.length);
   }
 }

@@ -66,7 +66,7 @@ public final class KeyedRow {
   }
 
   /** Becomes a copy of a packed row in managed memory. */
-  public void copyFrom(Pages pages, long address, int size) {
+  public void copyFrom(ManagedPages pages, long address, int size) {
     pages.read(address, ownBuffer(size), 0, size);
     pointTo(own, 0);
   }

@@ -9,7 +9,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Gives each row its key, and packs the rows into one block for each task that they go to. */
 final class KeyingOperator extends AbstractStreamOperator<KeyedBlock>
-    implements OneInputStreamOperator<RowBlock, KeyedBlock>, BoundedOneInput {
+    implements OneInputStreamOperator<Block, KeyedBlock>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
   private final int[] widths;
@@ -37,12 +37,12 @@ final class KeyingOperator extends AbstractStreamOperator<KeyedBlock>
   }
 
   @Override
-  public void processElement(StreamRecord<RowBlock> record) {
-    RowBlock block = record.getValue();
+  public void processElement(StreamRecord<Block> record) {
+    Block block = record.getValue();
     int home = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() % tasks;
     boolean withPosition = rowKey.cargo() != RowKey.Cargo.ROW;
     boolean withRow = rowKey.cargo() != RowKey.Cargo.POSITION;
-    RowBlock.Cursor rows = block.cursor(widths[block.input()]);
+    Block.Cursor rows = block.cursor(widths[block.input()]);
     while (rows.next()) {
       key.clear();
       int hashed = rowKey.write(rows, key);

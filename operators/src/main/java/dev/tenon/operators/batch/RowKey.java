@@ -27,7 +27,7 @@ public interface RowKey extends Serializable {
    *
    * @return how many leading bytes of the key pick its task, or {@link #ANYWHERE} or {@link #DROP}
    */
-  int write(RowBlock.Cursor row, KeyBuffer key);
+  int write(Block.Cursor row, KeyBuffer key);
 
   default Cargo cargo() {
     return Cargo.POSITION_AND_ROW;

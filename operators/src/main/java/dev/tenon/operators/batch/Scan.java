@@ -33,7 +33,7 @@ public interface Scan extends Serializable {
   /** The blocks of one piece, each an unbroken stretch of the table. */
   interface Reader extends Closeable {
     /** The next block that has rows, or null after the last. */
-    @Nullable RowBlock next() throws IOException;
+    @Nullable Block next() throws IOException;
 
     /**
      * Adds a piece that was read to its end to the job's counts. Of each piece, one reader must.

@@ -15,29 +15,28 @@ public final class Sorting {
   private Sorting() {}
 
   /** For rows that came through {@link Shuffle}. */
-  public static DataStream<RowBlock> sweep(
-      String name, DataStream<KeyedBlock> shuffled, Sweep sweep) {
+  public static DataStream<Block> sweep(String name, DataStream<KeyedBlock> shuffled, Sweep sweep) {
     return sweep(name, shuffled, sweep, Shuffle.tasks(shuffled));
   }
 
   /** Gathers rows that were keyed in place, and sweeps them all in one task. */
-  public static DataStream<RowBlock> sweepInOneTask(
+  public static DataStream<Block> sweepInOneTask(
       String name, DataStream<KeyedBlock> keyed, Sweep sweep) {
     return sweep(name, keyed, sweep, 1);
   }
 
-  private static DataStream<RowBlock> sweep(
+  private static DataStream<Block> sweep(
       String name, DataStream<KeyedBlock> keyed, Sweep sweep, int tasks) {
-    return Workspace.withMemory(
-        keyed.transform(name, RowBlock.TYPE, new SortOperator(sweep)).setParallelism(tasks));
+    return TaskMemory.withMemory(
+        keyed.transform(name, Block.TYPE, new SortOperator(sweep)).setParallelism(tasks));
   }
 
-  private static final class SortOperator extends AbstractStreamOperator<RowBlock>
-      implements OneInputStreamOperator<KeyedBlock, RowBlock>, BoundedOneInput {
+  private static final class SortOperator extends AbstractStreamOperator<Block>
+      implements OneInputStreamOperator<KeyedBlock, Block>, BoundedOneInput {
     private static final long serialVersionUID = 1L;
 
     private final Sweep sweep;
-    private transient @Nullable Workspace workspace;
+    private transient @Nullable TaskMemory workspace;
     private transient @Nullable ExternalSorter sorter;
 
     SortOperator(Sweep sweep) {
@@ -47,7 +46,7 @@ public final class Sorting {
     @Override
     public void open() throws Exception {
       super.open();
-      workspace = Workspace.of(this);
+      workspace = TaskMemory.of(this);
       sorter = ExternalSorter.inMemoryFirst(workspace);
     }
 
@@ -58,9 +57,9 @@ public final class Sorting {
 
     @Override
     public void endInput() throws IOException {
-      try (Workspace used = requireNonNull(workspace)) {
+      try (TaskMemory used = requireNonNull(workspace)) {
         // Where the result is in order at all, each task has one stretch of it.
-        Succession order = new Succession();
+        BlockSequencer order = new BlockSequencer();
         BlockOutput rows =
             new BlockOutput(block -> output.collect(new StreamRecord<>(order.next(block))));
         sweep.run(requireNonNull(sorter).sorted(), new Sweep.Task(rows, getRuntimeContext(), used));

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Any number of rows, written once and read back in the same order, as often as needed. The room
- * that they take is freed when the {@link Workspace} closes.
+ * that they take is freed when the {@link TaskMemory} closes.
  */
 public final class Spool {
   private final BlockStore store;

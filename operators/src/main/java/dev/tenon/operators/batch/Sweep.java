@@ -14,5 +14,5 @@ public interface Sweep extends Serializable {
    *
    * @param output flushed after the sweep
    */
-  record Task(BlockOutput output, RuntimeContext runtime, Workspace workspace) {}
+  record Task(BlockOutput output, RuntimeContext runtime, TaskMemory workspace) {}
 }

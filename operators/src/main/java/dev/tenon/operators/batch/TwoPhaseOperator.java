@@ -18,7 +18,7 @@ public abstract class TwoPhaseOperator<F, S, O> extends AbstractStreamOperator<O
     implements TwoInputStreamOperator<F, S, O>, BoundedMultiInput {
   private static final long serialVersionUID = 1L;
 
-  private transient @Nullable Workspace workspace;
+  private transient @Nullable TaskMemory workspace;
   private transient @Nullable Spool early;
   private boolean secondEnded;
 
@@ -33,14 +33,14 @@ public abstract class TwoPhaseOperator<F, S, O> extends AbstractStreamOperator<O
 
   protected abstract void endSecond() throws IOException;
 
-  protected final Workspace workspace() {
+  protected final TaskMemory workspace() {
     return requireNonNull(workspace);
   }
 
   @Override
   public void open() throws Exception {
     super.open();
-    workspace = Workspace.of(this);
+    workspace = TaskMemory.of(this);
     early = workspace.spoolOnDisk();
   }
 

@@ -3,9 +3,9 @@ package dev.tenon.operators.concat;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.batch.BatchAligner;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.RowBlock;
-import dev.tenon.operators.batch.Succession;
+import dev.tenon.operators.batch.BlockSequencer;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.layout.ConcatLayout;
@@ -20,7 +20,7 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each input's rows the result's columns, and positions after those of earlier inputs. */
-final class AligningFunction extends RichFlatMapFunction<RowBlock, RowBlock> {
+final class AligningFunction extends RichFlatMapFunction<Block, Block> {
   private static final long serialVersionUID = 1L;
 
   private final ConcatLayout layout;
@@ -28,7 +28,7 @@ final class AligningFunction extends RichFlatMapFunction<RowBlock, RowBlock> {
   private transient @Nullable RowAligner latest;
   private transient int latestInput;
   private transient @Nullable RowWriter writer;
-  private transient Succession succession;
+  private transient BlockSequencer succession;
 
   AligningFunction(ConcatLayout layout, List<String> names) {
     this.layout = layout;
@@ -38,11 +38,11 @@ final class AligningFunction extends RichFlatMapFunction<RowBlock, RowBlock> {
   @Override
   public void open(OpenContext context) {
     writer = new RowWriter(layout.schema());
-    succession = new Succession();
+    succession = new BlockSequencer();
   }
 
   @Override
-  public void flatMap(RowBlock block, Collector<RowBlock> out) {
+  public void flatMap(Block block, Collector<Block> out) {
     // Only one input's is kept: there may be thousands, and blocks mostly come input by input.
     if (latest == null || latestInput != block.input()) {
       latestInput = block.input();
@@ -50,7 +50,7 @@ final class AligningFunction extends RichFlatMapFunction<RowBlock, RowBlock> {
       succession.cut();
     }
     succession.take(block);
-    Consumer<RowBlock> target = aligned -> out.collect(succession.next(aligned));
+    Consumer<Block> target = aligned -> out.collect(succession.next(aligned));
     BatchAligner batches = latest.batches();
     if (batches != null && block.hasColumns()) {
       alignColumns(block, batches, target);
@@ -60,7 +60,7 @@ final class AligningFunction extends RichFlatMapFunction<RowBlock, RowBlock> {
   }
 
   /** The result may be far wider than the input, and then has fewer rows in a block. */
-  private void alignColumns(RowBlock block, BatchAligner aligner, Consumer<RowBlock> target) {
+  private void alignColumns(Block block, BatchAligner aligner, Consumer<Block> target) {
     byte[] start = block.start();
     KeyBuffer prefix = new KeyBuffer();
     prefix.putShortest(block.input());
@@ -72,13 +72,13 @@ final class AligningFunction extends RichFlatMapFunction<RowBlock, RowBlock> {
       ColumnBatch aligned =
           aligner.align(batch.slice(from, Math.min(from + step, batch.rowCount())));
       target.accept(
-          RowBlock.of(0, aligned, Arrays.copyOf(prefix.array(), prefix.length()), first + from));
+          Block.of(0, aligned, Arrays.copyOf(prefix.array(), prefix.length()), first + from));
     }
   }
 
-  private void alignRows(RowBlock block, RowAligner aligner, BlockOutput output) {
+  private void alignRows(Block block, RowAligner aligner, BlockOutput output) {
     KeyBuffer position = new KeyBuffer();
-    for (RowBlock.Cursor rows = block.cursor(layout.inputs().get(block.input()).width());
+    for (Block.Cursor rows = block.cursor(layout.inputs().get(block.input()).width());
         rows.next(); ) {
       position.clear();
       position.putShortest(block.input());

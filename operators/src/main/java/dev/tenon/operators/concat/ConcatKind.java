@@ -3,7 +3,7 @@ package dev.tenon.operators.concat;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.spec.Concat;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import dev.tenon.schemas.syntax.Section;
 import java.time.ZoneId;
 import java.util.List;
@@ -33,16 +33,16 @@ public final class ConcatKind implements StepKind {
   }
 
   @Override
-  public List<Key> flags() {
+  public List<OptionKey> flags() {
     return List.of(
-        Key.text(
+        OptionKey.text(
             "columns", "outer|inner", "Keep every column, or those in all inputs. Default: outer."),
-        Key.toggle("distinct", "Keep only the first of equal rows."),
-        Key.text(
+        OptionKey.toggle("distinct", "Keep only the first of equal rows."),
+        OptionKey.text(
             "backfill",
             "null|typed",
             "What fills a missing column; typed gives 0, false or NaN. Default: null."),
-        Key.text("source-column", "NAME", "Add a last column that names each row's input."));
+        OptionKey.text("source-column", "NAME", "Add a last column that names each row's input."));
   }
 
   @Override

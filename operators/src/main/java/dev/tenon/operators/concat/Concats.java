@@ -2,8 +2,8 @@ package dev.tenon.operators.concat;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Shuffle;
 import dev.tenon.operators.batch.Sorting;
@@ -31,10 +31,10 @@ public final class Concats {
   public static BatchTable concat(
       String name, BatchInputs inputs, Concat spec, Consumer<String> warnings) {
     ConcatLayout layout = ConcatLayout.of(name, inputs.schemas(), spec, warnings);
-    DataStream<RowBlock> aligned =
+    DataStream<Block> aligned =
         inputs
             .blocks()
-            .flatMap(new AligningFunction(layout, inputs.names()), RowBlock.TYPE)
+            .flatMap(new AligningFunction(layout, inputs.names()), Block.TYPE)
             .name(name + ": concat")
             .setParallelism(inputs.blocks().getParallelism());
     BatchTable all =
@@ -62,7 +62,7 @@ public final class Concats {
             }
           }
         };
-    DataStream<RowBlock> blocks =
+    DataStream<Block> blocks =
         Sorting.sweep(
             table.name() + ": distinct", Shuffle.byHash(table.name(), table, wholeRow), keepFirst);
     return new BatchTable(table.name(), table.schema(), blocks, false, table.size());

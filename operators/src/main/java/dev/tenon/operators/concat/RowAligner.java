@@ -4,8 +4,8 @@ import dev.tenon.operators.batch.BatchAligner;
 import dev.tenon.operators.rows.FieldCopier;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.ColumnPlacement;
 import dev.tenon.schemas.layout.ConcatLayout;
-import dev.tenon.schemas.layout.Placement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -25,7 +25,7 @@ public final class RowAligner {
   private record Fill(int column, Object value) {}
 
   public RowAligner(ConcatLayout layout, int input, String inputName) {
-    Placement placement = layout.placements().get(input);
+    ColumnPlacement placement = layout.placements().get(input);
     copier =
         new FieldCopier(
             layout.inputs().get(input), placement, layout.schema(), layout.spec().zone());
@@ -42,7 +42,8 @@ public final class RowAligner {
     batches = copier.converts() ? null : ofBatches(layout.schema(), placement, fills);
   }
 
-  private static BatchAligner ofBatches(TableSchema result, Placement placement, List<Fill> fills) {
+  private static BatchAligner ofBatches(
+      TableSchema result, ColumnPlacement placement, List<Fill> fills) {
     int[] from = new int[result.width()];
     Arrays.fill(from, -1);
     for (int i = 0; i < placement.to().size(); i++) {

@@ -2,17 +2,18 @@ package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.schemas.layout.JoinSide;
 import java.util.BitSet;
 
 /** Matches blocks of the streamed side against the rows that are in the table now. */
 final class BlockMatcher {
   private final JoinTable.Probe table;
-  private final Side held;
+  private final JoinSide held;
   private final JoinRows results;
   private final KeyedRow row = new KeyedRow();
   private final int[] hashes = new int[JoinTable.BATCH];
 
-  BlockMatcher(JoinTable table, Side held, JoinRows results) {
+  BlockMatcher(JoinTable table, JoinSide held, JoinRows results) {
     this.table = table.probe();
     this.held = held;
     this.results = results;
@@ -26,7 +27,7 @@ final class BlockMatcher {
    */
   void match(KeyedBlock block, BitSet matched, boolean lastChance) {
     byte[] bytes = block.bytes();
-    Side streamed = held.other();
+    JoinSide streamed = held.other();
     int number = 0;
     for (int offset = 0; offset < bytes.length; ) {
       int size = 0;

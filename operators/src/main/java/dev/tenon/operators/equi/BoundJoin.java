@@ -3,6 +3,7 @@ package dev.tenon.operators.equi;
 import dev.tenon.operators.batch.KeyColumns;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.layout.JoinLayout;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.KeyEncoder;
@@ -35,16 +36,16 @@ record BoundJoin(
     return spec.how();
   }
 
-  TableSchema schema(Side side) {
+  TableSchema schema(JoinSide side) {
     return side.of(layout.left(), layout.right());
   }
 
-  JoinKey key(Side side) {
+  JoinKey key(JoinSide side) {
     return new JoinKey(name, side, encoders.get(side.ordinal()), spec);
   }
 
   /** The key of the rows of {@link #leftKeyColumns}. */
   JoinKey keyOfLeftKeyColumns() {
-    return new JoinKey(name, Side.LEFT, leftKeyAlone, spec);
+    return new JoinKey(name, JoinSide.LEFT, leftKeyAlone, spec);
   }
 }

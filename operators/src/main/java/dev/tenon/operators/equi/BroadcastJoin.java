@@ -3,18 +3,19 @@ package dev.tenon.operators.equi;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
 import dev.tenon.operators.batch.KeyedTwoPhaseOperator;
-import dev.tenon.operators.batch.Ordering;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Shuffle;
-import dev.tenon.operators.batch.Workspace;
+import dev.tenon.operators.batch.TaskMemory;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.util.BitSet;
@@ -36,23 +37,21 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 final class BroadcastJoin {
   private BroadcastJoin() {}
 
-  static DataStream<RowBlock> of(
-      BoundJoin join, BatchTable left, BatchTable right, Strategy strategy) {
-    Side side = strategy.held();
-    DataStream<RowBlock> inOrder = Ordering.restore(side.of(left, right)).blocks();
+  static DataStream<Block> of(
+      BoundJoin join, BatchTable left, BatchTable right, JoinStrategy strategy) {
+    JoinSide side = strategy.held();
+    DataStream<Block> inOrder = PositionSort.restore(side.of(left, right)).blocks();
     DataStream<KeyedBlock> held =
         inOrder
             .map(new Keying(join, side), KeyedBlock.TYPE)
             .name(join.name() + ": keys")
             .setParallelism(inOrder.getParallelism());
-    SingleOutputStreamOperator<RowBlock> pairs =
-        Workspace.withMemory(
+    SingleOutputStreamOperator<Block> pairs =
+        TaskMemory.withMemory(
             held.broadcast()
                 .connect(side.of(right, left).blocks())
                 .transform(
-                    join.name() + ": join",
-                    RowBlock.TYPE,
-                    new BroadcastJoinOperator(join, strategy))
+                    join.name() + ": join", Block.TYPE, new BroadcastJoinOperator(join, strategy))
                 .setParallelism(Shuffle.tasks(held)));
     DataStream<UnmatchedFlags> flags =
         pairs
@@ -69,12 +68,12 @@ final class BroadcastJoin {
         flags
             .broadcast()
             .connect(held)
-            .transform(join.name() + ": unmatched", RowBlock.TYPE, new Settling(join, side))
+            .transform(join.name() + ": unmatched", Block.TYPE, new Settling(join, side))
             .setParallelism(held.getParallelism()));
   }
 
   /** Gives each held row its key, and the position by which {@link UnmatchedFlags} knows it. */
-  static final class Keying extends RichMapFunction<RowBlock, KeyedBlock> {
+  static final class Keying extends RichMapFunction<Block, KeyedBlock> {
     private static final long serialVersionUID = 1L;
 
     private final JoinKey keys;
@@ -82,7 +81,7 @@ final class BroadcastJoin {
 
     private transient KeyedBlock.Builder builder;
 
-    Keying(BoundJoin join, Side side) {
+    Keying(BoundJoin join, JoinSide side) {
       this.keys = join.key(side);
       this.width = join.schema(side).width();
     }
@@ -94,13 +93,13 @@ final class BroadcastJoin {
     }
 
     @Override
-    public KeyedBlock map(RowBlock block) {
+    public KeyedBlock map(Block block) {
       KeyBuffer key = new KeyBuffer();
       KeyBuffer position = new KeyBuffer();
       BinaryRowData noFields =
           keys.cargo() == RowKey.Cargo.POSITION ? Rows.wrap(new byte[0], 0) : null;
       int number = 0;
-      for (RowBlock.Cursor rows = block.cursor(width); rows.next(); ) {
+      for (Block.Cursor rows = block.cursor(width); rows.next(); ) {
         key.clear();
         keys.write(rows, key);
         UnmatchedFlags.position(block, number++, position);
@@ -116,11 +115,11 @@ final class BroadcastJoin {
     private static final long serialVersionUID = 1L;
 
     private final String name;
-    private final Side side;
+    private final JoinSide side;
 
     private transient UnmatchedFlags.Collector flags;
 
-    Combining(String name, Side side) {
+    Combining(String name, JoinSide side) {
       this.name = name;
       this.side = side;
     }
@@ -150,17 +149,17 @@ final class BroadcastJoin {
   }
 
   /** Sends the held rows that stand alone in the result. */
-  private static final class Settling extends KeyedTwoPhaseOperator<UnmatchedFlags, RowBlock> {
+  private static final class Settling extends KeyedTwoPhaseOperator<UnmatchedFlags, Block> {
     private static final long serialVersionUID = 1L;
 
     private final BoundJoin join;
-    private final Side side;
+    private final JoinSide side;
 
     private transient UnmatchedFlags.Collector flags;
     private transient BlockOutput blocks;
     private transient JoinRows results;
 
-    Settling(BoundJoin join, Side side) {
+    Settling(BoundJoin join, JoinSide side) {
       this.join = join;
       this.side = side;
     }

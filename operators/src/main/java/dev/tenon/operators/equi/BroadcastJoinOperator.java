@@ -2,12 +2,13 @@ package dev.tenon.operators.equi;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.ExternalSorter;
 import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.TwoPhaseOperator;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.util.BitSet;
@@ -21,27 +22,27 @@ import org.jspecify.annotations.Nullable;
  * Probes a {@link SharedJoinTable} of its first input with the blocks of its second. If the table
  * overflows, the task joins its own blocks to all held rows with a {@link HashJoin}.
  */
-final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, RowBlock, RowBlock> {
+final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, Block, Block> {
   private static final long serialVersionUID = 1L;
 
   private final BoundJoin join;
-  private final Strategy strategy;
+  private final JoinStrategy strategy;
 
   private transient BlockOutput rows;
   private transient JoinRows results;
   private transient UnmatchedFlags.Collector flags;
   private transient @Nullable Prober prober;
   private transient @Nullable SharedJoinTable shared;
-  private transient @Nullable Stretches stretches;
+  private transient @Nullable SortedBlockCutter stretches;
 
   /** One way of joining the streamed blocks. */
   private interface Prober {
-    void probe(RowBlock block) throws IOException;
+    void probe(Block block) throws IOException;
 
     default void finish() throws IOException {}
   }
 
-  BroadcastJoinOperator(BoundJoin join, Strategy strategy) {
+  BroadcastJoinOperator(BoundJoin join, JoinStrategy strategy) {
     this.join = join;
     this.strategy = strategy;
   }
@@ -90,7 +91,7 @@ final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, RowBlock,
   }
 
   private Prober byRow(JoinTable table) {
-    Function<RowBlock, KeyedBlock> keyed = keying();
+    Function<Block, KeyedBlock> keyed = keying();
     BlockMatcher matcher = new BlockMatcher(table, strategy.held(), results);
     return block -> matcher.match(keyed.apply(block), new BitSet(), true);
   }
@@ -106,15 +107,15 @@ final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, RowBlock,
     own.hold(held.sorted());
     own.endHeld();
     if (strategy.keepsOrder() && own.hasOverflowed()) {
-      stretches = new Stretches(workspace(), join.layout().schema().width());
+      stretches = new SortedBlockCutter(workspace(), join.layout().schema().width());
     }
-    Function<RowBlock, KeyedBlock> keying = keying();
+    Function<Block, KeyedBlock> keying = keying();
     return new Prober() {
       @Override
-      public void probe(RowBlock block) throws IOException {
+      public void probe(Block block) throws IOException {
         KeyedBlock keyed = keying.apply(block);
         if (stretches != null) {
-          stretches.begin(results.positionOf(Side.LEFT, requireNonNull(keyed.rows().next())));
+          stretches.begin(results.positionOf(JoinSide.LEFT, requireNonNull(keyed.rows().next())));
         }
         own.stream(keyed);
       }
@@ -126,15 +127,15 @@ final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, RowBlock,
     };
   }
 
-  private Function<RowBlock, KeyedBlock> keying() {
-    Side side = strategy.held().other();
+  private Function<Block, KeyedBlock> keying() {
+    JoinSide side = strategy.held().other();
     JoinKey keys = join.key(side);
     keys.open(getRuntimeContext());
     KeyedBlock.Builder builder = new KeyedBlock.Builder();
     KeyBuffer key = new KeyBuffer();
     KeyBuffer position = new KeyBuffer();
     return block -> {
-      for (RowBlock.Cursor row = block.cursor(join.schema(side).width()); row.next(); ) {
+      for (Block.Cursor row = block.cursor(join.schema(side).width()); row.next(); ) {
         key.clear();
         keys.write(row, key);
         position.clear();
@@ -146,7 +147,7 @@ final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, RowBlock,
   }
 
   @Override
-  protected void processSecond(RowBlock block) throws IOException {
+  protected void processSecond(Block block) throws IOException {
     requireNonNull(prober).probe(block);
     if (strategy.keepsOrder()) {
       rows.flush();
@@ -157,7 +158,7 @@ final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, RowBlock,
   protected void endSecond() throws IOException {
     requireNonNull(prober).finish();
     rows.flush();
-    Stretches waiting = stretches;
+    SortedBlockCutter waiting = stretches;
     stretches = null;
     if (waiting != null) {
       waiting.sendTo(rows);
@@ -168,7 +169,7 @@ final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, RowBlock,
     flags.all().forEach(block -> output.collect(UnmatchedFlags.TAG, new StreamRecord<>(block)));
   }
 
-  private void send(RowBlock block) {
+  private void send(Block block) {
     if (stretches == null) {
       output.collect(new StreamRecord<>(block));
     } else {
@@ -185,13 +186,13 @@ final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, RowBlock,
   }
 
   @Override
-  protected byte[] store(RowBlock block) {
+  protected byte[] store(Block block) {
     return block.encode();
   }
 
   @Override
-  protected RowBlock restore(byte[] stored) {
-    return RowBlock.decode(stored);
+  protected Block restore(byte[] stored) {
+    return Block.decode(stored);
   }
 
   @Override

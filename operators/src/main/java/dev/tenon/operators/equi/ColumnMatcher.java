@@ -1,15 +1,16 @@
 package dev.tenon.operators.equi;
 
+import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.BlockSequencer;
 import dev.tenon.operators.batch.KeyBytes;
 import dev.tenon.operators.batch.KeyColumns;
 import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
-import dev.tenon.operators.batch.Succession;
 import dev.tenon.operators.batch.Transposition;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.schemas.layout.JoinLayout;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Conversion;
@@ -33,8 +34,8 @@ final class ColumnMatcher {
   private final JoinKind how;
   private final KeyColumns keyColumns;
   private final RowKey keys;
-  private final Consumer<RowBlock> target;
-  private final Succession order = new Succession();
+  private final Consumer<Block> target;
+  private final BlockSequencer order = new BlockSequencer();
   private final KeyBuffer key = new KeyBuffer();
   private final KeyBuffer batchKeys = new KeyBuffer();
   private final int[] keyEnds = new int[JoinTable.BATCH + 1];
@@ -56,7 +57,7 @@ final class ColumnMatcher {
       JoinKind how,
       KeyColumns keyColumns,
       RowKey keys,
-      Consumer<RowBlock> target) {
+      Consumer<Block> target) {
     this.table = table.probe();
     this.layout = layout;
     this.how = how;
@@ -81,19 +82,19 @@ final class ColumnMatcher {
   }
 
   /** Returns how many of the rows found no match. */
-  long match(RowBlock block) {
+  long match(Block block) {
     long unmatched = 0;
     order.take(block);
     left = block.columns(layout.left());
     prefix = block.start();
     if (how.keepsUnmatchedRight()) {
       KeyBuffer position = new KeyBuffer();
-      position.putByte(Side.LEFT.ordinal());
+      position.putByte(JoinSide.LEFT.ordinal());
       position.putBytes(prefix, 0, prefix.length);
       prefix = position.toBytes();
     }
     sent = 0;
-    RowBlock.Cursor rows = keyColumns.rows(left);
+    Block.Cursor rows = keyColumns.rows(left);
     for (int first = 0; first < left.rowCount(); first += hashes.length) {
       int size = readKeys(rows);
       table.prefetch(hashes, size);
@@ -105,7 +106,7 @@ final class ColumnMatcher {
     return unmatched;
   }
 
-  private int readKeys(RowBlock.Cursor rows) {
+  private int readKeys(Block.Cursor rows) {
     batchKeys.clear();
     int size = 0;
     while (size < hashes.length && rows.next()) {
@@ -131,7 +132,7 @@ final class ColumnMatcher {
         break;
       }
     }
-    if (Side.LEFT.standsAlone(how, matched)) {
+    if (JoinSide.LEFT.standsAlone(how, matched)) {
       add(row, -1);
     }
     return matched;
@@ -182,7 +183,7 @@ final class ColumnMatcher {
               : Transposition.readColumn(
                   layout.right(), origin.right(), rightRows, rightStarts, pairs));
     }
-    target.accept(order.next(RowBlock.of(0, new ColumnBatch(pairs, vectors), prefix, sent)));
+    target.accept(order.next(Block.of(0, new ColumnBatch(pairs, vectors), prefix, sent)));
     sent += pairs;
     pairs = 0;
     // The block may have the old array as its heap.

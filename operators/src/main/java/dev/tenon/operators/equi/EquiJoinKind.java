@@ -6,7 +6,7 @@ import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.syntax.JoinKeys;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import dev.tenon.schemas.syntax.Section;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -38,24 +38,26 @@ public final class EquiJoinKind implements StepKind {
   }
 
   @Override
-  public List<Key> flags() {
+  public List<OptionKey> flags() {
     return List.of(
-        Key.names("on", "K", "The key columns, if both sides name them alike."),
-        Key.names("left-on", "K", "The left's key columns."),
-        Key.names("right-on", "K", "The right's key columns."),
-        Key.text(
+        OptionKey.names("on", "K", "The key columns, if both sides name them alike."),
+        OptionKey.names("left-on", "K", "The left's key columns."),
+        OptionKey.names("right-on", "K", "The right's key columns."),
+        OptionKey.text(
             "how",
             "inner|left|right|full|outer|semi|anti",
             "Which rows to keep; outer means full. Default: inner."),
-        Key.toggle("nulls-equal", "Let a null key match a null key."),
-        Key.text("validate", "1:1|1:m|m:1|m:m", "Refuse a key that repeats on a side marked 1."),
+        OptionKey.toggle("nulls-equal", "Let a null key match a null key."),
+        OptionKey.text(
+            "validate", "1:1|1:m|m:1|m:m", "Refuse a key that repeats on a side marked 1."),
         JoinKeys.SUFFIX);
   }
 
   @Override
-  public List<Key> pipelineKeys() {
-    Key conflate =
-        Key.text("conflate", "DURATION", "Send at most one update of a view's row in this time.");
+  public List<OptionKey> pipelineKeys() {
+    OptionKey conflate =
+        OptionKey.text(
+            "conflate", "DURATION", "Send at most one update of a view's row in this time.");
     return Stream.concat(StepKind.super.pipelineKeys().stream(), Stream.of(conflate)).toList();
   }
 

@@ -1,13 +1,14 @@
 package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.Shuffle;
-import dev.tenon.operators.batch.Workspace;
+import dev.tenon.operators.batch.TaskMemory;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.Choices;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import java.util.ArrayList;
@@ -29,14 +30,14 @@ public final class EquiJoins {
   public static BatchTable join(String name, BatchTable left, BatchTable right, EquiJoin spec) {
     BoundJoin join = BoundJoin.of(name, left.schema(), right.schema(), spec);
     if (spec.cardinality().uniqueLeft()) {
-      UniqueKeys.require(name, Side.LEFT, left, join.encoders().get(0), spec);
+      UniqueKeys.require(name, JoinSide.LEFT, left, join.encoders().get(0), spec);
     }
     if (spec.cardinality().uniqueRight()) {
-      UniqueKeys.require(name, Side.RIGHT, right, join.encoders().get(1), spec);
+      UniqueKeys.require(name, JoinSide.RIGHT, right, join.encoders().get(1), spec);
     }
 
-    Strategy strategy = Strategy.choose(left, right);
-    DataStream<RowBlock> blocks =
+    JoinStrategy strategy = JoinStrategy.choose(left, right);
+    DataStream<Block> blocks =
         strategy.broadcast()
             ? BroadcastJoin.of(join, left, right, strategy)
             : shuffled(join, left, right, strategy.held());
@@ -48,23 +49,23 @@ public final class EquiJoins {
         estimate(left.size(), right.size(), spec.how()));
   }
 
-  private static DataStream<RowBlock> shuffled(
-      BoundJoin join, BatchTable left, BatchTable right, Side held) {
-    Function<Side, DataStream<KeyedBlock>> keyed =
+  private static DataStream<Block> shuffled(
+      BoundJoin join, BatchTable left, BatchTable right, JoinSide held) {
+    Function<JoinSide, DataStream<KeyedBlock>> keyed =
         side ->
             Shuffle.byHash(
                 join.name() + ": " + Choices.spell(side), side.of(left, right), join.key(side));
-    return Workspace.withMemory(
+    return TaskMemory.withMemory(
         keyed
             .apply(held)
             .connect(keyed.apply(held.other()))
-            .transform(join.name() + ": join", RowBlock.TYPE, new HashJoinOperator(join, held))
+            .transform(join.name() + ": join", Block.TYPE, new HashJoinOperator(join, held))
             .setParallelism(Shuffle.tasks(left.blocks())));
   }
 
   /** Lines for a plan, which say how the rows will meet. */
   public static List<String> describe(BatchTable left, BatchTable right, EquiJoin spec) {
-    Strategy strategy = Strategy.choose(left, right);
+    JoinStrategy strategy = JoinStrategy.choose(left, right);
     String held = strategy.held().of(left, right).schema().label();
     String streamed = strategy.held().of(right, left).schema().label();
     List<String> lines = new ArrayList<>();
@@ -75,7 +76,7 @@ public final class EquiJoins {
             : "both sides are shuffled by key; %s is held in hash tables, and %s streams past"
                 .formatted(held, streamed));
     lines.add("what does not fit in managed memory goes to disk");
-    for (Side side : Side.values()) {
+    for (JoinSide side : JoinSide.values()) {
       if (side.of(spec.cardinality().uniqueLeft(), spec.cardinality().uniqueRight())) {
         lines.add(
             "the keys of " + side.of(left, right).schema().label() + " are checked to be unique");

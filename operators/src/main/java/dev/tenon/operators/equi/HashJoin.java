@@ -4,7 +4,8 @@ import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
 import dev.tenon.operators.batch.Spool;
-import dev.tenon.operators.batch.Workspace;
+import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * key, the held rows are taken a tableful at a time and the streamed ones are read for each.
  */
 final class HashJoin {
-  private final Workspace workspace;
+  private final TaskMemory workspace;
   private final JoinTable table;
   private final BlockMatcher matcher;
   private final JoinTable.Visitor settleHeld;
@@ -25,17 +26,17 @@ final class HashJoin {
   private final BitSet noneMatched = new BitSet();
   private @Nullable Overflow overflow;
 
-  private record Overflow(Partitions held, Partitions streamed) {}
+  private record Overflow(SpilledPartitions held, SpilledPartitions streamed) {}
 
   /** Each held row goes to {@code settleHeld} once, when all its matches have been seen. */
   static HashJoin create(
-      Workspace workspace, Side held, JoinRows results, JoinTable.Visitor settleHeld) {
+      TaskMemory workspace, JoinSide held, JoinRows results, JoinTable.Visitor settleHeld) {
     JoinTable table = new JoinTable(workspace);
     return new HashJoin(workspace, table, new BlockMatcher(table, held, results), settleHeld, 1);
   }
 
   private HashJoin(
-      Workspace workspace,
+      TaskMemory workspace,
       JoinTable table,
       BlockMatcher matcher,
       JoinTable.Visitor settleHeld,
@@ -54,8 +55,8 @@ final class HashJoin {
       } else if (overflow != null) {
         overflow.held.add(row);
       } else if (!table.add(row)) {
-        Partitions held = new Partitions(workspace, round);
-        overflow = new Overflow(held, new Partitions(workspace, round));
+        SpilledPartitions held = new SpilledPartitions(workspace, round);
+        overflow = new Overflow(held, new SpilledPartitions(workspace, round));
         table.drain((earlier, matched) -> held.add(earlier));
         held.add(row);
       }
@@ -93,7 +94,7 @@ final class HashJoin {
     }
     overflow.streamed.finish();
     long total = overflow.held.size();
-    for (int i = 0; i < Partitions.COUNT; i++) {
+    for (int i = 0; i < SpilledPartitions.COUNT; i++) {
       Spool held = overflow.held.get(i);
       if (held.size() > total / 4 * 3) {
         joinInPasses(held, overflow.streamed.get(i));

@@ -1,9 +1,10 @@
 package dev.tenon.operators.equi;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.KeyedTwoPhaseOperator;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
@@ -11,17 +12,17 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * Drives a {@link HashJoin} of shuffled rows. Its first input is the held side, and its second the
  * streamed one.
  */
-final class HashJoinOperator extends KeyedTwoPhaseOperator<KeyedBlock, RowBlock> {
+final class HashJoinOperator extends KeyedTwoPhaseOperator<KeyedBlock, Block> {
   private static final long serialVersionUID = 1L;
 
   private final BoundJoin join;
-  private final Side held;
+  private final JoinSide held;
 
   private transient BlockOutput rows;
   private transient JoinRows results;
   private transient HashJoin hashJoin;
 
-  HashJoinOperator(BoundJoin join, Side held) {
+  HashJoinOperator(BoundJoin join, JoinSide held) {
     this.join = join;
     this.held = held;
   }

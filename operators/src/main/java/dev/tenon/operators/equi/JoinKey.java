@@ -2,10 +2,11 @@ package dev.tenon.operators.equi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
@@ -17,14 +18,14 @@ final class JoinKey implements RowKey {
   private static final long serialVersionUID = 1L;
 
   private final String name;
-  private final Side side;
+  private final JoinSide side;
   private final KeyEncoder encoder;
   private final EquiJoin spec;
 
   private transient @Nullable Tally nulls;
   private transient @Nullable KeySample sample;
 
-  JoinKey(String name, Side side, KeyEncoder encoder, EquiJoin spec) {
+  JoinKey(String name, JoinSide side, KeyEncoder encoder, EquiJoin spec) {
     this.name = name;
     this.side = side;
     this.encoder = encoder;
@@ -38,7 +39,7 @@ final class JoinKey implements RowKey {
   }
 
   @Override
-  public int write(RowBlock.Cursor row, KeyBuffer key) {
+  public int write(Block.Cursor row, KeyBuffer key) {
     if (!encoder.encode(row.row(), key) && !spec.nullsEqual()) {
       requireNonNull(nulls).add(1);
       key.clear();

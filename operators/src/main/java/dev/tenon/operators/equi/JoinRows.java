@@ -5,6 +5,7 @@ import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.rows.RowJoiner;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.layout.JoinLayout;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.KeyBuffer;
 import org.apache.flink.api.common.functions.RuntimeContext;
@@ -40,13 +41,13 @@ final class JoinRows {
   }
 
   void pair(KeyedRow left, KeyedRow right) {
-    right.appendPosition(positionOf(Side.LEFT, left));
+    right.appendPosition(positionOf(JoinSide.LEFT, left));
     output.add(position, joiner.join(left.row(leftFields), right.row(rightFields)));
   }
 
   /** Takes each row of each side once, when it is known whether anything matches it. */
-  void settle(Side side, KeyedRow row, boolean matched) {
-    if (!matched && side == Side.LEFT) {
+  void settle(JoinSide side, KeyedRow row, boolean matched) {
+    if (!matched && side == JoinSide.LEFT) {
       unmatchedLeft++;
     } else if (!matched) {
       unmatchedRight++;
@@ -56,15 +57,15 @@ final class JoinRows {
     }
   }
 
-  private BinaryRowData alone(Side side, KeyedRow row) {
-    if (side == Side.RIGHT) {
+  private BinaryRowData alone(JoinSide side, KeyedRow row) {
+    if (side == JoinSide.RIGHT) {
       return joiner.join(null, row.row(rightFields));
     }
     return wantsPairs() ? joiner.join(row.row(leftFields), null) : row.row(leftFields);
   }
 
   /** How the positions of a row's results start. It is valid until the next call. */
-  KeyBuffer positionOf(Side side, KeyedRow row) {
+  KeyBuffer positionOf(JoinSide side, KeyedRow row) {
     position.clear();
     if (how.keepsUnmatchedRight()) {
       position.putByte(side.ordinal());

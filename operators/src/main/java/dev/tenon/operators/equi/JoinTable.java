@@ -1,8 +1,8 @@
 package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.Pages;
-import dev.tenon.operators.batch.Workspace;
+import dev.tenon.operators.batch.ManagedPages;
+import dev.tenon.operators.batch.TaskMemory;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.Collection;
@@ -33,8 +33,8 @@ final class JoinTable {
   /** No entry is at address 0, so that an empty slot can be 0. */
   private static final long FIRST = Long.BYTES;
 
-  private final Pages entries;
-  private final Pages slots;
+  private final ManagedPages entries;
+  private final ManagedPages slots;
   private final KeyedRow row = new KeyedRow();
   private final KeyedRow other = new KeyedRow();
 
@@ -46,7 +46,7 @@ final class JoinTable {
     void accept(KeyedRow row, boolean matched) throws IOException;
   }
 
-  JoinTable(Workspace workspace) {
+  JoinTable(TaskMemory workspace) {
     entries = workspace.pages();
     slots = workspace.pages();
   }

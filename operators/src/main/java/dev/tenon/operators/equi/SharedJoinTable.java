@@ -6,7 +6,7 @@ import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
 import dev.tenon.operators.batch.Spool;
-import dev.tenon.operators.batch.Workspace;
+import dev.tenon.operators.batch.TaskMemory;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -24,21 +24,21 @@ final class SharedJoinTable {
   private static final Map<Object, SharedJoinTable> IN_USE = new HashMap<>();
 
   private final Object id;
-  private final Workspace workspace;
+  private final TaskMemory workspace;
   private final JoinTable table;
   private final Map<byte[], JoinTable.Stretch> blocks = new TreeMap<>(Arrays::compareUnsigned);
   private @Nullable Spool overflow;
   private boolean complete;
   private int users;
 
-  private SharedJoinTable(Object id, Workspace workspace) {
+  private SharedJoinTable(Object id, TaskMemory workspace) {
     this.id = id;
     this.workspace = workspace;
     this.table = new JoinTable(workspace);
   }
 
   /** Tasks that give equal ids must be sent the same blocks. Each calls {@link #leave} once. */
-  static SharedJoinTable join(Object id, Workspace own) {
+  static SharedJoinTable join(Object id, TaskMemory own) {
     SharedJoinTable shared;
     synchronized (IN_USE) {
       shared = IN_USE.computeIfAbsent(id, absent -> new SharedJoinTable(id, own.shared()));

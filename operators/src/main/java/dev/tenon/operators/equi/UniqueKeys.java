@@ -8,6 +8,7 @@ import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.values.KeyEncoder;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -17,7 +18,8 @@ final class UniqueKeys {
   private UniqueKeys() {}
 
   /** Adds a branch to the job that fails it at a repeated key. */
-  static void require(String name, Side side, BatchTable table, KeyEncoder encoder, EquiJoin spec) {
+  static void require(
+      String name, JoinSide side, BatchTable table, KeyEncoder encoder, EquiJoin spec) {
     String step = name + ": validate " + Choices.spell(side);
     String label = table.schema().label();
     int width = table.schema().width();

@@ -2,8 +2,8 @@ package dev.tenon.operators.equi;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.rows.RecordSerializer;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
@@ -26,7 +26,7 @@ record UnmatchedFlags(byte[] block, BitSet rows) {
   static final TypeInformation<UnmatchedFlags> TYPE = new Serializer().typeOf(UnmatchedFlags.class);
   static final OutputTag<UnmatchedFlags> TAG = new OutputTag<>("unmatched", TYPE);
 
-  static void position(RowBlock block, int number, KeyBuffer position) {
+  static void position(Block block, int number, KeyBuffer position) {
     position.clear();
     position.putBytes(block.start(), 0, block.start().length);
     for (int shift = Integer.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {

@@ -2,7 +2,7 @@ package dev.tenon.operators.group;
 
 import dev.tenon.operators.aggregate.Aggregates;
 import dev.tenon.operators.aggregate.BatchAggregation;
-import dev.tenon.operators.aggregate.Summary;
+import dev.tenon.operators.aggregate.GroupAccumulators;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
@@ -10,9 +10,9 @@ import dev.tenon.schemas.spec.Aggregate;
 import dev.tenon.schemas.spec.Group;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Comparison;
-import dev.tenon.schemas.values.Family;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
+import dev.tenon.schemas.values.TypeFamily;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -67,8 +67,13 @@ record BoundGroup(
       return null;
     }
     ColumnRef time = new ColumnRef(input, input.position(column, "take the time from"));
-    Family.require(
-        time, "order rows by", "times or numbers", Family.TIME, Family.CLOCK, Family.NUMBER);
+    TypeFamily.require(
+        time,
+        "order rows by",
+        "times or numbers",
+        TypeFamily.TIME,
+        TypeFamily.CLOCK,
+        TypeFamily.NUMBER);
     return ordered.isEmpty() ? null : new Comparison(List.of(time), null).reader(0);
   }
 
@@ -89,12 +94,12 @@ record BoundGroup(
   }
 
   @Override
-  public void finish(byte[] group, Summary summary, RowWriter row) {
+  public void finish(byte[] group, GroupAccumulators summary, RowWriter row) {
     finish(summary, row, 0);
   }
 
   /** Sets the fields from one on. A sum that its type cannot hold is refused. */
-  void finish(Summary summary, RowWriter row, int firstField) {
+  void finish(GroupAccumulators summary, RowWriter row, int firstField) {
     try {
       summary.finish(row, firstField);
     } catch (UserException e) {

@@ -5,7 +5,7 @@ import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.spec.Group;
 import dev.tenon.schemas.syntax.AggregateKeys;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import dev.tenon.schemas.syntax.Section;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -36,16 +36,18 @@ public final class GroupKind implements StepKind {
   }
 
   @Override
-  public List<Key> flags() {
+  public List<OptionKey> flags() {
     return List.of(
-        Key.names("by", "K", "Columns to group by. Default: all rows are one group."),
+        OptionKey.names("by", "K", "Columns to group by. Default: all rows are one group."),
         AggregateKeys.AGGREGATE,
-        Key.text("time", "COLUMN", "Orders rows for first and last. Default: the table's time."));
+        OptionKey.text(
+            "time", "COLUMN", "Orders rows for first and last. Default: the table's time."));
   }
 
   @Override
-  public List<Key> pipelineKeys() {
-    Key conflate = Key.text("conflate", "DURATION", "Update each group at most this often.");
+  public List<OptionKey> pipelineKeys() {
+    OptionKey conflate =
+        OptionKey.text("conflate", "DURATION", "Update each group at most this often.");
     return Stream.concat(StepKind.super.pipelineKeys().stream(), Stream.of(conflate)).toList();
   }
 

@@ -1,15 +1,15 @@
 package dev.tenon.operators.group;
 
-import dev.tenon.operators.aggregate.RetractableSummary;
+import dev.tenon.operators.aggregate.RetractableAccumulators;
 import dev.tenon.operators.live.Change;
-import dev.tenon.operators.live.Chore;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SlicedWork;
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.KeyedPublication;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.rows.Tally;
-import dev.tenon.operators.view.Key;
-import dev.tenon.operators.view.KeyedPublication;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -38,7 +38,8 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  * Nothing does before the input is loaded. A group without members is deleted, and freed.
  */
 final class GroupOperator extends AbstractStreamOperator<Change>
-    implements OneInputStreamOperator<Delta, Change>, Triggerable<Key, VoidNamespace> {
+    implements OneInputStreamOperator<MembershipChange, Change>,
+        Triggerable<EncodedKey, VoidNamespace> {
   private static final long serialVersionUID = 1L;
 
   private final LiveStep step;
@@ -48,7 +49,7 @@ final class GroupOperator extends AbstractStreamOperator<Change>
   private final long cacheBytes;
   private transient GroupStore groups;
   private transient KeyedPublication publication;
-  private transient Chore publishing;
+  private transient SlicedWork publishing;
   private transient InternalTimerService<VoidNamespace> timers;
   private transient RowView members;
   private transient RowView labels;
@@ -87,7 +88,7 @@ final class GroupOperator extends AbstractStreamOperator<Change>
     order = new KeyBuffer();
     rowsOut = Tally.open(getRuntimeContext(), step.name(), Tally.What.ROWS_OUT);
     timers = getInternalTimerService("conflation", VoidNamespaceSerializer.INSTANCE, this);
-    publishing = new Chore(getProcessingTimeService(), this::publishMore);
+    publishing = new SlicedWork(getProcessingTimeService(), this::publishMore);
     if (publication.isOwing()) {
       publishing.startSoon();
     }
@@ -100,14 +101,14 @@ final class GroupOperator extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void processElement(StreamRecord<Delta> element) throws Exception {
-    Delta delta = element.getValue();
+  public void processElement(StreamRecord<MembershipChange> element) throws Exception {
+    MembershipChange delta = element.getValue();
     publication.beforeChange(delta.key());
     GroupStore.Entry group = groups.get(delta.key());
     if (delta.removed() != null) {
       BinaryRowData member = members.of(delta.removed());
       layout.orderOf(member, order);
-      ((RetractableSummary) group.summary).remove(member, order);
+      ((RetractableAccumulators) group.summary).remove(member, order);
       group.members--;
     }
     if (delta.added() != null) {
@@ -175,14 +176,14 @@ final class GroupOperator extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void onProcessingTime(InternalTimer<Key, VoidNamespace> timer) throws Exception {
+  public void onProcessingTime(InternalTimer<EncodedKey, VoidNamespace> timer) throws Exception {
     sendWaiting(timer.getKey());
   }
 
   @Override
-  public void onEventTime(InternalTimer<Key, VoidNamespace> timer) {}
+  public void onEventTime(InternalTimer<EncodedKey, VoidNamespace> timer) {}
 
-  private void sendWaiting(Key key) throws Exception {
+  private void sendWaiting(EncodedKey key) throws Exception {
     publication.beforeChange(key);
     GroupStore.Entry group = groups.get(key);
     group.waits = false;
@@ -191,7 +192,7 @@ final class GroupOperator extends AbstractStreamOperator<Change>
   }
 
   /** Sends a group's first row, or for a later consumer the row that the others have. */
-  private void publish(Key key, int history) throws IOException {
+  private void publish(EncodedKey key, int history) throws IOException {
     GroupStore.Entry group = groups.get(key);
     if (history == 0) {
       sendIfChanged(group);
@@ -215,9 +216,9 @@ final class GroupOperator extends AbstractStreamOperator<Change>
     }
   }
 
-  private Chore.Rest publishMore() throws Exception {
-    Chore.Rest rest = publication.sendMore();
-    if (rest == Chore.Rest.NONE && owesLoaded) {
+  private SlicedWork.Rest publishMore() throws Exception {
+    SlicedWork.Rest rest = publication.sendMore();
+    if (rest == SlicedWork.Rest.NONE && owesLoaded) {
       owesLoaded = false;
       output.collect(new StreamRecord<>(Change.LOADED));
     }
@@ -228,10 +229,11 @@ final class GroupOperator extends AbstractStreamOperator<Change>
   @Override
   public void finish() throws Exception {
     endLoad();
-    while (publishMore() != Chore.Rest.NONE) {}
-    List<Key> waiting = new ArrayList<>();
-    timers.forEachProcessingTimeTimer((namespace, time) -> waiting.add((Key) getCurrentKey()));
-    for (Key key : waiting) {
+    while (publishMore() != SlicedWork.Rest.NONE) {}
+    List<EncodedKey> waiting = new ArrayList<>();
+    timers.forEachProcessingTimeTimer(
+        (namespace, time) -> waiting.add((EncodedKey) getCurrentKey()));
+    for (EncodedKey key : waiting) {
       sendWaiting(key);
     }
   }

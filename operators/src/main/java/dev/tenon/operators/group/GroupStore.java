@@ -2,11 +2,11 @@ package dev.tenon.operators.group;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.aggregate.RetractableSummary;
+import dev.tenon.operators.aggregate.GroupAccumulators;
+import dev.tenon.operators.aggregate.RetractableAccumulators;
 import dev.tenon.operators.aggregate.SortedBag;
-import dev.tenon.operators.aggregate.Summary;
-import dev.tenon.operators.view.Key;
-import dev.tenon.operators.view.WriteBackCache;
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.WriteBackCache;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Function;
@@ -34,20 +34,23 @@ final class GroupStore {
   /** The first byte of a stored group. */
   private static final int LAYOUT = 1;
 
-  private record NodeId(Key group, long number) {}
+  private record NodeId(EncodedKey group, long number) {}
 
-  private final KeyedStateBackend<Key> backend;
+  private final KeyedStateBackend<EncodedKey> backend;
   private final MemberLayout layout;
-  private final Function<SortedBag.Nodes, ? extends Summary> summaries;
-  private final WriteBackCache<Key, Entry> groups;
+  private final Function<SortedBag.Nodes, ? extends GroupAccumulators> summaries;
+  private final WriteBackCache<EncodedKey, Entry> groups;
   private final WriteBackCache<NodeId, SortedBag.Node> nodes;
   private final DataOutputSerializer stored = new DataOutputSerializer(256);
 
   GroupStore(
-      KeyedStateBackend<Key> backend, KeyedStateStore state, MemberLayout layout, long cacheBytes) {
+      KeyedStateBackend<EncodedKey> backend,
+      KeyedStateStore state,
+      MemberLayout layout,
+      long cacheBytes) {
     this.backend = backend;
     this.layout = layout;
-    Supplier<Summary> ofLog = layout.aggregates().summaries();
+    Supplier<GroupAccumulators> ofLog = layout.aggregates().summaries();
     summaries = layout.changes() ? layout.aggregates().retractable() : unused -> ofLog.get();
     BytePrimitiveArraySerializer bytes = BytePrimitiveArraySerializer.INSTANCE;
     groups =
@@ -64,8 +67,8 @@ final class GroupStore {
 
   /** One group. It is freed when it has no members, and consumers have no row of it. */
   final class Entry implements SortedBag.Nodes {
-    final Key key;
-    final Summary summary = summaries.apply(this);
+    final EncodedKey key;
+    final GroupAccumulators summary = summaries.apply(this);
     long members;
 
     /** A result row with only the by columns, as its first member had them. */
@@ -79,7 +82,7 @@ final class GroupStore {
 
     private long lastNode;
 
-    private Entry(Key key) {
+    private Entry(EncodedKey key) {
       this.key = key;
     }
 
@@ -108,7 +111,7 @@ final class GroupStore {
   }
 
   /** A group without members if there is none. */
-  Entry get(Key key) throws IOException {
+  Entry get(EncodedKey key) throws IOException {
     return groups.get(key);
   }
 
@@ -122,7 +125,7 @@ final class GroupStore {
     nodes.flush();
   }
 
-  private final class StoredGroups implements WriteBackCache.Backing<Key, Entry> {
+  private final class StoredGroups implements WriteBackCache.Backing<EncodedKey, Entry> {
     private final ValueState<byte[]> state;
 
     StoredGroups(ValueState<byte[]> state) {
@@ -130,7 +133,7 @@ final class GroupStore {
     }
 
     @Override
-    public Entry load(Key key) throws IOException {
+    public Entry load(EncodedKey key) throws IOException {
       backend.setCurrentKey(key);
       Entry group = new Entry(key);
       byte[] bytes = state.value();
@@ -147,7 +150,7 @@ final class GroupStore {
     }
 
     @Override
-    public void store(Key key, Entry group) throws IOException {
+    public void store(EncodedKey key, Entry group) throws IOException {
       backend.setCurrentKey(key);
       if (group.members == 0 && group.sent.length == 0 && !group.waits) {
         state.clear();
@@ -168,7 +171,7 @@ final class GroupStore {
     public long bytes(Entry group) {
       return layout.aggregates().summaryBytes(0)
           + 2L * (group.label.length + group.sent.length)
-          + (group.summary instanceof RetractableSummary trees ? trees.rootBytes() : 0);
+          + (group.summary instanceof RetractableAccumulators trees ? trees.rootBytes() : 0);
     }
   }
 

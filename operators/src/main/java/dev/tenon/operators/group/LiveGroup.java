@@ -5,9 +5,9 @@ import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
-import dev.tenon.operators.view.Inlet;
-import dev.tenon.operators.view.Key;
-import dev.tenon.operators.view.WriteBackCache;
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.KeyingInput;
+import dev.tenon.operators.live.keyed.WriteBackCache;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Group;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -25,20 +25,20 @@ public final class LiveGroup {
     }
     BoundGroup group = BoundGroup.of(step.name(), input.schema(), spec);
     MemberLayout layout = new MemberLayout(group, spec);
-    SingleOutputStreamOperator<Delta> rows =
-        Inlet.attach(step, "rows", input, layout, Inlet.Time.DROPPED);
-    DataStream<Delta> deltas =
+    SingleOutputStreamOperator<MembershipChange> rows =
+        KeyingInput.attach(step, "rows", input, layout, KeyingInput.Time.DROPPED);
+    DataStream<MembershipChange> deltas =
         !layout.changes()
             ? rows
-            : rows.keyBy(Delta::key, Key.TYPE)
+            : rows.keyBy(MembershipChange::key, EncodedKey.TYPE)
                 .transform(
                     step.name() + ": members",
-                    Delta.TYPE,
+                    MembershipChange.TYPE,
                     new MembersOperator(layout, WriteBackCache.BUDGET))
                 .uid(step.uid("members"));
     SingleOutputStreamOperator<Change> groups =
         deltas
-            .keyBy(Delta::key, Key.TYPE)
+            .keyBy(MembershipChange::key, EncodedKey.TYPE)
             .transform(
                 step.name() + ": group",
                 Change.TYPE,

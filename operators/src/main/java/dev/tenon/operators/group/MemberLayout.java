@@ -2,10 +2,10 @@ package dev.tenon.operators.group;
 
 import dev.tenon.operators.aggregate.Aggregates;
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.keyed.ChangeKeys;
+import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.RowWriter;
-import dev.tenon.operators.view.Key;
-import dev.tenon.operators.view.Keying;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.Group;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * last, where {@code first} or {@code last} needs them, bytes that order it. A change to any other
  * column alters no member.
  */
-final class MemberLayout implements Keying<Delta> {
+final class MemberLayout implements ChangeKeys<MembershipChange> {
   private static final long serialVersionUID = 1L;
 
   private final BoundGroup group;
@@ -71,8 +71,8 @@ final class MemberLayout implements Keying<Delta> {
     return new RowView(schema.width());
   }
 
-  Key groupOf(BinaryRowData member, KeyBuffer scratch) {
-    return Key.of(groups, member, scratch);
+  EncodedKey groupOf(BinaryRowData member, KeyBuffer scratch) {
+    return EncodedKey.of(groups, member, scratch);
   }
 
   /** Sets a buffer to the member's order. */
@@ -85,13 +85,13 @@ final class MemberLayout implements Keying<Delta> {
   }
 
   @Override
-  public TypeInformation<Delta> type() {
-    return Delta.TYPE;
+  public TypeInformation<MembershipChange> type() {
+    return MembershipChange.TYPE;
   }
 
   /** Keys a changing table's members by their rows' keys, and a log's by their groups. */
   @Override
-  public Function<Change, @Nullable Delta> open() {
+  public Function<Change, @Nullable MembershipChange> open() {
     TableSchema input = group.input();
     KeyEncoder keys = changes() ? KeyEncoder.of(input, input.keyPositions()) : group.groups();
     List<ValueReader> texts =
@@ -104,9 +104,9 @@ final class MemberLayout implements Keying<Delta> {
     KeyBuffer buffer = new KeyBuffer();
     return change -> {
       BinaryRowData row = view.of(change.row());
-      Key key = Key.of(keys, row, buffer);
+      EncodedKey key = EncodedKey.of(keys, row, buffer);
       if (change.kind() == Change.Kind.DELETE) {
-        return new Delta(key, null, null);
+        return new MembershipChange(key, null, null);
       }
       // Text that its type cannot read is refused here, before any aggregate has taken the row.
       texts.forEach(text -> text.read(row));
@@ -122,7 +122,7 @@ final class MemberLayout implements Keying<Delta> {
         keys.encode(row, buffer);
         member.setBytes(used.length, buffer.array(), 0, buffer.length());
       }
-      return new Delta(key, null, member.toBytes());
+      return new MembershipChange(key, null, member.toBytes());
     };
   }
 }

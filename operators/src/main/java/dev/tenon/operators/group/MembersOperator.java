@@ -1,8 +1,8 @@
 package dev.tenon.operators.group;
 
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.WriteBackCache;
 import dev.tenon.operators.rows.RowView;
-import dev.tenon.operators.view.Key;
-import dev.tenon.operators.view.WriteBackCache;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.util.Arrays;
@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  * that a change can say what leaves which group. If order 1 of trader a goes from 10 to 2, a gets
  * one delta with both; if it moves to trader b, each gets one. A delete frees the member.
  */
-final class MembersOperator extends AbstractStreamOperator<Delta>
-    implements OneInputStreamOperator<Delta, Delta> {
+final class MembersOperator extends AbstractStreamOperator<MembershipChange>
+    implements OneInputStreamOperator<MembershipChange, MembershipChange> {
   private static final long serialVersionUID = 1L;
   private static final byte[] NONE = new byte[0];
 
   private final MemberLayout layout;
   private final long cacheBytes;
-  private transient WriteBackCache<Key, byte[]> members;
+  private transient WriteBackCache<EncodedKey, byte[]> members;
   private transient RowView view;
   private transient KeyBuffer scratch;
 
@@ -53,8 +53,8 @@ final class MembersOperator extends AbstractStreamOperator<Delta>
   }
 
   @Override
-  public void processElement(StreamRecord<Delta> element) throws IOException {
-    Key row = element.getValue().key();
+  public void processElement(StreamRecord<MembershipChange> element) throws IOException {
+    EncodedKey row = element.getValue().key();
     byte[] added = element.getValue().added();
     byte[] old = members.get(row);
     byte[] removed = old.length == 0 ? null : old;
@@ -62,18 +62,18 @@ final class MembersOperator extends AbstractStreamOperator<Delta>
       return;
     }
     members.put(row, added == null ? NONE : added);
-    Key from = groupOf(removed);
-    Key to = groupOf(added);
+    EncodedKey from = groupOf(removed);
+    EncodedKey to = groupOf(added);
     if (from != null && !from.equals(to)) {
-      output.collect(new StreamRecord<>(new Delta(from, removed, null)));
+      output.collect(new StreamRecord<>(new MembershipChange(from, removed, null)));
       removed = null;
     }
     if (to != null) {
-      output.collect(new StreamRecord<>(new Delta(to, removed, added)));
+      output.collect(new StreamRecord<>(new MembershipChange(to, removed, added)));
     }
   }
 
-  private @Nullable Key groupOf(byte @Nullable [] member) {
+  private @Nullable EncodedKey groupOf(byte @Nullable [] member) {
     return member == null ? null : layout.groupOf(view.of(member), scratch);
   }
 
@@ -82,7 +82,7 @@ final class MembersOperator extends AbstractStreamOperator<Delta>
     members.flush();
   }
 
-  private final class StoredMembers implements WriteBackCache.Backing<Key, byte[]> {
+  private final class StoredMembers implements WriteBackCache.Backing<EncodedKey, byte[]> {
     private final ValueState<byte[]> state;
 
     StoredMembers(ValueState<byte[]> state) {
@@ -90,14 +90,14 @@ final class MembersOperator extends AbstractStreamOperator<Delta>
     }
 
     @Override
-    public byte[] load(Key row) throws IOException {
+    public byte[] load(EncodedKey row) throws IOException {
       setCurrentKey(row);
       byte[] member = state.value();
       return member == null ? NONE : member;
     }
 
     @Override
-    public void store(Key row, byte[] member) throws IOException {
+    public void store(EncodedKey row, byte[] member) throws IOException {
       setCurrentKey(row);
       if (member.length == 0) {
         state.clear();

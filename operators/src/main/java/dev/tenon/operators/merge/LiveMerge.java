@@ -12,8 +12,8 @@ import dev.tenon.operators.view.Views;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.layout.ColumnPlacement;
 import dev.tenon.schemas.layout.MergeLayout;
-import dev.tenon.schemas.layout.Placement;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.Merge;
 import java.time.ZoneId;
@@ -108,7 +108,7 @@ final class LiveMerge {
     Rearranging copy =
         new Rearranging(
             source,
-            new Placement(from, IntStream.range(0, from.size()).boxed().toList()),
+            new ColumnPlacement(from, IntStream.range(0, from.size()).boxed().toList()),
             target,
             layout.zone());
     LiveStep step = LiveStep.named(layout.schema().label());
@@ -138,14 +138,14 @@ final class LiveMerge {
     private static final long serialVersionUID = 1L;
 
     private final TableSchema source;
-    private final Placement placement;
+    private final ColumnPlacement placement;
     private final TableSchema target;
     private final @Nullable ZoneId zone;
     private transient FieldCopier copier;
     private transient RowWriter writer;
 
     Rearranging(
-        TableSchema source, Placement placement, TableSchema target, @Nullable ZoneId zone) {
+        TableSchema source, ColumnPlacement placement, TableSchema target, @Nullable ZoneId zone) {
       this.source = source;
       this.placement = placement;
       this.target = target;

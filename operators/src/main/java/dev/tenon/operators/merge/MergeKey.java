@@ -1,7 +1,7 @@
 package dev.tenon.operators.merge;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -31,7 +31,7 @@ final class MergeKey implements RowKey {
   }
 
   @Override
-  public int write(RowBlock.Cursor row, KeyBuffer key) {
+  public int write(Block.Cursor row, KeyBuffer key) {
     key.putByte(row.input() >> 8);
     key.putByte(row.input());
     if (!encoders[row.input()].encode(row.row(), key)) {

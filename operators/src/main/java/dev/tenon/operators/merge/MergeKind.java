@@ -5,7 +5,7 @@ import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.spec.Merge;
 import dev.tenon.schemas.syntax.JoinKeys;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import dev.tenon.schemas.syntax.Section;
 import java.time.ZoneId;
 import java.util.List;
@@ -35,10 +35,10 @@ public final class MergeKind implements StepKind {
   }
 
   @Override
-  public List<Key> flags() {
+  public List<OptionKey> flags() {
     return List.of(
-        Key.names("on", "K", "The key columns, unique in each input."),
-        Key.text(
+        OptionKey.names("on", "K", "The key columns, unique in each input."),
+        OptionKey.text(
             "how", "full|inner|outer", "Keep every key, or those in all inputs. Default: full."));
   }
 

@@ -4,7 +4,7 @@ import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
 import dev.tenon.operators.batch.Spool;
 import dev.tenon.operators.batch.Sweep;
-import dev.tenon.operators.batch.Workspace;
+import dev.tenon.operators.batch.TaskMemory;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.layout.MergeLayout;
@@ -71,7 +71,7 @@ record MergeSweep(MergeLayout layout, MergeKey keys, MergeTree tree, JoinKind ho
     }
   }
 
-  private List<Spool> runs(KeyedRows sorted, Workspace workspace) throws IOException {
+  private List<Spool> runs(KeyedRows sorted, TaskMemory workspace) throws IOException {
     int inputs = layout.inputs().size();
     int blockBytes = Math.max(SMALLEST_BLOCK, Math.min(LARGEST_BLOCK, READING_BYTES / inputs));
     List<Spool> runs = new ArrayList<>();

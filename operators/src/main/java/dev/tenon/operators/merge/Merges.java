@@ -2,7 +2,7 @@ package dev.tenon.operators.merge;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Shuffle;
 import dev.tenon.operators.batch.Sorting;
@@ -33,7 +33,7 @@ public final class Merges {
   public static BatchTable merge(String name, BatchInputs inputs, Merge spec, MergeTree tree) {
     MergeLayout layout = MergeLayout.of(name, inputs.names(), inputs.schemas(), spec);
     MergeKey keys = new MergeKey(layout.encoders(), spec.how());
-    DataStream<RowBlock> blocks =
+    DataStream<Block> blocks =
         Sorting.sweep(
             name + ": merge",
             Shuffle.byRange(name, inputs, keys, MergeKey.INPUT_BYTES),
@@ -68,7 +68,7 @@ public final class Merges {
   private static BatchTable result(
       String name,
       MergeLayout layout,
-      DataStream<RowBlock> blocks,
+      DataStream<Block> blocks,
       List<BatchInputs.Input> inputs,
       MergeTree tree) {
     BatchTable.Size all =

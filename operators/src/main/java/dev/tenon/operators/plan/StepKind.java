@@ -1,8 +1,8 @@
 package dev.tenon.operators.plan;
 
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
+import dev.tenon.schemas.syntax.OptionValue;
 import dev.tenon.schemas.syntax.Section;
-import dev.tenon.schemas.syntax.Value;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
 public interface StepKind {
   /** How a step names the tables that it reads. */
   enum Arity {
-    ONE(Key.text("from", "TABLE", "The table to read.")),
+    ONE(OptionKey.text("from", "TABLE", "The table to read.")),
     TWO(
-        Key.text("left", "TABLE", "The left table."),
-        Key.text("right", "TABLE", "The right table.")),
+        OptionKey.text("left", "TABLE", "The left table."),
+        OptionKey.text("right", "TABLE", "The right table.")),
     /** A left and any number of right tables. The kind has its own keys for them. */
     TWO_OR_MORE(),
-    MANY(Key.names("inputs", "TABLE", "The tables, in order."));
+    MANY(OptionKey.names("inputs", "TABLE", "The tables, in order."));
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of
-    private final List<Key> keys;
+    private final List<OptionKey> keys;
 
-    Arity(Key... keys) {
+    Arity(OptionKey... keys) {
       this.keys = List.of(keys);
     }
   }
@@ -41,17 +41,17 @@ public interface StepKind {
   Arity arity();
 
   /** The keys that are also flags. Every kind has {@code timezone} as well. */
-  List<Key> flags();
+  List<OptionKey> flags();
 
   /** The keys that only a pipeline file has. */
-  default List<Key> pipelineKeys() {
+  default List<OptionKey> pipelineKeys() {
     return arity().keys;
   }
 
   /** Where a pipeline's section names the step's inputs, in order. */
-  default List<Value.Scalar> mentions(Section keys) {
+  default List<OptionValue.Scalar> mentions(Section keys) {
     return arity() == Arity.MANY
-        ? keys.value("inputs").list().stream().map(Value::scalar).toList()
+        ? keys.value("inputs").list().stream().map(OptionValue::scalar).toList()
         : arity().keys.stream().map(key -> keys.value(key.name()).scalar()).toList();
   }
 

@@ -1,6 +1,6 @@
 package dev.tenon.operators.resample;
 
-import dev.tenon.operators.aggregate.Summary;
+import dev.tenon.operators.aggregate.GroupAccumulators;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.values.Comparison;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -16,7 +16,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 /** Keeps, stores and finishes the aggregates of buckets, for one thread. */
 final class Aggregator {
   private final BoundResample resample;
-  private final Supplier<Summary> summaries;
+  private final Supplier<GroupAccumulators> summaries;
   private final RowWriter writer;
   private final KeyBuffer order = new KeyBuffer();
   private final DataOutputSerializer stored = new DataOutputSerializer(256);
@@ -41,7 +41,7 @@ final class Aggregator {
   /** The aggregates of one bucket and group, over some of its rows. */
   final class Bar {
     private final TimestampData start;
-    private final Summary summary = summaries.get();
+    private final GroupAccumulators summary = summaries.get();
 
     private Bar(TimestampData start) {
       this.start = start;

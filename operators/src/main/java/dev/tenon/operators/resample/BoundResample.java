@@ -2,7 +2,7 @@ package dev.tenon.operators.resample;
 
 import dev.tenon.operators.aggregate.Aggregates;
 import dev.tenon.operators.aggregate.BatchAggregation;
-import dev.tenon.operators.aggregate.Summary;
+import dev.tenon.operators.aggregate.GroupAccumulators;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Provenance;
@@ -12,9 +12,9 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Comparison;
-import dev.tenon.schemas.values.Family;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
+import dev.tenon.schemas.values.TypeFamily;
 import dev.tenon.schemas.values.ValuePrinter;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -42,7 +42,7 @@ record BoundResample(
 
   static BoundResample of(String name, TableSchema input, Resample spec) {
     ColumnRef time = new ColumnRef(input, input.position(spec.on(), "resample on"));
-    Family.require(time, "resample on", "times", Family.TIME, Family.CLOCK);
+    TypeFamily.require(time, "resample on", "times", TypeFamily.TIME, TypeFamily.CLOCK);
     int[] by = input.positions(spec.by(), "group by");
     Buckets buckets = new Buckets(time, spec);
     Aggregates aggregates = Aggregates.grouped(input, by, spec.aggregates());
@@ -80,14 +80,14 @@ record BoundResample(
   }
 
   @Override
-  public void finish(byte[] group, Summary summary, RowWriter bar) {
+  public void finish(byte[] group, GroupAccumulators summary, RowWriter bar) {
     ByteBuffer start = ByteBuffer.wrap(group);
     long millis = start.getLong() ^ Long.MIN_VALUE;
     finish(TimestampData.fromEpochMillis(millis, (int) start.getLong()), summary, bar);
   }
 
   /** Sets the fields of a bar. A sum that its type cannot hold is refused. */
-  void finish(TimestampData start, Summary summary, RowWriter bar) {
+  void finish(TimestampData start, GroupAccumulators summary, RowWriter bar) {
     Object label = buckets.label(start);
     bar.set(0, label);
     try {

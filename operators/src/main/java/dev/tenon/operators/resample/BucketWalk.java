@@ -2,9 +2,9 @@ package dev.tenon.operators.resample;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.batch.WrongGuess;
@@ -51,7 +51,7 @@ record BucketWalk(BoundResample resample) implements Presorted.Walk {
     }
 
     @Override
-    public int write(RowBlock.Cursor row, KeyBuffer key) {
+    public int write(Block.Cursor row, KeyBuffer key) {
       TimestampData time = resample.timeOf(row.row());
       if (time != null) {
         KeyEncoder.put(Comparison.Domain.TIME, resample.buckets().startOf(time), key);

@@ -11,7 +11,7 @@ import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.WrittenTime;
 import dev.tenon.schemas.values.ColumnRef;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -78,7 +78,7 @@ final class Buckets implements Serializable {
     }
     WrittenTime origin = TimeText.literal(spec.origin());
     boolean zoned = origin.shape() == WrittenTime.Shape.ZONED;
-    if (zoned == Times.isZoned(time.column().type()) || Family.isEmpty(time.column())) {
+    if (zoned == Times.isZoned(time.column().type()) || TypeFamily.isEmpty(time.column())) {
       return origin.timestamp().toInstant();
     }
     ZoneId zone = zone(time.column(), spec);
@@ -100,7 +100,7 @@ final class Buckets implements Serializable {
   private LogicalType labelType(ColumnRef time) {
     LogicalType type = time.column().type();
     boolean wholeMillis = edges.areMultiplesOf(Duration.ofMillis(1));
-    if (Family.of(time.column()) == Family.CLOCK) {
+    if (TypeFamily.of(time.column()) == TypeFamily.CLOCK) {
       if (!wholeMillis) {
         throw new UserException("buckets of %s must start on whole milliseconds".formatted(time));
       }

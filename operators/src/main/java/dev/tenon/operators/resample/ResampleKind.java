@@ -6,7 +6,7 @@ import dev.tenon.schemas.spec.BucketLength;
 import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.spec.Resample;
 import dev.tenon.schemas.syntax.AggregateKeys;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import dev.tenon.schemas.syntax.Section;
 import dev.tenon.schemas.syntax.TimeKeys;
 import java.time.Duration;
@@ -37,19 +37,19 @@ public final class ResampleKind implements StepKind {
   }
 
   @Override
-  public List<Key> flags() {
+  public List<OptionKey> flags() {
     return List.of(
-        Key.text("on", "TIME", "The time column."),
-        Key.text(
+        OptionKey.text("on", "TIME", "The time column."),
+        OptionKey.text(
             "every",
             "15min",
             "The length of a bucket: a duration, or days, weeks, months, quarters or years as in 1d, 2w, 1mo, 1q, 1y."),
-        Key.names("by", "K", "Columns to group by."),
+        OptionKey.names("by", "K", "Columns to group by."),
         AggregateKeys.AGGREGATE,
-        Key.text("closed", "left|right", "The edge that belongs to a bucket. Default: left."),
-        Key.text("label", "left|right", "The edge that names a bucket. Default: left."),
-        Key.text("origin", "TIME", "A time at which a bucket starts. Default: epoch."),
-        Key.text("offset", "DURATION", "Moves every edge."));
+        OptionKey.text("closed", "left|right", "The edge that belongs to a bucket. Default: left."),
+        OptionKey.text("label", "left|right", "The edge that names a bucket. Default: left."),
+        OptionKey.text("origin", "TIME", "A time at which a bucket starts. Default: epoch."),
+        OptionKey.text("offset", "DURATION", "Moves every edge."));
   }
 
   @Override

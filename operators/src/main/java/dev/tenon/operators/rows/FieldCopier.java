@@ -1,7 +1,7 @@
 package dev.tenon.operators.rows;
 
 import dev.tenon.schemas.TableSchema;
-import dev.tenon.schemas.layout.Placement;
+import dev.tenon.schemas.layout.ColumnPlacement;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Conversion;
 import java.time.ZoneId;
@@ -19,7 +19,7 @@ public final class FieldCopier {
 
   /** Zoneless times that go to a column of instants are taken to be in {@code zone}. */
   public FieldCopier(
-      TableSchema input, Placement placement, TableSchema result, @Nullable ZoneId zone) {
+      TableSchema input, ColumnPlacement placement, TableSchema result, @Nullable ZoneId zone) {
     from = placement.from().stream().mapToInt(i -> i).toArray();
     to = placement.to().stream().mapToInt(i -> i).toArray();
     conversions = new Conversion[from.length];

@@ -1,8 +1,8 @@
 package dev.tenon.operators.rows;
 
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.ColumnPlacement;
 import dev.tenon.schemas.layout.JoinLayout;
-import dev.tenon.schemas.layout.Placement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToIntFunction;
@@ -39,7 +39,7 @@ public final class RowJoiner {
         to.add(column);
       }
     }
-    return new FieldCopier(side, new Placement(from, to), layout.schema(), layout.zone());
+    return new FieldCopier(side, new ColumnPlacement(from, to), layout.schema(), layout.zone());
   }
 
   /** The joined row, valid until the next call. A missing side's columns are null. */

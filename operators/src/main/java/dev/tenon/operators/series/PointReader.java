@@ -9,7 +9,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
-/** Reads where a row is on an {@link Axis}. */
+/** Reads where a row is on an {@link TimeAxis}. */
 public interface PointReader extends Serializable {
   /** The row's point, or null if it has none. NaN is nowhere on the line. */
   @Nullable Object read(RowData row);

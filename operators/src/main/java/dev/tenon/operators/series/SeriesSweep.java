@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.Workspace;
+import dev.tenon.operators.batch.TaskMemory;
 import dev.tenon.operators.rows.RowView;
 import java.io.IOException;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -22,7 +22,7 @@ public abstract class SeriesSweep {
   private final BinaryRowData leftFields;
   private final BinaryRowData rightFields;
 
-  protected SeriesSweep(TimeJoin join, Workspace workspace) {
+  protected SeriesSweep(TimeJoin join, TaskMemory workspace) {
     this.join = join;
     this.leftFields = new BinaryRowData(join.left().schema().width());
     this.rightFields = new BinaryRowData(join.right().schema().width());

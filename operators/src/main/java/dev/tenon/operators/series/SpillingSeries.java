@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.Spool;
-import dev.tenon.operators.batch.Workspace;
+import dev.tenon.operators.batch.TaskMemory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A series of a batch task. Its elements lie in chunks, a few megabytes of which are on the heap.
- * The others go to the task's {@link Workspace}, and come back when they are read.
+ * The others go to the task's {@link TaskMemory}, and come back when they are read.
  */
 public final class SpillingSeries<E> implements Series<E> {
   private static final int CHUNK_BYTES = 64 << 10;
@@ -28,7 +28,7 @@ public final class SpillingSeries<E> implements Series<E> {
 
   private static final int NOT_SPILLED = -1;
 
-  private final Workspace workspace;
+  private final TaskMemory workspace;
   private final Function<E, byte[]> toBytes;
   private final Function<byte[], E> fromBytes;
   private final List<Chunk> chunks = new ArrayList<>();
@@ -41,7 +41,7 @@ public final class SpillingSeries<E> implements Series<E> {
 
   /** An element's bytes are asked for often, so it should have them ready. */
   public SpillingSeries(
-      Workspace workspace, Function<E, byte[]> toBytes, Function<byte[], E> fromBytes) {
+      TaskMemory workspace, Function<E, byte[]> toBytes, Function<byte[], E> fromBytes) {
     this.workspace = workspace;
     this.toBytes = toBytes;
     this.fromBytes = fromBytes;

@@ -12,7 +12,7 @@ import java.util.List;
 /**
  * What every join in time knows of its two tables: their keys, and where their rows are in time.
  */
-public record TimeJoin(Axis axis, Input left, Input right) implements Serializable {
+public record TimeJoin(TimeAxis axis, Input left, Input right) implements Serializable {
   /** The sides, in the order in which rows of one time are taken. */
   public enum Side {
     RIGHT,
@@ -31,10 +31,10 @@ public record TimeJoin(Axis axis, Input left, Input right) implements Serializab
   public static TimeJoin of(
       TableSchema left, TableSchema right, JoinColumns columns, List<ColumnRef> more) {
     List<List<ColumnRef>> sources = new ArrayList<>();
-    sources.add(Axis.source(left, columns.leftOn(), "join on"));
-    sources.add(Axis.source(right, columns.rightOn(), "join on"));
+    sources.add(TimeAxis.source(left, columns.leftOn(), "join on"));
+    sources.add(TimeAxis.source(right, columns.rightOn(), "join on"));
     more.forEach(column -> sources.add(List.of(column)));
-    Axis axis = new Axis(sources, columns.zone());
+    TimeAxis axis = new TimeAxis(sources, columns.zone());
     List<KeyEncoder> keys =
         KeyEncoder.matching(
             List.of(left, right),

@@ -3,10 +3,10 @@ package dev.tenon.operators.series;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.MergedRuns;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Shuffle;
@@ -85,7 +85,7 @@ public final class TimeSortKey implements RowKey {
   /**
    * Sweeps the left and the right as they are read, if both look to be in order of key and time.
    */
-  public static Optional<DataStream<RowBlock>> sweepPresorted(
+  public static Optional<DataStream<Block>> sweepPresorted(
       StreamExecutionEnvironment env,
       String name,
       TimeJoin join,
@@ -118,7 +118,7 @@ public final class TimeSortKey implements RowKey {
   }
 
   @Override
-  public int write(RowBlock.Cursor row, KeyBuffer key) {
+  public int write(Block.Cursor row, KeyBuffer key) {
     Object point;
     try {
       point = input.key().encode(row.row(), key) ? input.time().read(row.row()) : null;

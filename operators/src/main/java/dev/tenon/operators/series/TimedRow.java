@@ -3,7 +3,7 @@ package dev.tenon.operators.series;
 import dev.tenon.operators.rows.RowView;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
-/** A row at a point of an {@link Axis}. */
+/** A row at a point of an {@link TimeAxis}. */
 public interface TimedRow {
   Object point();
 
@@ -17,11 +17,11 @@ public interface TimedRow {
 
   /** The number of the first of some sorted rows that is at or after a point, or their end. */
   static long firstFrom(Series<? extends TimedRow> rows, Object point, long guess) {
-    return rows.search(row -> Axis.compare(row.point(), point) >= 0, guess);
+    return rows.search(row -> TimeAxis.compare(row.point(), point) >= 0, guess);
   }
 
   /** The number of the first of some sorted rows that is after a point, or their end. */
   static long firstAfter(Series<? extends TimedRow> rows, Object point, long guess) {
-    return rows.search(row -> Axis.compare(row.point(), point) > 0, guess);
+    return rows.search(row -> TimeAxis.compare(row.point(), point) > 0, guess);
   }
 }

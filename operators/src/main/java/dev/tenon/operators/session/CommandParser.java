@@ -27,7 +27,7 @@ final class CommandParser {
 
   private CommandParser() {}
 
-  static Command parse(byte @Nullable [] json) {
+  static CheckedCommand parse(byte @Nullable [] json) {
     if (json == null) {
       throw new UserException("the command is empty");
     }
@@ -38,7 +38,7 @@ final class CommandParser {
     return JsonDocuments.readObject(json, new CommandParser()::read);
   }
 
-  private Command read(JsonParser parser) throws IOException {
+  private CheckedCommand read(JsonParser parser) throws IOException {
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       if (!MEMBERS.contains(name)) {
         throw new UserException("a command has no member " + UserException.quote(name))
@@ -52,13 +52,14 @@ final class CommandParser {
         }
       }
     }
-    return switch (Choices.pick("op", need("op", texts.get("op")), List.of(Command.Op.values()))) {
-      case JOIN -> new Command.Open(join(), definition());
-      case PUT -> new Command.Put(join(), need("row", row));
-      case DELETE -> new Command.Delete(join(), need("row", row));
-      case DROP -> new Command.Drop(join());
-      case HEARTBEAT -> new Command.Heartbeat();
-      case CLOSE -> new Command.Close();
+    return switch (Choices.pick(
+        "op", need("op", texts.get("op")), List.of(CheckedCommand.Op.values()))) {
+      case JOIN -> new CheckedCommand.Open(join(), definition());
+      case PUT -> new CheckedCommand.Put(join(), need("row", row));
+      case DELETE -> new CheckedCommand.Delete(join(), need("row", row));
+      case DROP -> new CheckedCommand.Drop(join());
+      case HEARTBEAT -> new CheckedCommand.Heartbeat();
+      case CLOSE -> new CheckedCommand.Close();
     };
   }
 

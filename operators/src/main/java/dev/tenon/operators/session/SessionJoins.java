@@ -57,7 +57,7 @@ public final class SessionJoins {
             "progress",
             commands,
             commands.transform(
-                "progress", SessionCommand.TYPE, new CommandInlet(step.name(), expireAfter)));
+                "progress", SessionCommand.TYPE, new CommandInput(step.name(), expireAfter)));
     SingleOutputStreamOperator<Change> left =
         keyed
             .keyBy(command -> requireNonNull(command.session()), Types.STRING)

@@ -44,7 +44,7 @@ final class SessionOperator extends AbstractStreamOperator<Change>
   private final Map<String, JoinableTable> joinable;
   private final long expireAfterMillis;
   private transient SessionRows rows;
-  private transient ValueState<Session> sessions;
+  private transient ValueState<SessionState> sessions;
   private transient MapState<String, JoinDefinition> joins;
   private transient MapState<String, String> joinsByRowId;
   private transient InternalTimerService<VoidNamespace> timers;
@@ -59,7 +59,8 @@ final class SessionOperator extends AbstractStreamOperator<Change>
   @Override
   public void initializeState(StateInitializationContext context) {
     KeyedStateStore state = context.getKeyedStateStore();
-    sessions = state.getState(new ValueStateDescriptor<>("sessions", new Session.Serializer()));
+    sessions =
+        state.getState(new ValueStateDescriptor<>("sessions", new SessionState.Serializer()));
     joins =
         state.getMapState(
             new MapStateDescriptor<>(
@@ -79,13 +80,14 @@ final class SessionOperator extends AbstractStreamOperator<Change>
   public void processElement(StreamRecord<SessionCommand> element) throws Exception {
     SessionCommand record = element.getValue();
     long expires = Math.min(record.sent(), timers.currentProcessingTime()) + expireAfterMillis;
-    Session old = sessions.value();
+    SessionState old = sessions.value();
     if (old != null && record.sent() != SessionCommand.JUST_NOW && old.expires() < record.sent()) {
       timers.deleteEventTimeTimer(VoidNamespace.INSTANCE, old.timer());
       expire(requireNonNull(record.session()), old);
       old = null;
     }
-    Session session = old == null ? new Session(expires, expires, 0, 0) : old.expiring(expires);
+    SessionState session =
+        old == null ? new SessionState(expires, expires, 0, 0) : old.expiring(expires);
     try {
       session =
           carryOut(requireNonNull(record.session()), CommandParser.parse(record.json()), session);
@@ -104,12 +106,13 @@ final class SessionOperator extends AbstractStreamOperator<Change>
   }
 
   /** Whatever refuses a command does so before anything has changed. */
-  private Session carryOut(String id, Command command, Session session) throws Exception {
-    if (command instanceof Command.Open open) {
+  private SessionState carryOut(String id, CheckedCommand command, SessionState session)
+      throws Exception {
+    if (command instanceof CheckedCommand.Open open) {
       return openJoin(open, session);
-    } else if (command instanceof Command.Put put) {
+    } else if (command instanceof CheckedCommand.Put put) {
       return put(id, put, session);
-    } else if (command instanceof Command.Delete delete) {
+    } else if (command instanceof CheckedCommand.Delete delete) {
       String rowId = RowId.of(id, delete.join(), join(delete.join()).key(), delete.row());
       if (!joinsByRowId.contains(rowId)) {
         return session;
@@ -117,11 +120,11 @@ final class SessionOperator extends AbstractStreamOperator<Change>
       joinsByRowId.remove(rowId);
       send(rows.delete(rowId));
       return session.plus(0, -1);
-    } else if (command instanceof Command.Drop drop) {
+    } else if (command instanceof CheckedCommand.Drop drop) {
       join(drop.join());
       joins.remove(drop.join());
       return session.plus(-1, -deleteRows(drop.join()::equals));
-    } else if (command instanceof Command.Close && session.joins() > 0) {
+    } else if (command instanceof CheckedCommand.Close && session.joins() > 0) {
       joins.clear();
       return session.plus(-session.joins(), -deleteRows(join -> true));
     }
@@ -129,7 +132,7 @@ final class SessionOperator extends AbstractStreamOperator<Change>
   }
 
   /** The same join again changes nothing, so that a client may repeat itself. */
-  private Session openJoin(Command.Open open, Session session) throws Exception {
+  private SessionState openJoin(CheckedCommand.Open open, SessionState session) throws Exception {
     rows.check(open.definition());
     JoinDefinition existing = joins.get(open.join());
     if (open.definition().equals(existing)) {
@@ -148,7 +151,8 @@ final class SessionOperator extends AbstractStreamOperator<Change>
     return session.plus(1, 0);
   }
 
-  private Session put(String id, Command.Put put, Session session) throws Exception {
+  private SessionState put(String id, CheckedCommand.Put put, SessionState session)
+      throws Exception {
     JoinDefinition join = join(put.join());
     String rowId = RowId.of(id, put.join(), join.key(), put.row());
     Change change = rows.put(rowId, join, put.row());
@@ -191,18 +195,18 @@ final class SessionOperator extends AbstractStreamOperator<Change>
 
   @Override
   public void onEventTime(InternalTimer<String, VoidNamespace> timer) throws Exception {
-    Session session = requireNonNull(sessions.value());
+    SessionState session = requireNonNull(sessions.value());
     if (session.expires() > timer.getTimestamp()) {
       sessions.update(
-          new Session(session.expires(), session.expires(), session.joins(), session.rows()));
+          new SessionState(session.expires(), session.expires(), session.joins(), session.rows()));
       timers.registerEventTimeTimer(VoidNamespace.INSTANCE, session.expires());
     } else {
       expire(timer.getKey(), session);
     }
   }
 
-  private void expire(String id, Session session) throws Exception {
-    carryOut(id, new Command.Close(), session);
+  private void expire(String id, SessionState session) throws Exception {
+    carryOut(id, new CheckedCommand.Close(), session);
     sessions.clear();
   }
 

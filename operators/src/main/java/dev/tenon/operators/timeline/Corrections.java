@@ -1,9 +1,14 @@
 package dev.tenon.operators.timeline;
 
-import dev.tenon.operators.live.Alarm;
+import dev.tenon.operators.live.ProcessingTimer;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.series.ListSeries;
 import dev.tenon.operators.series.Series;
+import dev.tenon.operators.timeline.store.Event;
+import dev.tenon.operators.timeline.store.EventBuffer;
+import dev.tenon.operators.timeline.store.KeyState;
+import dev.tenon.operators.timeline.store.MapKey;
+import dev.tenon.operators.timeline.store.Shard;
 import dev.tenon.schemas.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +52,7 @@ final class Corrections {
   private final Lookup lookup;
   private final KeyState queues = new KeyState(0, 2, 0);
   private final EventBuffer scratch = new EventBuffer();
-  private final Alarm alarm;
+  private final ProcessingTimer alarm;
 
   /** How many left rows each shard remembers, if it has anything in its queues. */
   private final Map<Shard, Long> lengths = new LinkedHashMap<>();
@@ -58,7 +63,7 @@ final class Corrections {
   Corrections(TimeJoinOperator operator, Lookup lookup) {
     this.operator = operator;
     this.lookup = lookup;
-    this.alarm = new Alarm(operator.getProcessingTimeService(), this::reviewWhenQuiet);
+    this.alarm = new ProcessingTimer(operator.getProcessingTimeService(), this::reviewWhenQuiet);
   }
 
   void restore() throws Exception {

@@ -1,6 +1,7 @@
 package dev.tenon.operators.timeline;
 
 import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.timeline.store.Sharding;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;

@@ -1,6 +1,7 @@
 package dev.tenon.operators.timeline;
 
 import dev.tenon.operators.series.Series;
+import dev.tenon.operators.timeline.store.Event;
 import java.util.List;
 
 /** How a left row's results follow from the right rows of its key. */

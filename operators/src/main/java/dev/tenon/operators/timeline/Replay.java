@@ -2,7 +2,8 @@ package dev.tenon.operators.timeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.live.Publication;
+import dev.tenon.operators.live.PublishedGeneration;
+import dev.tenon.operators.timeline.store.Shard;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
@@ -31,7 +32,7 @@ final class Replay {
   record Cut(long watermark, long horizon, long blocks) {}
 
   private final int generation;
-  private final Publication publication;
+  private final PublishedGeneration publication;
   private final ListState<Integer> storedGeneration;
   private final MapState<Long, byte[]> pages;
   private final boolean begins;
@@ -39,7 +40,7 @@ final class Replay {
   /** Takes the generation of the step's last replay, or 0. */
   Replay(int generation, StateInitializationContext context) throws Exception {
     this.generation = generation;
-    this.publication = new Publication(context);
+    this.publication = new PublishedGeneration(context);
     this.storedGeneration =
         context
             .getOperatorStateStore()
@@ -56,7 +57,7 @@ final class Replay {
     }
     begins = begun < generation;
     if (begins) {
-      publication.set(Publication.NEVER);
+      publication.set(PublishedGeneration.NEVER);
     } else if (generation == 0) {
       end();
     }

@@ -1,5 +1,7 @@
 package dev.tenon.operators.timeline;
 
+import dev.tenon.operators.timeline.store.Event;
+import dev.tenon.operators.timeline.store.EventBuffer;
 import java.util.ArrayList;
 import java.util.List;
 

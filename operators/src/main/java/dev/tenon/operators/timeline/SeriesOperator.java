@@ -1,7 +1,11 @@
 package dev.tenon.operators.timeline;
 
-import dev.tenon.operators.series.Shift;
+import dev.tenon.operators.series.BoundOffset;
 import dev.tenon.operators.series.TimedRow;
+import dev.tenon.operators.timeline.store.Event;
+import dev.tenon.operators.timeline.store.EventSeries;
+import dev.tenon.operators.timeline.store.KeyState;
+import dev.tenon.operators.timeline.store.Shard;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
 import java.io.Serializable;
@@ -49,8 +53,8 @@ public abstract class SeriesOperator extends TimeJoinOperator {
   }
 
   private final Stretch stretch;
-  private final Shift.OfTime toStart;
-  private final Shift.OfTime toEnd;
+  private final BoundOffset.OfTime toStart;
+  private final BoundOffset.OfTime toEnd;
   private final long spanMillis;
   private final int queues;
 
@@ -68,8 +72,8 @@ public abstract class SeriesOperator extends TimeJoinOperator {
       int queues) {
     super(name, left, right, result, waiting);
     this.stretch = stretch;
-    this.toStart = Shift.OfTime.of(stretch.from());
-    this.toEnd = Shift.OfTime.of(stretch.to());
+    this.toStart = BoundOffset.OfTime.of(stretch.from());
+    this.toEnd = BoundOffset.OfTime.of(stretch.to());
     this.spanMillis = stretch.span().toMillis() + 1;
     this.queues = queues;
   }
@@ -138,7 +142,7 @@ public abstract class SeriesOperator extends TimeJoinOperator {
     shard.addWaiting(1);
   }
 
-  /** Unlike a {@link Shift}, it can be undone, also at the ends of time. */
+  /** Unlike a {@link BoundOffset}, it can be undone, also at the ends of time. */
   private static TimestampData later(TimestampData time, Duration distance) {
     return TimestampData.fromInstant(time.toInstant().plus(distance));
   }

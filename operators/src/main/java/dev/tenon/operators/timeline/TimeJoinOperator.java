@@ -9,6 +9,8 @@ import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.timeline.store.Event;
+import dev.tenon.operators.timeline.store.Shard;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.JsonPrinter;

@@ -6,14 +6,15 @@ import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.series.PointReader;
 import dev.tenon.operators.series.TimeJoin;
+import dev.tenon.operators.timeline.store.Event;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Comparison;
-import dev.tenon.schemas.values.Family;
 import dev.tenon.schemas.values.KeyEncoder;
+import dev.tenon.schemas.values.TypeFamily;
 import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -59,7 +60,7 @@ public record TimedInput(
   /** Refuses a column that the table's watermarks do not speak of. */
   public static void requireEventTime(TableSchema table, int position) {
     Column column = table.column(position);
-    if (Family.of(column) != Family.TIME) {
+    if (TypeFamily.of(column) != TypeFamily.TIME) {
       throw new UserException(
           "on an endless input, %s must hold dates or timestamps"
               .formatted(new ColumnRef(table, position)));
@@ -84,7 +85,7 @@ public record TimedInput(
       LiveStep step, String side, DataStream<Change> changes) {
     String role = "pack-" + side;
     return step.chain(
-        role, changes, changes.transform(role, EventBlock.TYPE, new Packer(step, this)));
+        role, changes, changes.transform(role, EventBlock.TYPE, new EventPacker(step, this)));
   }
 
   public Reject reject(String reason, Event row) {

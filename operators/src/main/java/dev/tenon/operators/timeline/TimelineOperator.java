@@ -2,13 +2,17 @@ package dev.tenon.operators.timeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.live.Alarm;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.ProcessingTimer;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.live.StrictWatermark;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.timeline.store.Event;
+import dev.tenon.operators.timeline.store.MapKey;
+import dev.tenon.operators.timeline.store.Shard;
+import dev.tenon.operators.timeline.store.Sharding;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -78,7 +82,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
    *
    * @param holdBack how much older than the watermark a result's time may be
    * @param patience how long all inputs are idle before waiting results go out
-   * @param hasGrace whether idleness moves time only as a {@link Grace} allows
+   * @param hasGrace whether idleness moves time only as a {@link LaggingWatermark} allows
    */
   public record Waiting(Duration holdBack, Duration patience, boolean hasGrace)
       implements Serializable {
@@ -93,8 +97,8 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   private int replayed;
   private transient @Nullable Shard[] byNumber;
   private transient List<Shard> shards;
-  private transient Progress progress;
-  private transient Grace grace;
+  private transient CombinedWatermark progress;
+  private transient LaggingWatermark grace;
   private transient Replay replay;
   private transient long replayLimit;
   private transient BitSet loaded;
@@ -195,8 +199,8 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
         keepWithinBudget(shard);
       }
     }
-    progress = new Progress(inputs.size());
-    grace = new Grace();
+    progress = new CombinedWatermark(inputs.size());
+    grace = new LaggingWatermark();
 
     watermark = shards.stream().mapToLong(Shard::watermark).min().orElse(Long.MIN_VALUE);
     sentWatermark = Long.MIN_VALUE;
@@ -345,14 +349,15 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     if (loaded.cardinality() < inputs.size()) {
       return;
     }
-    newestLoaded = Progress.newestRow(shards, 0);
+    newestLoaded = CombinedWatermark.newestRow(shards, 0);
     if (replay.isUnderWay()) {
       endReplay();
       followInputs();
     } else if (watermark >= newestLoaded) {
       sendLoaded();
     } else {
-      new Alarm(getProcessingTimeService(), this::sendLoaded).setIn(LOAD_PATIENCE.toMillis());
+      new ProcessingTimer(getProcessingTimeService(), this::sendLoaded)
+          .setIn(LOAD_PATIENCE.toMillis());
     }
   }
 
@@ -451,7 +456,8 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     long horizon = lastDeadline(watermark);
     // An input that has ended may have rows beyond the watermark. Time must pass those that are
     // used.
-    long newestRow = Math.max(Progress.newestRow(shards, 0), Progress.newestRow(shards, 1));
+    long newestRow =
+        Math.max(CombinedWatermark.newestRow(shards, 0), CombinedWatermark.newestRow(shards, 1));
     moveTo(Math.max(watermark, Math.min(horizon, newestRow)), horizon);
     settle();
     sendWatermark(watermark);

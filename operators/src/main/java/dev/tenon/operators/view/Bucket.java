@@ -1,35 +1,37 @@
 package dev.tenon.operators.view;
 
+import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.rows.StateSerializer;
+import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /** What one join key has on both sides. For all but crowded keys, one read fetches all of it. */
-record Bucket(Key key, Shelf left, Shelf right) {
+record Bucket(EncodedKey key, Shelf left, Shelf right) {
   /**
    * One side's rows, spread over pages by the hashes of their keys.
    *
    * @param first page 0; the others are stored apart
    */
   record Shelf(long rows, long bytes, int pages, byte[] first) {
-    static final Shelf EMPTY = new Shelf(0, 0, 1, Page.EMPTY);
+    static final Shelf EMPTY = new Shelf(0, 0, 1, RowPage.EMPTY);
   }
 
-  static Bucket empty(Key key) {
+  static Bucket empty(EncodedKey key) {
     return new Bucket(key, Shelf.EMPTY, Shelf.EMPTY);
   }
 
-  Shelf shelf(Side side) {
-    return side == Side.LEFT ? left : right;
+  Shelf shelf(JoinSide side) {
+    return side == JoinSide.LEFT ? left : right;
   }
 
-  long rows(Side side) {
+  long rows(JoinSide side) {
     return shelf(side).rows;
   }
 
-  Bucket with(Side side, Shelf shelf) {
-    return side == Side.LEFT ? new Bucket(key, shelf, right) : new Bucket(key, left, shelf);
+  Bucket with(JoinSide side, Shelf shelf) {
+    return side == JoinSide.LEFT ? new Bucket(key, shelf, right) : new Bucket(key, left, shelf);
   }
 
   /** Writes the key and both shelves. */
@@ -42,14 +44,14 @@ record Bucket(Key key, Shelf left, Shelf right) {
 
     @Override
     public void serialize(Bucket bucket, DataOutputView target) throws IOException {
-      Key.Serializer.write(bucket.key, target);
+      EncodedKey.Serializer.write(bucket.key, target);
       write(bucket.left, target);
       write(bucket.right, target);
     }
 
     @Override
     public Bucket deserialize(DataInputView source) throws IOException {
-      return new Bucket(Key.Serializer.read(source), read(source), read(source));
+      return new Bucket(EncodedKey.Serializer.read(source), read(source), read(source));
     }
 
     private static void write(Shelf shelf, DataOutputView target) throws IOException {

@@ -1,5 +1,8 @@
 package dev.tenon.operators.view;
 
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.schemas.layout.JoinSide;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -9,15 +12,15 @@ import java.util.Map;
 /** Updates that wait to be applied, of which only the newest for each row and join key counts. */
 final class DeferredUpdates {
 
-  private record Place(Side side, Key joinKey, Key rowKey) {}
+  private record Place(JoinSide side, EncodedKey joinKey, EncodedKey rowKey) {}
 
   /** One row's newest update, and the halves of moves among all that it stands for. */
   static final class Netted {
-    final Side side;
-    final List<Update> moves = new ArrayList<>(0);
-    Update newest;
+    final JoinSide side;
+    final List<RowUpdate> moves = new ArrayList<>(0);
+    RowUpdate newest;
 
-    private Netted(Side side, Update newest) {
+    private Netted(JoinSide side, RowUpdate newest) {
       this.side = side;
       this.newest = newest;
     }
@@ -34,11 +37,11 @@ final class DeferredUpdates {
     return bytes > WriteBackCache.BUDGET;
   }
 
-  boolean holdsRowOf(Side side, Update update) {
+  boolean holdsRowOf(JoinSide side, RowUpdate update) {
     return !isEmpty() && waiting.containsKey(new Place(side, update.joinKey(), update.rowKey()));
   }
 
-  void add(Side side, Update update) {
+  void add(JoinSide side, RowUpdate update) {
     Place place = new Place(side, update.joinKey(), update.rowKey());
     Netted netted = waiting.get(place);
     if (netted == null) {
@@ -49,7 +52,7 @@ final class DeferredUpdates {
       netted.newest = update;
     }
     bytes += update.memory();
-    if (update.move() != Update.STAYS) {
+    if (update.move() != RowUpdate.STAYS) {
       netted.moves.add(update);
       bytes += update.memory();
     }

@@ -1,13 +1,25 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Change;
-import dev.tenon.operators.live.Chore;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SlicedWork;
+import dev.tenon.operators.live.keyed.ChangeKeying;
+import dev.tenon.operators.live.keyed.ChangeKeys;
+import dev.tenon.operators.live.keyed.CurrentRowsOperator;
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.FirstRowsOperator;
+import dev.tenon.operators.live.keyed.HistoryInput;
+import dev.tenon.operators.live.keyed.KeyedChange;
+import dev.tenon.operators.live.keyed.KeyingInput;
+import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.view.resolve.ResolveOperator;
+import dev.tenon.operators.view.resolve.ResultBlock;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.util.ArrayList;
@@ -31,12 +43,13 @@ final class JoinGraph {
     DataStream<ResultBlock> blocks =
         named(
             "match",
-            updates(List.of(left), sides, Side.LEFT)
-                .connect(updates(right, sides, Side.RIGHT))
+            updates(List.of(left), sides, JoinSide.LEFT)
+                .connect(updates(right, sides, JoinSide.RIGHT))
                 .transform(
                     "match",
                     ResultBlock.TYPE,
-                    new MatchOperator(step, sides, WriteBackCache.BUDGET, Chore.SLICE_MILLIS)));
+                    new MatchOperator(
+                        step, sides, WriteBackCache.BUDGET, SlicedWork.SLICE_MILLIS)));
     DataStream<Change> changes =
         named(
             "resolve",
@@ -50,15 +63,15 @@ final class JoinGraph {
   }
 
   LiveResult logJoin(LiveTable log, LiveTable right, JoinSides sides) {
-    boolean dropsNulls = !sides.spec().nullsEqual() && !sides.keepsUnmatched(Side.LEFT);
+    boolean dropsNulls = !sides.spec().nullsEqual() && !sides.keepsUnmatched(JoinSide.LEFT);
     ChangeKeying keying =
-        new ChangeKeying(log.schema().width(), sides.joinKey(Side.LEFT), dropsNulls);
+        new ChangeKeying(log.schema().width(), sides.joinKey(JoinSide.LEFT), dropsNulls);
     DataStream<Change> changes =
         named(
             "log-join",
-            withRejects(new HistoryInlet(step, log, keying).attach("log", log))
-                .keyBy(KeyedChange::key, Key.TYPE)
-                .connect(updates(List.of(right), sides, Side.RIGHT))
+            withRejects(new HistoryInput(step, log, keying).attach("log", log))
+                .keyBy(KeyedChange::key, EncodedKey.TYPE)
+                .connect(updates(List.of(right), sides, JoinSide.RIGHT))
                 .transform("log-join", Change.TYPE, new LogJoinOperator(step, sides)));
     TableSchema schema = sides.layout().schema();
     String time = log.schema().time();
@@ -74,8 +87,8 @@ final class JoinGraph {
     SingleOutputStreamOperator<Change> firstRows =
         named(
             "first-rows",
-            inlet("file", file, keying, Inlet.Time.DROPPED)
-                .keyBy(KeyedChange::key, Key.TYPE)
+            inlet("file", file, keying, KeyingInput.Time.DROPPED)
+                .keyBy(KeyedChange::key, EncodedKey.TYPE)
                 .transform("first-rows", Change.TYPE, new FirstRowsOperator(file.name(), keyed)));
     rejects.add(firstRows.getSideOutput(Reject.TAG));
     return new LiveTable(file.name(), keyed, firstRows);
@@ -88,37 +101,39 @@ final class JoinGraph {
     DataStream<Change> changes =
         named(
             "current",
-            Inlet.attach(step, "current-keys", table, keying, Inlet.Time.KEPT)
-                .keyBy(KeyedChange::key, Key.TYPE)
+            KeyingInput.attach(step, "current-keys", table, keying, KeyingInput.Time.KEPT)
+                .keyBy(KeyedChange::key, EncodedKey.TYPE)
                 .transform("current", Change.TYPE, new CurrentRowsOperator(step)));
     return new LiveTable(table.name(), schema, changes);
   }
 
-  private KeyedStream<Update, Key> updates(List<LiveTable> parts, JoinSides sides, Side side) {
+  private KeyedStream<RowUpdate, EncodedKey> updates(
+      List<LiveTable> parts, JoinSides sides, JoinSide side) {
     String role = Choices.spell(side);
-    DataStream<Update> updates =
+    DataStream<RowUpdate> updates =
         union(parts.stream().map(part -> partUpdates(part, sides, side)).toList());
     if (sides.canMove(side)) {
       updates =
           named(
               "route-" + role,
               updates
-                  .keyBy(Update::rowKey, Key.TYPE)
-                  .transform("route", Update.TYPE, new RouteOperator(side)));
+                  .keyBy(RowUpdate::rowKey, EncodedKey.TYPE)
+                  .transform("route", RowUpdate.TYPE, new RouteOperator(side)));
     }
-    return updates.keyBy(Update::joinKey, Key.TYPE);
+    return updates.keyBy(RowUpdate::joinKey, EncodedKey.TYPE);
   }
 
-  private DataStream<Update> partUpdates(LiveTable part, JoinSides sides, Side side) {
+  private DataStream<RowUpdate> partUpdates(LiveTable part, JoinSides sides, JoinSide side) {
     String role = Choices.spell(side) + "/" + part.name();
     UpdateKeying keying = new UpdateKeying(sides, side);
     return sides.spec().conflation().isZero() || !sides.hasKey(side)
-        ? inlet(role, part, keying, Inlet.Time.DROPPED)
-        : withRejects(new GatheringInlet(step, part.name(), keying).attach(role, part));
+        ? inlet(role, part, keying, KeyingInput.Time.DROPPED)
+        : withRejects(new ConflatingInput(step, part.name(), keying).attach(role, part));
   }
 
-  private <T> DataStream<T> inlet(String role, LiveTable table, Keying<T> keying, Inlet.Time time) {
-    return withRejects(Inlet.attach(step, role, table, keying, time));
+  private <T> DataStream<T> inlet(
+      String role, LiveTable table, ChangeKeys<T> keying, KeyingInput.Time time) {
+    return withRejects(KeyingInput.attach(step, role, table, keying, time));
   }
 
   private <T> DataStream<T> withRejects(SingleOutputStreamOperator<T> operator) {

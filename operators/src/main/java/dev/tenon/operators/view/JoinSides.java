@@ -3,6 +3,7 @@ package dev.tenon.operators.view;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.layout.JoinLayout;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.KeyEncoder;
@@ -21,13 +22,13 @@ record JoinSides(JoinLayout layout, EquiJoin spec, @Nullable String keptIf)
     implements Serializable {
   static JoinSides of(String name, TableSchema left, TableSchema right, EquiJoin spec) {
     JoinSides sides = new JoinSides(JoinLayout.of(name, left, right, spec), spec, null);
-    sides.joinKey(Side.LEFT); // refuses columns that cannot be compared
-    sides.checkUnique(Side.LEFT, spec.cardinality().uniqueLeft());
-    sides.checkUnique(Side.RIGHT, spec.cardinality().uniqueRight());
+    sides.joinKey(JoinSide.LEFT); // refuses columns that cannot be compared
+    sides.checkUnique(JoinSide.LEFT, spec.cardinality().uniqueLeft());
+    sides.checkUnique(JoinSide.RIGHT, spec.cardinality().uniqueRight());
     return sides;
   }
 
-  private void checkUnique(Side side, boolean wanted) {
+  private void checkUnique(JoinSide side, boolean wanted) {
     if (wanted && !isUnique(side)) {
       throw new UserException(
               "cannot validate the live join %s: %s is not joined on its key"
@@ -40,37 +41,37 @@ record JoinSides(JoinLayout layout, EquiJoin spec, @Nullable String keptIf)
     return spec.how();
   }
 
-  TableSchema table(Side side) {
-    return side == Side.LEFT ? layout.left() : layout.right();
+  TableSchema table(JoinSide side) {
+    return side == JoinSide.LEFT ? layout.left() : layout.right();
   }
 
-  int[] on(Side side) {
-    return table(side).positions(side == Side.LEFT ? spec.leftOn() : spec.rightOn(), "join on");
+  int[] on(JoinSide side) {
+    return table(side).positions(side == JoinSide.LEFT ? spec.leftOn() : spec.rightOn(), "join on");
   }
 
-  KeyEncoder joinKey(Side side) {
+  KeyEncoder joinKey(JoinSide side) {
     return KeyEncoder.matching(
             List.of(layout.left(), layout.right()),
-            List.of(on(Side.LEFT), on(Side.RIGHT)),
+            List.of(on(JoinSide.LEFT), on(JoinSide.RIGHT)),
             spec.zone())
         .get(side.ordinal());
   }
 
-  boolean keepsUnmatched(Side side) {
-    return side == Side.LEFT ? how().keepsUnmatchedLeft() : how().keepsUnmatchedRight();
+  boolean keepsUnmatched(JoinSide side) {
+    return side == JoinSide.LEFT ? how().keepsUnmatchedLeft() : how().keepsUnmatchedRight();
   }
 
   /** Whether a join key has at most one row of this side. */
-  boolean isUnique(Side side) {
+  boolean isUnique(JoinSide side) {
     return hasKey(side) && covers(on(side), table(side).keyPositions());
   }
 
   /** Whether a change can take a row of this side from one join key to another. */
-  boolean canMove(Side side) {
+  boolean canMove(JoinSide side) {
     return hasKey(side) && !covers(table(side).keyPositions(), on(side));
   }
 
-  boolean hasKey(Side side) {
+  boolean hasKey(JoinSide side) {
     return !table(side).key().isEmpty();
   }
 

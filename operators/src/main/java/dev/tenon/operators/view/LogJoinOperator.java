@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
-import dev.tenon.operators.live.Publication;
+import dev.tenon.operators.live.PublishedGeneration;
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.KeyedChange;
+import dev.tenon.operators.live.keyed.WriteBackCache;
 import dev.tenon.operators.rows.RowJoiner;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.JoinKind;
 import java.io.IOException;
 import org.apache.flink.api.common.state.KeyedStateStore;
@@ -38,7 +42,7 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   private final JoinSides sides;
   private final ValueStateDescriptor<Long> earlyCountDescriptor =
       new ValueStateDescriptor<>("early count", LongSerializer.INSTANCE);
-  private transient Publication publication;
+  private transient PublishedGeneration publication;
   private transient RowStore store;
   private transient RowJoiner joiner;
   private transient Tally rowsOut;
@@ -55,7 +59,7 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     KeyedStateStore state = context.getKeyedStateStore();
-    publication = new Publication(context);
+    publication = new PublishedGeneration(context);
     store = new RowStore(getKeyedStateBackend(), state, sides, WriteBackCache.BUDGET);
     rowsOut = Tally.open(getRuntimeContext(), step.name(), Tally.What.ROWS_OUT);
     joiner = new RowJoiner(sides.layout());
@@ -79,17 +83,18 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   }
 
   @Override
-  public void processElement2(StreamRecord<Update> element) throws IOException {
-    store.apply(Side.RIGHT, element.getValue());
+  public void processElement2(StreamRecord<RowUpdate> element) throws IOException {
+    store.apply(JoinSide.RIGHT, element.getValue());
   }
 
-  private void join(Key joinKey, Change change) throws IOException {
+  private void join(EncodedKey joinKey, Change change) throws IOException {
     Bucket bucket = store.bucket(joinKey);
-    BinaryRowData left = Rows.wrap(change.row(), sides.table(Side.LEFT).width());
-    boolean matched = bucket.rows(Side.RIGHT) > 0;
+    BinaryRowData left = Rows.wrap(change.row(), sides.table(JoinSide.LEFT).width());
+    boolean matched = bucket.rows(JoinSide.RIGHT) > 0;
     if (matched && sides.how().hasRightColumns()) {
-      store.forEachRow(bucket, Side.RIGHT, right -> send(change, joiner.join(left, right.row())));
-    } else if (matched ? sides.how() == JoinKind.SEMI : sides.keepsUnmatched(Side.LEFT)) {
+      store.forEachRow(
+          bucket, JoinSide.RIGHT, right -> send(change, joiner.join(left, right.row())));
+    } else if (matched ? sides.how() == JoinKind.SEMI : sides.keepsUnmatched(JoinSide.LEFT)) {
       send(change, joiner.join(left, null));
     }
   }
@@ -107,9 +112,9 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   }
 
   @Override
-  void loaded(Side side) throws Exception {
-    if (side == Side.RIGHT && !publication.isLive()) {
-      this.<Key>getKeyedStateBackend()
+  void loaded(JoinSide side) throws Exception {
+    if (side == JoinSide.RIGHT && !publication.isLive()) {
+      this.<EncodedKey>getKeyedStateBackend()
           .applyToAllKeys(
               VoidNamespace.INSTANCE,
               VoidNamespaceSerializer.INSTANCE,
@@ -123,7 +128,7 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
     }
   }
 
-  private void joinEarlyRows(Key key, long count) throws Exception {
+  private void joinEarlyRows(EncodedKey key, long count) throws Exception {
     for (long i = 0; i < count; i++) {
       Change change = earlyRows.get(i);
       earlyRows.remove(i);
@@ -144,7 +149,7 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
 
   @Override
   protected void processWatermarkStatus(WatermarkStatus status, int input) {
-    if (input == Side.LEFT.ordinal()) {
+    if (input == JoinSide.LEFT.ordinal()) {
       heldStatus = status;
       passOnTime();
     }

@@ -1,11 +1,16 @@
 package dev.tenon.operators.view;
 
-import dev.tenon.operators.live.Alarm;
-import dev.tenon.operators.live.Chore;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LoadSignal;
+import dev.tenon.operators.live.ProcessingTimer;
+import dev.tenon.operators.live.SlicedWork;
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.KeyedPublication;
 import dev.tenon.operators.rows.Tally;
-import dev.tenon.operators.view.ResultBlock.Kind;
+import dev.tenon.operators.view.resolve.ResultBlock;
+import dev.tenon.operators.view.resolve.ResultBlock.Kind;
+import dev.tenon.operators.view.resolve.ResultPartitioner;
+import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,12 +27,12 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * before they fan out. A thousand queued ticks of a price with a million orders then cost one
  * fan-out, and a barrier behind them gets through. Nothing waits past a barrier.
  */
-final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
+final class MatchOperator extends TwoTableOperator<RowUpdate, ResultBlock> {
   private static final long serialVersionUID = 1L;
   private static final int MANY_PARTNERS = 256;
   private static final long GATHER_MILLIS = 5;
 
-  private record Half(Side side, Update update) {}
+  private record Half(JoinSide side, RowUpdate update) {}
 
   private final LiveStep step;
   private final JoinSides sides;
@@ -35,15 +40,15 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   private final long sliceMillis;
   private final long conflationMillis;
   private transient KeyedPublication publication;
-  private transient Chore publishing;
+  private transient SlicedWork publishing;
   private transient boolean owesLoaded;
   private transient RowStore store;
-  private transient Outbox outbox;
+  private transient ResultPartitioner outbox;
   private transient ResultRows results;
   private transient ViewRules rules;
   private transient DeferredUpdates deferred;
   private transient Tally fanOut;
-  private transient Alarm alarm;
+  private transient ProcessingTimer alarm;
   private transient long nextRelease;
 
   /**
@@ -76,37 +81,37 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   @Override
   public void open() {
     int targets = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-    outbox = new Outbox(targets, block -> output.collect(new StreamRecord<>(block)));
+    outbox = new ResultPartitioner(targets, block -> output.collect(new StreamRecord<>(block)));
     results = new ResultRows(sides, outbox);
     rules = new ViewRules(sides, store, results);
     deferred = new DeferredUpdates();
-    alarm = new Alarm(getProcessingTimeService(), this::releaseOnTime);
+    alarm = new ProcessingTimer(getProcessingTimeService(), this::releaseOnTime);
     unannounced = new ArrayList<>();
     fanOut = Tally.open(getRuntimeContext(), step.name(), Tally.What.FAN_OUT);
-    publishing = new Chore(getProcessingTimeService(), sliceMillis, this::publishMore);
+    publishing = new SlicedWork(getProcessingTimeService(), sliceMillis, this::publishMore);
     if (publication.isOwing()) {
       publishing.startSoon();
     }
   }
 
   @Override
-  public void processElement1(StreamRecord<Update> element) throws Exception {
-    take(Side.LEFT, element.getValue());
+  public void processElement1(StreamRecord<RowUpdate> element) throws Exception {
+    take(JoinSide.LEFT, element.getValue());
   }
 
   @Override
-  public void processElement2(StreamRecord<Update> element) throws Exception {
-    take(Side.RIGHT, element.getValue());
+  public void processElement2(StreamRecord<RowUpdate> element) throws Exception {
+    take(JoinSide.RIGHT, element.getValue());
   }
 
-  private void take(Side side, Update update) throws Exception {
+  private void take(JoinSide side, RowUpdate update) throws Exception {
     publish(update.joinKey());
-    boolean moves = update.move() != Update.STAYS;
+    boolean moves = update.move() != RowUpdate.STAYS;
     if (!publication.isLive()) {
       store.apply(side, update);
       if (moves) {
         unannounced.add(
-            new Half(side, new Update(update.joinKey(), update.rowKey(), null, update.move())));
+            new Half(side, new RowUpdate(update.joinKey(), update.rowKey(), null, update.move())));
       }
     } else if (conflationMillis > 0
         || deferred.holdsRowOf(side, update)
@@ -118,21 +123,21 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
     }
   }
 
-  private void apply(Side side, Update update, List<Update> moves) throws IOException {
-    for (Update half : moves) {
+  private void apply(JoinSide side, RowUpdate update, List<RowUpdate> moves) throws IOException {
+    for (RowUpdate half : moves) {
       results.move(Kind.MOVE_BEGINS, side, half);
     }
     long before = outbox.rows();
     rules.postChanges(side, update, store.apply(side, update));
-    if (side == Side.RIGHT) {
+    if (side == JoinSide.RIGHT) {
       fanOut.add(outbox.rows() - before);
     }
-    for (Update half : moves) {
+    for (RowUpdate half : moves) {
       results.move(Kind.MOVE_ENDS, side, half);
     }
   }
 
-  private void defer(Side side, Update update) throws IOException {
+  private void defer(JoinSide side, RowUpdate update) throws IOException {
     deferred.add(side, update);
     if (deferred.isFull()) {
       releaseDeferred();
@@ -162,7 +167,7 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   }
 
   @Override
-  void loaded(Side side) throws Exception {
+  void loaded(JoinSide side) throws Exception {
     if (!bothLoaded()) {
       return;
     }
@@ -187,16 +192,16 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   }
 
   /** Sends a join key's rows now if a consumer still lacks them, since they are about to change. */
-  private void publish(Key joinKey) throws Exception {
+  private void publish(EncodedKey joinKey) throws Exception {
     publication.beforeChange(joinKey);
     outbox.history(0);
   }
 
-  private Chore.Rest publishMore() throws Exception {
-    Chore.Rest rest = publication.sendMore();
+  private SlicedWork.Rest publishMore() throws Exception {
+    SlicedWork.Rest rest = publication.sendMore();
     outbox.history(0);
     outbox.flush();
-    if (rest == Chore.Rest.NONE && owesLoaded) {
+    if (rest == SlicedWork.Rest.NONE && owesLoaded) {
       owesLoaded = false;
       releaseDeferred();
       LoadSignal.send(output);
@@ -204,7 +209,7 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
     return rest;
   }
 
-  private void postAll(Key joinKey, int history) throws IOException {
+  private void postAll(EncodedKey joinKey, int history) throws IOException {
     outbox.history(history);
     rules.postAll(store.stored(joinKey));
   }
@@ -226,7 +231,7 @@ final class MatchOperator extends TwoTableOperator<Update, ResultBlock> {
   @Override
   public void finish() throws Exception {
     // Timers end with the input, and a program whose inputs end must get every row.
-    while (publishMore() != Chore.Rest.NONE) {}
+    while (publishMore() != SlicedWork.Rest.NONE) {}
     releaseDeferred();
   }
 

@@ -2,10 +2,13 @@ package dev.tenon.operators.view;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.rows.RowJoiner;
-import dev.tenon.operators.view.ResultBlock.Kind;
-import dev.tenon.operators.view.ResultBlock.Owners;
+import dev.tenon.operators.view.resolve.ResultBlock.Kind;
+import dev.tenon.operators.view.resolve.ResultBlock.Owners;
+import dev.tenon.operators.view.resolve.ResultPartitioner;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.io.IOException;
@@ -18,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResultRows {
   /** The input rows of one result row. At least one is there. */
-  record Pair(@Nullable Member left, @Nullable Member right) {
-    static Pair of(Side side, @Nullable Member own, @Nullable Member other) {
-      return side == Side.LEFT ? new Pair(own, other) : new Pair(other, own);
+  record Pair(@Nullable BucketRow left, @Nullable BucketRow right) {
+    static Pair of(JoinSide side, @Nullable BucketRow own, @Nullable BucketRow other) {
+      return side == JoinSide.LEFT ? new Pair(own, other) : new Pair(other, own);
     }
   }
 
-  private final Outbox outbox;
+  private final ResultPartitioner outbox;
   private final RowJoiner joiner;
   private final RowJoiner formerJoiner;
   private final KeyEncoder viewKey;
@@ -34,7 +37,7 @@ final class ResultRows {
   private final int[] unsharedLeft;
   private final int[] unsharedRight;
 
-  ResultRows(JoinSides sides, Outbox outbox) {
+  ResultRows(JoinSides sides, ResultPartitioner outbox) {
     ViewKey key = new ViewKey(sides);
     TableSchema schema = key.schema();
     this.outbox = outbox;
@@ -42,12 +45,12 @@ final class ResultRows {
     this.formerJoiner = new RowJoiner(sides.layout());
     this.viewKey = KeyEncoder.of(schema, schema.keyPositions());
     this.keyedByLeft = key.isLeftKey();
-    this.keepsUnmatchedRight = sides.keepsUnmatched(Side.RIGHT);
-    this.unsharedLeft = key.unshared(Side.LEFT);
-    this.unsharedRight = key.unshared(Side.RIGHT);
+    this.keepsUnmatchedRight = sides.keepsUnmatched(JoinSide.RIGHT);
+    this.unsharedLeft = key.unshared(JoinSide.LEFT);
+    this.unsharedRight = key.unshared(JoinSide.RIGHT);
   }
 
-  void post(Kind kind, Key joinKey, Pair pair) throws IOException {
+  void post(Kind kind, EncodedKey joinKey, Pair pair) throws IOException {
     post(kind, joinKey, pair, join(joiner, pair));
   }
 
@@ -55,11 +58,12 @@ final class ResultRows {
    * One row takes the place of another: an update if they have one key, and nothing if they are
    * equal.
    */
-  void replace(Key joinKey, @Nullable Pair was, @Nullable Pair now) throws IOException {
+  void replace(EncodedKey joinKey, @Nullable Pair was, @Nullable Pair now) throws IOException {
     if (was != null && now != null) {
       BinaryRowData former = join(formerJoiner, was);
       BinaryRowData row = join(joiner, now);
-      if (!keyedByLeft && !Key.of(viewKey, former, buffer).equals(Key.of(viewKey, row, buffer))) {
+      if (!keyedByLeft
+          && !EncodedKey.of(viewKey, former, buffer).equals(EncodedKey.of(viewKey, row, buffer))) {
         post(Kind.REMOVED, joinKey, was, former);
         post(Kind.ADDED, joinKey, now, row);
       } else if (!former.equals(row)) {
@@ -73,18 +77,21 @@ final class ResultRows {
   }
 
   /** Tells every Resolve subtask that a move can concern that one half of it begins or ends. */
-  void move(Kind kind, Side side, Update half) throws IOException {
+  void move(Kind kind, JoinSide side, RowUpdate half) throws IOException {
     int hash = half.rowKey().hashCode();
-    if (keyedByLeft && side == Side.LEFT) {
-      outbox.move(hash, kind, side.owner(hash), half.move());
+    if (keyedByLeft && side == JoinSide.LEFT) {
+      outbox.move(hash, kind, owner(side, hash), half.move());
     } else {
-      outbox.moveToAll(kind, side.owner(hash), half.move());
+      outbox.moveToAll(kind, owner(side, hash), half.move());
     }
   }
 
-  private void post(Kind kind, Key joinKey, Pair pair, BinaryRowData row) throws IOException {
+  private void post(Kind kind, EncodedKey joinKey, Pair pair, BinaryRowData row)
+      throws IOException {
     int keyHash =
-        keyedByLeft ? requireNonNull(pair.left).hash() : Key.of(viewKey, row, buffer).hashCode();
+        keyedByLeft
+            ? requireNonNull(pair.left).hash()
+            : EncodedKey.of(viewKey, row, buffer).hashCode();
     outbox.row(keyHash, kind, joinKey.fingerprint(), owners(pair), row);
   }
 
@@ -100,12 +107,12 @@ final class ResultRows {
     if (pair.left == null || pair.right == null) {
       int only =
           pair.left != null
-              ? Side.LEFT.owner(pair.left.hash())
-              : Side.RIGHT.owner(requireNonNull(pair.right).hash());
+              ? owner(JoinSide.LEFT, pair.left.hash())
+              : owner(JoinSide.RIGHT, requireNonNull(pair.right).hash());
       return new Owners(only, only, false);
     }
-    int left = Side.LEFT.owner(pair.left.hash());
-    int right = Side.RIGHT.owner(pair.right.hash());
+    int left = owner(JoinSide.LEFT, pair.left.hash());
+    int right = owner(JoinSide.RIGHT, pair.right.hash());
     if (keyedByLeft) {
       return new Owners(left, right, false);
     }
@@ -116,12 +123,17 @@ final class ResultRows {
         : new Owners(right, left, false);
   }
 
-  private static boolean anySet(Member member, int[] columns) {
+  private static boolean anySet(BucketRow member, int[] columns) {
     for (int column : columns) {
       if (!member.row().isNullAt(column)) {
         return true;
       }
     }
     return false;
+  }
+
+  /** The number by which Resolve knows a row of a side. Rows that share one only wait longer. */
+  private static int owner(JoinSide side, int rowKeyHash) {
+    return side == JoinSide.LEFT ? rowKeyHash : ~rowKeyHash;
   }
 }

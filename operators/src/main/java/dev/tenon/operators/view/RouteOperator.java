@@ -1,7 +1,9 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.LoadSignal;
+import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.rows.StateSerializer;
+import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -29,14 +31,14 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * deleted row's join key is therefore kept until a checkpoint has drained the delete; timers, set
  * to checkpoint ids, then free it.
  */
-final class RouteOperator extends AbstractStreamOperator<Update>
-    implements OneInputStreamOperator<Update, Update>,
+final class RouteOperator extends AbstractStreamOperator<RowUpdate>
+    implements OneInputStreamOperator<RowUpdate, RowUpdate>,
         BoundedOneInput,
-        Triggerable<Key, VoidNamespace> {
+        Triggerable<EncodedKey, VoidNamespace> {
   private static final long serialVersionUID = 1L;
   private static final int MOVE_COUNTER_BITS = 47;
 
-  private final Side side;
+  private final JoinSide side;
   private transient ValueState<Address> addresses;
   private transient InternalTimerService<VoidNamespace> timers;
   private transient long lastBarrier;
@@ -47,7 +49,7 @@ final class RouteOperator extends AbstractStreamOperator<Update>
    *
    * @param deletedAfter the last checkpoint before its delete, or {@link #PRESENT}
    */
-  record Address(Key joinKey, long deletedAfter) {
+  record Address(EncodedKey joinKey, long deletedAfter) {
     static final long PRESENT = Long.MAX_VALUE;
 
     /** Writes an address's fields in order. */
@@ -60,18 +62,18 @@ final class RouteOperator extends AbstractStreamOperator<Update>
 
       @Override
       public void serialize(Address address, DataOutputView target) throws IOException {
-        Key.Serializer.write(address.joinKey, target);
+        EncodedKey.Serializer.write(address.joinKey, target);
         target.writeLong(address.deletedAfter);
       }
 
       @Override
       public Address deserialize(DataInputView source) throws IOException {
-        return new Address(Key.Serializer.read(source), source.readLong());
+        return new Address(EncodedKey.Serializer.read(source), source.readLong());
       }
     }
   }
 
-  RouteOperator(Side side) {
+  RouteOperator(JoinSide side) {
     this.side = side;
   }
 
@@ -92,13 +94,13 @@ final class RouteOperator extends AbstractStreamOperator<Update>
   }
 
   @Override
-  public void processElement(StreamRecord<Update> element) throws IOException {
-    Update update = element.getValue();
+  public void processElement(StreamRecord<RowUpdate> element) throws IOException {
+    RowUpdate update = element.getValue();
     Address old = addresses.value();
     boolean wasPresent = old != null && old.deletedAfter == Address.PRESENT;
     if (update.row() == null) {
       if (old != null && wasPresent) {
-        leave(old, update, Update.STAYS);
+        leave(old, update, RowUpdate.STAYS);
         addresses.update(new Address(old.joinKey, lastBarrier));
         timers.registerEventTimeTimer(VoidNamespace.INSTANCE, lastBarrier);
       }
@@ -110,13 +112,13 @@ final class RouteOperator extends AbstractStreamOperator<Update>
     }
     if (old != null && moves) {
       leave(old, update, ++lastMove);
-      update = new Update(update.joinKey(), update.rowKey(), update.row(), lastMove);
+      update = new RowUpdate(update.joinKey(), update.rowKey(), update.row(), lastMove);
     }
     output.collect(new StreamRecord<>(update));
   }
 
-  private void leave(Address old, Update update, long move) {
-    output.collect(new StreamRecord<>(new Update(old.joinKey, update.rowKey(), null, move)));
+  private void leave(Address old, RowUpdate update, long move) {
+    output.collect(new StreamRecord<>(new RowUpdate(old.joinKey, update.rowKey(), null, move)));
   }
 
   @Override
@@ -131,7 +133,7 @@ final class RouteOperator extends AbstractStreamOperator<Update>
   }
 
   @Override
-  public void onEventTime(InternalTimer<Key, VoidNamespace> timer) throws IOException {
+  public void onEventTime(InternalTimer<EncodedKey, VoidNamespace> timer) throws IOException {
     Address address = addresses.value();
     if (address != null && address.deletedAfter <= timer.getTimestamp()) {
       addresses.clear();
@@ -139,7 +141,7 @@ final class RouteOperator extends AbstractStreamOperator<Update>
   }
 
   @Override
-  public void onProcessingTime(InternalTimer<Key, VoidNamespace> timer) {}
+  public void onProcessingTime(InternalTimer<EncodedKey, VoidNamespace> timer) {}
 
   /** The last watermark of an input that ends must not free addresses early. */
   @Override

@@ -1,6 +1,9 @@
 package dev.tenon.operators.view;
 
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.WriteBackCache;
 import dev.tenon.operators.view.Bucket.Shelf;
+import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
@@ -23,15 +26,15 @@ final class RowStore {
   static final String BUCKETS = "buckets";
   private static final int PAGE_BYTES = 4096;
 
-  private final KeyedStateBackend<Key> backend;
+  private final KeyedStateBackend<EncodedKey> backend;
   private final StoredBuckets stored;
   private final JoinSides sides;
-  private final WriteBackCache<Key, Bucket> buckets;
+  private final WriteBackCache<EncodedKey, Bucket> buckets;
   private final WriteBackCache<PageId, byte[]> pages;
 
-  private record PageId(Key joinKey, int number) {
-    static PageId of(Bucket bucket, Side side, int index) {
-      return new PageId(bucket.key(), side == Side.LEFT ? index : -index);
+  private record PageId(EncodedKey joinKey, int number) {
+    static PageId of(Bucket bucket, JoinSide side, int index) {
+      return new PageId(bucket.key(), side == JoinSide.LEFT ? index : -index);
     }
   }
 
@@ -39,7 +42,10 @@ final class RowStore {
   record Replaced(byte @Nullable [] row, Bucket bucket) {}
 
   RowStore(
-      KeyedStateBackend<Key> backend, KeyedStateStore state, JoinSides sides, long cacheBytes) {
+      KeyedStateBackend<EncodedKey> backend,
+      KeyedStateStore state,
+      JoinSides sides,
+      long cacheBytes) {
     this.backend = backend;
     this.sides = sides;
     this.stored =
@@ -52,19 +58,19 @@ final class RowStore {
     this.pages = new WriteBackCache<>(new StoredPages(state.getMapState(furtherPages)), cacheBytes);
   }
 
-  Bucket bucket(Key joinKey) throws IOException {
+  Bucket bucket(EncodedKey joinKey) throws IOException {
     return buckets.get(joinKey);
   }
 
-  Replaced apply(Side side, Update update) throws IOException {
+  Replaced apply(JoinSide side, RowUpdate update) throws IOException {
     Bucket bucket = bucket(update.joinKey());
     Shelf shelf = bucket.shelf(side);
     int index = pageOf(update.rowKey().hashCode(), shelf.pages());
     byte[] page = page(bucket, side, index);
-    int at = Page.find(page, update.rowKey());
-    byte[] old = Page.row(page, at);
+    int at = RowPage.find(page, update.rowKey());
+    byte[] old = RowPage.row(page, at);
     if (!Arrays.equals(old, update.row())) {
-      byte[] edited = Page.with(page, at, update.rowKey(), update.row());
+      byte[] edited = RowPage.with(page, at, update.rowKey(), update.row());
       long rows = shelf.rows() + (old == null ? 1 : 0) - (update.row() == null ? 1 : 0);
       long bytes = shelf.bytes() + edited.length - page.length;
       bucket = bucket.with(side, new Shelf(rows, bytes, shelf.pages(), shelf.first()));
@@ -74,14 +80,14 @@ final class RowStore {
     return new Replaced(old, bucket);
   }
 
-  void forEachRow(Bucket bucket, Side side, Member.Visitor visitor) throws IOException {
+  void forEachRow(Bucket bucket, JoinSide side, BucketRow.Visitor visitor) throws IOException {
     for (int index = 0; index < bucket.shelf(side).pages(); index++) {
-      Page.forEach(page(bucket, side, index), sides.table(side).width(), visitor);
+      RowPage.forEach(page(bucket, side, index), sides.table(side).width(), visitor);
     }
   }
 
   /** A bucket that has not changed since the last {@link #flush}, without caching it. */
-  Bucket stored(Key joinKey) throws IOException {
+  Bucket stored(EncodedKey joinKey) throws IOException {
     return stored.load(joinKey);
   }
 
@@ -97,7 +103,7 @@ final class RowStore {
     return index < pages ? index : index - half;
   }
 
-  private Bucket resize(Bucket bucket, Side side) throws IOException {
+  private Bucket resize(Bucket bucket, JoinSide side) throws IOException {
     Shelf shelf = bucket.shelf(side);
     int count = shelf.pages();
     if (shelf.bytes() > (long) count * PAGE_BYTES && shelf.rows() > count) {
@@ -109,27 +115,27 @@ final class RowStore {
     return bucket;
   }
 
-  private Bucket split(Bucket bucket, Side side, int added) throws IOException {
+  private Bucket split(Bucket bucket, JoinSide side, int added) throws IOException {
     int source = added - Integer.highestOneBit(added);
     byte[] page = page(bucket, side, source);
     IntPredicate leaves = hash -> pageOf(hash, added + 1) == added;
-    pages.put(PageId.of(bucket, side, added), Page.filter(page, leaves));
+    pages.put(PageId.of(bucket, side, added), RowPage.filter(page, leaves));
     return withCount(
-        withPage(bucket, side, source, Page.filter(page, leaves.negate())), side, added + 1);
+        withPage(bucket, side, source, RowPage.filter(page, leaves.negate())), side, added + 1);
   }
 
-  private Bucket merge(Bucket bucket, Side side, int last) throws IOException {
+  private Bucket merge(Bucket bucket, JoinSide side, int last) throws IOException {
     int target = last - Integer.highestOneBit(last);
-    byte[] both = Page.concat(page(bucket, side, target), page(bucket, side, last));
-    pages.put(PageId.of(bucket, side, last), Page.EMPTY);
+    byte[] both = RowPage.concat(page(bucket, side, target), page(bucket, side, last));
+    pages.put(PageId.of(bucket, side, last), RowPage.EMPTY);
     return withCount(withPage(bucket, side, target, both), side, last);
   }
 
-  private byte[] page(Bucket bucket, Side side, int index) throws IOException {
+  private byte[] page(Bucket bucket, JoinSide side, int index) throws IOException {
     return index == 0 ? bucket.shelf(side).first() : pages.get(PageId.of(bucket, side, index));
   }
 
-  private Bucket withPage(Bucket bucket, Side side, int index, byte[] page) throws IOException {
+  private Bucket withPage(Bucket bucket, JoinSide side, int index, byte[] page) throws IOException {
     if (index > 0) {
       pages.put(PageId.of(bucket, side, index), page);
       return bucket;
@@ -138,12 +144,12 @@ final class RowStore {
     return bucket.with(side, new Shelf(shelf.rows(), shelf.bytes(), shelf.pages(), page));
   }
 
-  private static Bucket withCount(Bucket bucket, Side side, int count) {
+  private static Bucket withCount(Bucket bucket, JoinSide side, int count) {
     Shelf shelf = bucket.shelf(side);
     return bucket.with(side, new Shelf(shelf.rows(), shelf.bytes(), count, shelf.first()));
   }
 
-  private final class StoredBuckets implements WriteBackCache.Backing<Key, Bucket> {
+  private final class StoredBuckets implements WriteBackCache.Backing<EncodedKey, Bucket> {
     private final ValueState<Bucket> state;
 
     StoredBuckets(ValueState<Bucket> state) {
@@ -151,16 +157,16 @@ final class RowStore {
     }
 
     @Override
-    public Bucket load(Key key) throws IOException {
+    public Bucket load(EncodedKey key) throws IOException {
       backend.setCurrentKey(key);
       Bucket bucket = state.value();
       return bucket == null ? Bucket.empty(key) : bucket;
     }
 
     @Override
-    public void store(Key key, Bucket bucket) throws IOException {
+    public void store(EncodedKey key, Bucket bucket) throws IOException {
       backend.setCurrentKey(key);
-      if (bucket.rows(Side.LEFT) + bucket.rows(Side.RIGHT) == 0) {
+      if (bucket.rows(JoinSide.LEFT) + bucket.rows(JoinSide.RIGHT) == 0) {
         state.clear();
       } else {
         state.update(bucket);
@@ -186,7 +192,7 @@ final class RowStore {
     public byte[] load(PageId id) throws Exception {
       backend.setCurrentKey(id.joinKey);
       byte[] page = state.get(id.number);
-      return page == null ? Page.EMPTY : page;
+      return page == null ? RowPage.EMPTY : page;
     }
 
     @Override

@@ -1,9 +1,12 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.keyed.ChangeKeys;
+import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.rows.RowJoiner;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.util.function.Function;
@@ -16,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  * deleted, unless the join keeps it: then its side and its own key are added to the join key, so
  * that it meets no other row.
  */
-record UpdateKeying(JoinSides sides, Side side) implements Keying<Update> {
+record UpdateKeying(JoinSides sides, JoinSide side) implements ChangeKeys<RowUpdate> {
   @Override
-  public TypeInformation<Update> type() {
-    return Update.TYPE;
+  public TypeInformation<RowUpdate> type() {
+    return RowUpdate.TYPE;
   }
 
   @Override
-  public Function<Change, @Nullable Update> open() {
+  public Function<Change, @Nullable RowUpdate> open() {
     return new Keys()::update;
   }
 
@@ -36,13 +39,13 @@ record UpdateKeying(JoinSides sides, Side side) implements Keying<Update> {
     private final RowView view = new RowView(table.width());
     private final KeyBuffer buffer = new KeyBuffer();
 
-    Update update(Change change) {
+    RowUpdate update(Change change) {
       BinaryRowData row = view.of(change.row());
-      Key identity = rowKey == null ? position(change) : Key.of(rowKey, row, buffer);
+      EncodedKey identity = rowKey == null ? position(change) : EncodedKey.of(rowKey, row, buffer);
       boolean present = change.kind() == Change.Kind.PUT;
       if (present && sides.how().keepsUnmatchedRight()) {
         // A value that its shared column cannot hold is refused here, before it is stored.
-        joiner.join(side == Side.LEFT ? row : null, side == Side.LEFT ? null : row);
+        joiner.join(side == JoinSide.LEFT ? row : null, side == JoinSide.LEFT ? null : row);
       }
       buffer.clear();
       if (!joinKey.encode(row, buffer) && !sides.spec().nullsEqual()) {
@@ -50,15 +53,18 @@ record UpdateKeying(JoinSides sides, Side side) implements Keying<Update> {
         buffer.putBytes(identity.bytes(), 0, identity.bytes().length);
         present &= sides.keepsUnmatched(side);
       }
-      return new Update(
-          new Key(buffer.toBytes()), identity, present ? change.row() : null, Update.STAYS);
+      return new RowUpdate(
+          new EncodedKey(buffer.toBytes()),
+          identity,
+          present ? change.row() : null,
+          RowUpdate.STAYS);
     }
 
-    private Key position(Change change) {
+    private EncodedKey position(Change change) {
       buffer.clear();
       buffer.putShortest(change.partition());
       buffer.putShortest(change.offset());
-      return new Key(buffer.toBytes());
+      return new EncodedKey(buffer.toBytes());
     }
   }
 }

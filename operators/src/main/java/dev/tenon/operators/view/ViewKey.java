@@ -2,6 +2,7 @@ package dev.tenon.operators.view;
 
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.JoinKind;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -23,35 +24,35 @@ final class ViewKey {
 
   boolean isLeftKey() {
     return !sides.how().hasRightColumns()
-        || (!sides.how().keepsUnmatchedRight() && sides.isUnique(Side.RIGHT));
+        || (!sides.how().keepsUnmatchedRight() && sides.isUnique(JoinSide.RIGHT));
   }
 
   /** The view's columns and key. Refuses a join in which two rows could have one key. */
   TableSchema schema() {
     TableSchema schema = sides.layout().schema();
     Set<Integer> key = new LinkedHashSet<>();
-    Arrays.stream(sides.table(Side.LEFT).keyPositions()).forEach(key::add);
+    Arrays.stream(sides.table(JoinSide.LEFT).keyPositions()).forEach(key::add);
     if (!isLeftKey()) {
-      Arrays.stream(sides.table(Side.RIGHT).keyPositions())
+      Arrays.stream(sides.table(JoinSide.RIGHT).keyPositions())
           .map(this::placeOfRight)
           .forEach(key::add);
     }
     if (sides.how() == JoinKind.FULL
-        && unshared(Side.LEFT).length + unshared(Side.RIGHT).length == 0
-        && !Arrays.stream(sides.on(Side.LEFT)).allMatch(key::contains)) {
+        && unshared(JoinSide.LEFT).length + unshared(JoinSide.RIGHT).length == 0
+        && !Arrays.stream(sides.on(JoinSide.LEFT)).allMatch(key::contains)) {
       throw new UserException(
               "cannot key the full view %s: an unmatched row of %s and one of %s could have the same key"
                   .formatted(
                       schema.label(),
-                      sides.table(Side.LEFT).label(),
-                      sides.table(Side.RIGHT).label()))
+                      sides.table(JoinSide.LEFT).label(),
+                      sides.table(JoinSide.RIGHT).label()))
           .hint("join on the key alone, or rename one side's key with select");
     }
     return schema.withKey(key.stream().map(position -> schema.column(position).name()).toList());
   }
 
   /** A side's key columns that the other side does not share. */
-  int[] unshared(Side side) {
+  int[] unshared(JoinSide side) {
     int[] on = sides.on(side);
     return Arrays.stream(sides.table(side).keyPositions())
         .filter(
@@ -60,7 +61,8 @@ final class ViewKey {
   }
 
   private boolean isShared(int joinColumn) {
-    return placeOfRight(sides.on(Side.RIGHT)[joinColumn]) == sides.on(Side.LEFT)[joinColumn];
+    return placeOfRight(sides.on(JoinSide.RIGHT)[joinColumn])
+        == sides.on(JoinSide.LEFT)[joinColumn];
   }
 
   /**
@@ -72,8 +74,8 @@ final class ViewKey {
         .positionOfRight(position)
         .orElseGet(
             () -> {
-              List<Integer> rightOn = Arrays.stream(sides.on(Side.RIGHT)).boxed().toList();
-              return sides.on(Side.LEFT)[rightOn.indexOf(position)];
+              List<Integer> rightOn = Arrays.stream(sides.on(JoinSide.RIGHT)).boxed().toList();
+              return sides.on(JoinSide.LEFT)[rightOn.indexOf(position)];
             });
   }
 }

@@ -1,8 +1,10 @@
 package dev.tenon.operators.view;
 
+import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.rows.Rows;
-import dev.tenon.operators.view.ResultBlock.Kind;
 import dev.tenon.operators.view.ResultRows.Pair;
+import dev.tenon.operators.view.resolve.ResultBlock.Kind;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.JoinKind;
 import java.io.IOException;
 import java.util.Arrays;
@@ -21,41 +23,47 @@ final class ViewRules {
     this.store = store;
     this.results = results;
     this.keptIf =
-        sides.keptIf() == null ? OptionalInt.empty() : sides.table(Side.LEFT).find(sides.keptIf());
+        sides.keptIf() == null
+            ? OptionalInt.empty()
+            : sides.table(JoinSide.LEFT).find(sides.keptIf());
   }
 
   /** Posts all of a join key's rows. */
   void postAll(Bucket bucket) throws IOException {
-    Key key = bucket.key();
-    if (bucket.rows(Side.LEFT) == 0 || bucket.rows(Side.RIGHT) == 0) {
-      Side side = bucket.rows(Side.LEFT) == 0 ? Side.RIGHT : Side.LEFT;
+    EncodedKey key = bucket.key();
+    if (bucket.rows(JoinSide.LEFT) == 0 || bucket.rows(JoinSide.RIGHT) == 0) {
+      JoinSide side = bucket.rows(JoinSide.LEFT) == 0 ? JoinSide.RIGHT : JoinSide.LEFT;
       store.forEachRow(bucket, side, row -> results.replace(key, null, alone(side, row, false)));
     } else if (sides.how().hasRightColumns()) {
       store.forEachRow(
           bucket,
-          Side.RIGHT,
+          JoinSide.RIGHT,
           right ->
               store.forEachRow(
-                  bucket, Side.LEFT, left -> results.post(Kind.ADDED, key, new Pair(left, right))));
+                  bucket,
+                  JoinSide.LEFT,
+                  left -> results.post(Kind.ADDED, key, new Pair(left, right))));
     } else {
       store.forEachRow(
-          bucket, Side.LEFT, left -> results.replace(key, null, alone(Side.LEFT, left, true)));
+          bucket,
+          JoinSide.LEFT,
+          left -> results.replace(key, null, alone(JoinSide.LEFT, left, true)));
     }
   }
 
   /** Posts what follows from an update that has been stored. */
-  void postChanges(Side side, Update update, RowStore.Replaced replaced) throws IOException {
+  void postChanges(JoinSide side, RowUpdate update, RowStore.Replaced replaced) throws IOException {
     if (Arrays.equals(replaced.row(), update.row())) {
       return;
     }
     Bucket bucket = replaced.bucket();
-    Key key = bucket.key();
-    Member before = member(side, update, replaced.row());
-    Member after = member(side, update, update.row());
-    Side other = side.other();
+    EncodedKey key = bucket.key();
+    BucketRow before = member(side, update, replaced.row());
+    BucketRow after = member(side, update, update.row());
+    JoinSide other = side.other();
     boolean matched = bucket.rows(other) > 0;
     boolean pairs = sides.how().hasRightColumns();
-    if (!matched || (!pairs && side == Side.LEFT)) {
+    if (!matched || (!pairs && side == JoinSide.LEFT)) {
       results.replace(key, alone(side, before, matched), alone(side, after, matched));
       return;
     }
@@ -77,7 +85,7 @@ final class ViewRules {
 
   /** The result row that a partner has with the changed row, or for want of it. */
   private @Nullable Pair rowOf(
-      Side side, Member partner, @Nullable Member changed, boolean hasSiblings) {
+      JoinSide side, BucketRow partner, @Nullable BucketRow changed, boolean hasSiblings) {
     if (changed == null) {
       return hasSiblings ? null : alone(side, partner, false);
     }
@@ -87,7 +95,7 @@ final class ViewRules {
   }
 
   /** The result row that an input row makes by itself, if it makes one. */
-  private @Nullable Pair alone(Side side, @Nullable Member member, boolean matched) {
+  private @Nullable Pair alone(JoinSide side, @Nullable BucketRow member, boolean matched) {
     if (member == null) {
       return null;
     }
@@ -99,9 +107,9 @@ final class ViewRules {
     return kept ? Pair.of(side, member, null) : null;
   }
 
-  private @Nullable Member member(Side side, Update update, byte @Nullable [] row) {
+  private @Nullable BucketRow member(JoinSide side, RowUpdate update, byte @Nullable [] row) {
     return row == null
         ? null
-        : new Member(update.rowKey().hashCode(), Rows.wrap(row, sides.table(side).width()));
+        : new BucketRow(update.rowKey().hashCode(), Rows.wrap(row, sides.table(side).width()));
   }
 }

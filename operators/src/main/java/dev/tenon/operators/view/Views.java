@@ -5,6 +5,7 @@ import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import java.util.List;
@@ -114,7 +115,7 @@ public final class Views {
     if (left.isChanging()) {
       return graph.view(left, List.of(right), sides);
     }
-    if (sides.keepsUnmatched(Side.RIGHT)) {
+    if (sides.keepsUnmatched(JoinSide.RIGHT)) {
       throw new UserException(
               "cannot make a %s join of the log %s: a row of %s is unmatched only until its next row comes"
                   .formatted(Choices.spell(sides.how()), left.name(), right.name()))

@@ -1,19 +1,20 @@
 package dev.tenon.operators.window;
 
-import dev.tenon.operators.series.Axis;
+import dev.tenon.operators.series.BoundOffset;
 import dev.tenon.operators.series.Series;
-import dev.tenon.operators.series.Shift;
+import dev.tenon.operators.series.TimeAxis;
 import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.operators.series.TimedRow;
-import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.SeriesOperator;
+import dev.tenon.operators.timeline.store.Event;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.Window;
 import java.io.Serializable;
 import java.util.List;
 
 /** A window checked against the two tables that it is for, and the rule of which rows are in it. */
-record BoundWindow(Window spec, TimeJoin sides, Shift from, Shift to) implements Serializable {
+record BoundWindow(Window spec, TimeJoin sides, BoundOffset from, BoundOffset to)
+    implements Serializable {
   static BoundWindow of(TableSchema left, TableSchema right, Window spec) {
     TimeJoin sides = TimeJoin.of(left, right, spec.columns(), List.of());
     return new BoundWindow(
@@ -38,7 +39,7 @@ record BoundWindow(Window spec, TimeJoin sides, Shift from, Shift to) implements
     boolean addsPrevailing =
         spec.prevailing()
             && first > rights.first()
-            && (first == rights.end() || Axis.compare(rights.get(first).point(), edge) != 0);
+            && (first == rights.end() || TimeAxis.compare(rights.get(first).point(), edge) != 0);
     return addsPrevailing ? first - 1 : first;
   }
 
@@ -56,6 +57,8 @@ record BoundWindow(Window spec, TimeJoin sides, Shift from, Shift to) implements
   /** The window on endless inputs, whose points are times. */
   SeriesOperator.Stretch stretch() {
     return new SeriesOperator.Stretch(
-        ((Shift.OfTime) from).duration(), ((Shift.OfTime) to).duration(), spec.prevailing());
+        ((BoundOffset.OfTime) from).duration(),
+        ((BoundOffset.OfTime) to).duration(),
+        spec.prevailing());
   }
 }

@@ -4,8 +4,8 @@ import dev.tenon.operators.rows.RowJoiner;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.series.Series;
-import dev.tenon.operators.timeline.Event;
 import dev.tenon.operators.timeline.Lookup;
+import dev.tenon.operators.timeline.store.Event;
 import java.util.List;
 import org.apache.flink.table.data.binary.BinaryRowData;
 

@@ -4,17 +4,17 @@ import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
-import dev.tenon.operators.series.Shift;
+import dev.tenon.operators.series.BoundOffset;
 import dev.tenon.operators.series.TimedRow;
-import dev.tenon.operators.timeline.Event;
-import dev.tenon.operators.timeline.EventSeries;
-import dev.tenon.operators.timeline.KeyState;
 import dev.tenon.operators.timeline.Lookup;
-import dev.tenon.operators.timeline.MapKey;
 import dev.tenon.operators.timeline.SeriesOperator;
-import dev.tenon.operators.timeline.Shard;
 import dev.tenon.operators.timeline.TimeJoinOperator;
 import dev.tenon.operators.timeline.TimedInput;
+import dev.tenon.operators.timeline.store.Event;
+import dev.tenon.operators.timeline.store.EventSeries;
+import dev.tenon.operators.timeline.store.KeyState;
+import dev.tenon.operators.timeline.store.MapKey;
+import dev.tenon.operators.timeline.store.Shard;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -56,7 +56,8 @@ final class PairOperator extends TimeJoinOperator {
    * @param start with {@code end}, leads from such a row to its partners' times
    * @param standsAlone whether one that has no partner is a result
    */
-  private record Side(int series, Shift.OfTime start, Shift.OfTime end, boolean standsAlone)
+  private record Side(
+      int series, BoundOffset.OfTime start, BoundOffset.OfTime end, boolean standsAlone)
       implements Serializable {
     boolean isLeft() {
       return series == 0;
@@ -86,12 +87,13 @@ final class PairOperator extends TimeJoinOperator {
     Duration to = pairing.window().stretch().to();
     this.pairing = pairing;
     this.lefts =
-        new Side(0, Shift.OfTime.of(from), Shift.OfTime.of(to), pairing.standsAlone(false));
+        new Side(
+            0, BoundOffset.OfTime.of(from), BoundOffset.OfTime.of(to), pairing.standsAlone(false));
     this.rights =
         new Side(
             1,
-            Shift.OfTime.of(to.negated()),
-            Shift.OfTime.of(from.negated()),
+            BoundOffset.OfTime.of(to.negated()),
+            BoundOffset.OfTime.of(from.negated()),
             pairing.how().keepsUnmatchedRight());
     this.widthMillis = to.minus(from).toMillis() + 1;
   }

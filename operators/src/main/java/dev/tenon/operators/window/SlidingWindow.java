@@ -1,6 +1,6 @@
 package dev.tenon.operators.window;
 
-import dev.tenon.operators.aggregate.SlidingSummary;
+import dev.tenon.operators.aggregate.SlidingAccumulators;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.series.Series;
@@ -18,7 +18,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  */
 final class SlidingWindow {
   private final BoundWindow window;
-  private final SlidingSummary summary;
+  private final SlidingAccumulators summary;
   private final RowWriter writer;
   private final RowView view;
 

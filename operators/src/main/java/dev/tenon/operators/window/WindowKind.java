@@ -8,7 +8,7 @@ import dev.tenon.schemas.spec.Offset;
 import dev.tenon.schemas.spec.Window;
 import dev.tenon.schemas.syntax.AggregateKeys;
 import dev.tenon.schemas.syntax.JoinKeys;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import dev.tenon.schemas.syntax.Section;
 import java.time.ZoneId;
 import java.util.List;
@@ -38,20 +38,21 @@ public final class WindowKind implements StepKind {
   }
 
   @Override
-  public List<Key> flags() {
+  public List<OptionKey> flags() {
     return Stream.concat(
             JoinKeys.COLUMNS.stream(),
             Stream.of(
-                Key.text(
+                OptionKey.text(
                     "from",
                     "OFFSET",
                     "Where the window starts, from the left time, as in --from=-5s. Default: 0."),
-                Key.text("to", "OFFSET", "Where it ends. Both ends are included. Default: 0."),
+                OptionKey.text(
+                    "to", "OFFSET", "Where it ends. Both ends are included. Default: 0."),
                 AggregateKeys.AGGREGATE,
-                Key.toggle(
+                OptionKey.toggle(
                     "prevailing",
                     "Also aggregate the last right row before the window, unless one is at its start."),
-                Key.text(
+                OptionKey.text(
                     "how",
                     "left|inner|right|full|outer|semi|anti",
                     "Without aggregates, which rows to keep. Default: left."),

@@ -39,7 +39,7 @@ class AggregatesTest {
     Random random = new Random(seed);
     double wildness = List.of(0.0, 0.02, 0.5).get(random.nextInt(3));
     int widest = 2 + random.nextInt(20);
-    SlidingSummary window = ALL.sliding(queue -> new ListSeries<>(List.of()));
+    SlidingAccumulators window = ALL.sliding(queue -> new ListSeries<>(List.of()));
     List<Weighted> rows = new ArrayList<>();
     for (int i = 0; i < 200; i++) {
       if (random.nextInt(widest) < rows.size()) {
@@ -58,15 +58,15 @@ class AggregatesTest {
     double wildness = random.nextDouble();
     List<Weighted> rows =
         Stream.generate(() -> Weighted.random(random, wildness)).limit(random.nextInt(20)).toList();
-    Supplier<Summary> empty = ALL.summaries();
-    List<Summary> parts = Stream.generate(empty).limit(3).toList();
+    Supplier<GroupAccumulators> empty = ALL.summaries();
+    List<GroupAccumulators> parts = Stream.generate(empty).limit(3).toList();
     for (int i = rows.size() - 1; i >= 0; i--) {
       KeyBuffer order = new KeyBuffer();
       order.putShortest(i);
       parts.get(random.nextInt(3)).add(row(DOUBLES, rows.get(i)), order);
     }
-    Summary whole = empty.get();
-    for (Summary part : parts) {
+    GroupAccumulators whole = empty.get();
+    for (GroupAccumulators part : parts) {
       DataOutputSerializer stored = new DataOutputSerializer(64);
       part.write(stored);
       whole.merge(new DataInputDeserializer(stored.getCopyOfBuffer()));
@@ -105,7 +105,7 @@ class AggregatesTest {
 
   private static String over(TableSchema table, String call, String... rows) {
     Aggregates aggregates = Aggregates.of(table, calls(call));
-    SlidingSummary summary = aggregates.sliding(queue -> new ListSeries<>(List.of()));
+    SlidingAccumulators summary = aggregates.sliding(queue -> new ListSeries<>(List.of()));
     Stream.of(rows).forEach(values -> summary.add(row(table, values)));
     return print(aggregates, summary::finish);
   }

@@ -37,9 +37,9 @@ import org.apache.flink.table.data.StringData;
  * A job on the shared cluster whose tables are written as text: "1,x" is a row, "1," has a null.
  */
 public final class BatchJob {
-  private static final Map<UUID, Queue<RowBlock>> RESULTS = new ConcurrentHashMap<>();
+  private static final Map<UUID, Queue<Block>> RESULTS = new ConcurrentHashMap<>();
 
-  private static final Map<UUID, List<RowBlock>> SOURCES = new ConcurrentHashMap<>();
+  private static final Map<UUID, List<Block>> SOURCES = new ConcurrentHashMap<>();
 
   private final List<UUID> sources = new ArrayList<>();
   private final StreamExecutionEnvironment env;
@@ -75,9 +75,9 @@ public final class BatchJob {
   }
 
   /** The rows in blocks of a given length, each at the position of its number. */
-  public static List<RowBlock> blocks(TableSchema schema, List<String> rows, int blockRows) {
-    List<RowBlock> blocks = new ArrayList<>();
-    RowBlock.Builder builder = new RowBlock.Builder();
+  public static List<Block> blocks(TableSchema schema, List<String> rows, int blockRows) {
+    List<Block> blocks = new ArrayList<>();
+    Block.Builder builder = new Block.Builder();
     RowWriter writer = new RowWriter(schema);
     KeyBuffer position = new KeyBuffer();
     for (int number = 0; number < rows.size(); number++) {
@@ -108,11 +108,11 @@ public final class BatchJob {
   /** Many tables from one source. */
   public BatchInputs inputs(List<TableSchema> schemas, List<List<String>> tables) {
     List<BatchInputs.Input> inputs = new ArrayList<>();
-    List<RowBlock> all = new ArrayList<>();
+    List<Block> all = new ArrayList<>();
     for (int input = 0; input < schemas.size(); input++) {
       List<String> rows = tables.get(input);
-      for (RowBlock block : blocks(schemas.get(input), rows, rows.size() / 7 + 1)) {
-        all.add(new RowBlock(input, block.rowCount(), block.bytes()));
+      for (Block block : blocks(schemas.get(input), rows, rows.size() / 7 + 1)) {
+        all.add(new Block(input, block.rowCount(), block.bytes()));
       }
       inputs.add(
           new BatchInputs.Input(
@@ -124,10 +124,10 @@ public final class BatchJob {
     UUID id = UUID.randomUUID();
     SOURCES.put(id, all);
     sources.add(id);
-    DataStream<RowBlock> blocks =
+    DataStream<Block> blocks =
         env.fromSequence(0, all.size())
             .filter(i -> i < SOURCES.get(id).size())
-            .map(i -> SOURCES.get(id).get(i.intValue()), RowBlock.TYPE);
+            .map(i -> SOURCES.get(id).get(i.intValue()), Block.TYPE);
     return new BatchInputs(inputs, blocks, true);
   }
 
@@ -144,7 +144,7 @@ public final class BatchJob {
   /** The table's rows in the order of their positions, once the job has run. */
   public Supplier<List<String>> collect(BatchTable table) {
     UUID id = UUID.randomUUID();
-    Queue<RowBlock> blocks = new ConcurrentLinkedQueue<>();
+    Queue<Block> blocks = new ConcurrentLinkedQueue<>();
     RESULTS.put(id, blocks);
     table.blocks().filter(block -> RESULTS.get(id).add(block)).sinkTo(new DiscardingSink<>());
     return () -> {
@@ -154,16 +154,15 @@ public final class BatchJob {
   }
 
   /** Also checks that positions are prefix-free, and that blocks said to be in order are. */
-  public static List<String> lines(
-      TableSchema schema, Collection<RowBlock> blocks, boolean inOrder) {
+  public static List<String> lines(TableSchema schema, Collection<Block> blocks, boolean inOrder) {
     record Line(byte[] position, String text) {}
     Comparator<Line> byPosition = Comparator.comparing(Line::position, Arrays::compareUnsigned);
     List<ValueReader> readers =
         IntStream.range(0, schema.width()).mapToObj(i -> new ValueReader(schema, i)).toList();
     List<List<Line>> stretches = new ArrayList<>();
-    for (RowBlock block : blocks) {
+    for (Block block : blocks) {
       List<Line> stretch = new ArrayList<>();
-      for (RowBlock.Cursor rows = block.cursor(schema.width()); rows.next(); ) {
+      for (Block.Cursor rows = block.cursor(schema.width()); rows.next(); ) {
         StringJoiner text = new StringJoiner(",");
         for (ValueReader reader : readers) {
           text.add(Objects.toString(reader.text(rows.row()), ""));

@@ -56,7 +56,7 @@ class ExternalSorterTest {
       throws IOException {
     record Entry(byte[] order, int rowLength) {}
     List<Entry> expected = new ArrayList<>();
-    try (Workspace workspace = new Workspace(budget, folder.resolve("spill"))) {
+    try (TaskMemory workspace = new TaskMemory(budget, folder.resolve("spill"))) {
       ExternalSorter sorter = ExternalSorter.inMemoryFirst(workspace);
       KeyedBlock.Builder block = new KeyedBlock.Builder();
       for (int i = 0; i < count; i++) {

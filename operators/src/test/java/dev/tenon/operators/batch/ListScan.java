@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public record ListScan(UUID id, BatchInputs.Input input, int pieceBlocks)
     implements Scan, AutoCloseable {
-  private static final Map<UUID, List<RowBlock>> BLOCKS = new ConcurrentHashMap<>();
+  private static final Map<UUID, List<Block>> BLOCKS = new ConcurrentHashMap<>();
 
   public static ListScan of(
       String label, String header, List<String> rows, int blockRows, int pieceBlocks) {
@@ -40,12 +40,12 @@ public record ListScan(UUID id, BatchInputs.Input input, int pieceBlocks)
 
   @Override
   public Scan.Reader open(int piece) {
-    List<RowBlock> blocks =
+    List<Block> blocks =
         BLOCKS.get(id).stream().skip((long) piece * pieceBlocks).limit(pieceBlocks).toList();
-    Iterator<RowBlock> each = blocks.iterator();
+    Iterator<Block> each = blocks.iterator();
     return new Scan.Reader() {
       @Override
-      public RowBlock next() {
+      public Block next() {
         return each.hasNext() ? each.next() : null;
       }
 
@@ -53,7 +53,7 @@ public record ListScan(UUID id, BatchInputs.Input input, int pieceBlocks)
       public void count(Tallies tallies) {
         assertThat(each).isExhausted();
         tallies.add(
-            input.name(), Tally.What.ROWS_IN, blocks.stream().mapToLong(RowBlock::rowCount).sum());
+            input.name(), Tally.What.ROWS_IN, blocks.stream().mapToLong(Block::rowCount).sum());
       }
 
       @Override

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchJob;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;
@@ -90,19 +90,19 @@ class ConcatsTest {
                     null,
                     ColumnVector.NO_NANOS,
                     ColumnVector.NO_HEAP)));
-    RowBlock head = RowBlock.of(1, two, new byte[0], 0);
-    RowBlock tail = RowBlock.of(1, two, new byte[0], 2).after(head.start());
-    List<RowBlock> out = new ArrayList<>();
-    for (RowBlock block : List.of(head, tail, head, tail.ofInput(0))) {
+    Block head = Block.of(1, two, new byte[0], 0);
+    Block tail = Block.of(1, two, new byte[0], 2).after(head.start());
+    List<Block> out = new ArrayList<>();
+    for (Block block : List.of(head, tail, head, tail.ofInput(0))) {
       function.flatMap(block, new ListCollector<>(out));
     }
 
-    assertThat(out).allMatch(RowBlock::hasColumns);
+    assertThat(out).allMatch(Block::hasColumns);
     assertThat(out.get(1).follows(out.get(0).start())).isTrue();
     assertThat(out.get(3).follows(out.get(2).start())).isFalse();
     assertThat(Arrays.compareUnsigned(out.get(3).start(), out.get(0).start())).isNegative();
     List<String> rows = new ArrayList<>();
-    for (RowBlock.Cursor cursor = out.get(1).cursor(2); cursor.next(); ) {
+    for (Block.Cursor cursor = out.get(1).cursor(2); cursor.next(); ) {
       rows.add(cursor.row().getLong(0) + " " + cursor.row().getString(1));
     }
     assertThat(rows).containsExactly("7 second file", "8 second file");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.operators.batch.BatchJob;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Ordering;
+import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.UserException;
@@ -86,7 +86,7 @@ class EquiJoinsTest {
         EquiJoins.join(
             "b", BatchJob.seeming(LARGE, broadcast), BatchJob.seeming(LARGE, table), semi);
 
-    assertThat(job.run(Ordering.restore(shuffled))).isEqualTo(rows);
+    assertThat(job.run(PositionSort.restore(shuffled))).isEqualTo(rows);
   }
 
   @Test

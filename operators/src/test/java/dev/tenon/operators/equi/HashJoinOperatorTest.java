@@ -3,10 +3,11 @@ package dev.tenon.operators.equi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.operators.batch.BatchJob;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.TwoPhaseOperator;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -72,28 +73,32 @@ class HashJoinOperatorTest {
     TableSchema schema = join.layout().schema();
     assertThat(
             BatchJob.lines(
-                schema, run(new HashJoinOperator(join, Side.LEFT), keyedLeft, keyedRight), false))
+                schema,
+                run(new HashJoinOperator(join, JoinSide.LEFT), keyedLeft, keyedRight),
+                false))
         .isEqualTo(expected);
     assertThat(
             BatchJob.lines(
-                schema, run(new HashJoinOperator(join, Side.RIGHT), keyedRight, keyedLeft), false))
+                schema,
+                run(new HashJoinOperator(join, JoinSide.RIGHT), keyedRight, keyedLeft),
+                false))
         .isEqualTo(expected);
     // Here the right rows that stand alone are left to a later step.
-    List<RowBlock> leftBlocks = BatchJob.blocks(join.layout().left(), left, 100);
+    List<Block> leftBlocks = BatchJob.blocks(join.layout().left(), left, 100);
     Collections.shuffle(leftBlocks, new Random(1));
     assertThat(
             BatchJob.lines(
                 schema,
                 run(
-                    new BroadcastJoinOperator(join, new Strategy(Side.RIGHT, true, true)),
+                    new BroadcastJoinOperator(join, new JoinStrategy(JoinSide.RIGHT, true, true)),
                     keyedRight,
                     leftBlocks),
                 true))
         .isEqualTo(expected.stream().filter(row -> !row.contains(",,")).toList());
   }
 
-  private static <S> List<RowBlock> run(
-      TwoPhaseOperator<KeyedBlock, S, RowBlock> join, List<KeyedBlock> held, List<S> streamed)
+  private static <S> List<Block> run(
+      TwoPhaseOperator<KeyedBlock, S, Block> join, List<KeyedBlock> held, List<S> streamed)
       throws Exception {
     var harness = new TwoInputStreamOperatorTestHarness<>(join);
     try (harness) {
@@ -101,7 +106,7 @@ class HashJoinOperatorTest {
           .getStreamConfig()
           .setManagedMemoryFractionOperatorOfUseCase(
               ManagedMemoryUseCase.OPERATOR, SHARE_OF_MEMORY);
-      harness.setup(new RowBlock.Serializer());
+      harness.setup(new Block.Serializer());
       harness.open();
       harness.processElement2(new StreamRecord<>(streamed.get(0)));
       for (KeyedBlock block : held) {
@@ -120,10 +125,10 @@ class HashJoinOperatorTest {
   private static List<KeyedBlock> keyed(TableSchema schema, List<String> rows) {
     KeyEncoder encoder = KeyEncoder.of(schema, new int[] {0});
     List<KeyedBlock> blocks = new ArrayList<>();
-    for (RowBlock block : BatchJob.blocks(schema, rows, 100)) {
+    for (Block block : BatchJob.blocks(schema, rows, 100)) {
       KeyedBlock.Builder builder = new KeyedBlock.Builder();
       int number = 0;
-      for (RowBlock.Cursor cursor = block.cursor(2); cursor.next(); ) {
+      for (Block.Cursor cursor = block.cursor(2); cursor.next(); ) {
         KeyBuffer key = new KeyBuffer();
         KeyBuffer position = new KeyBuffer();
         if (!encoder.encode(cursor.row(), key)) {

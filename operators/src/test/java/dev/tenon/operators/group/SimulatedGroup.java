@@ -3,9 +3,9 @@ package dev.tenon.operators.group;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.timeline.TimeTables;
-import dev.tenon.operators.view.Key;
 import dev.tenon.operators.view.Stage;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.Group;
@@ -24,9 +24,10 @@ final class SimulatedGroup {
   final List<Reject> rejects = new ArrayList<>();
 
   private final MemberLayout layout;
-  private final Function<Change, Delta> inlet;
-  private final Stage<OneInputStreamOperatorTestHarness<Delta, Delta>> members;
-  private final Stage<OneInputStreamOperatorTestHarness<Delta, Change>> groups;
+  private final Function<Change, MembershipChange> inlet;
+  private final Stage<OneInputStreamOperatorTestHarness<MembershipChange, MembershipChange>>
+      members;
+  private final Stage<OneInputStreamOperatorTestHarness<MembershipChange, Change>> groups;
   private int generation = 1;
   private long offset;
   private long now;
@@ -34,7 +35,8 @@ final class SimulatedGroup {
   SimulatedGroup(TableSchema input, Group spec, long cacheBytes) throws Exception {
     layout = new MemberLayout(BoundGroup.of("totals", input, spec), spec);
     inlet = layout.open();
-    members = stage(() -> new MembersOperator(layout, cacheBytes), new Delta.Serializer());
+    members =
+        stage(() -> new MembersOperator(layout, cacheBytes), new MembershipChange.Serializer());
     groups =
         stage(
             () ->
@@ -47,13 +49,18 @@ final class SimulatedGroup {
     start(1);
   }
 
-  private static <T> Stage<OneInputStreamOperatorTestHarness<Delta, T>> stage(
-      Supplier<OneInputStreamOperator<Delta, T>> operator, TypeSerializer<T> output) {
+  private static <T> Stage<OneInputStreamOperatorTestHarness<MembershipChange, T>> stage(
+      Supplier<OneInputStreamOperator<MembershipChange, T>> operator, TypeSerializer<T> output) {
     return new Stage<>(
         (count, index) -> {
           var task =
               new KeyedOneInputStreamOperatorTestHarness<>(
-                  operator.get(), Delta::key, Key.TYPE, Stage.KEY_GROUPS, count, index);
+                  operator.get(),
+                  MembershipChange::key,
+                  EncodedKey.TYPE,
+                  Stage.KEY_GROUPS,
+                  count,
+                  index);
           task.setup(output);
           return task;
         });
@@ -68,16 +75,16 @@ final class SimulatedGroup {
   }
 
   private void send(Change.Kind kind, String row) throws Exception {
-    Delta delta =
+    MembershipChange delta =
         inlet.apply(new Change(kind, TimeTables.row(layout.group().input(), row), 0, offset++, 0));
-    List<Delta> deltas = List.of(delta);
+    List<MembershipChange> deltas = List.of(delta);
     if (layout.changes()) {
       var task = members.tasks().get(members.indexOf(delta.key()));
       task.processElement(delta, 0);
       deltas = task.extractOutputValues();
       task.getOutput().clear();
     }
-    for (Delta each : deltas) {
+    for (MembershipChange each : deltas) {
       groups.tasks().get(groups.indexOf(each.key())).processElement(each, 0);
     }
   }

@@ -63,9 +63,9 @@ class OddCommandsTest {
               .collect(Collectors.joining(","));
       Change change;
       try {
-        JoinDefinition join = ((Command.Open) parse(open)).definition();
+        JoinDefinition join = ((CheckedCommand.Open) parse(open)).definition();
         Map<String, String> members =
-            ((Command.Put) parse("{'op':'put','join':'j','row':{" + row + "}}")).row();
+            ((CheckedCommand.Put) parse("{'op':'put','join':'j','row':{" + row + "}}")).row();
         change = rows.put(RowId.of("s", "j", join.key(), members), join, members);
       } catch (UserException rejected) {
         continue;
@@ -80,7 +80,7 @@ class OddCommandsTest {
     assertThat(printed).isBetween(100, 19_000);
   }
 
-  private static Command parse(String json) {
+  private static CheckedCommand parse(String json) {
     return CommandParser.parse(json.replace('\'', '"').getBytes(UTF_8));
   }
 

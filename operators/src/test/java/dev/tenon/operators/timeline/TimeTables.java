@@ -6,7 +6,7 @@ import dev.tenon.operators.SharedCluster;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
@@ -112,8 +112,8 @@ public final class TimeTables {
   /** A table whose blocks are spread over the tasks. */
   public static BatchTable table(
       StreamExecutionEnvironment env, TableSchema schema, List<String> rows) {
-    List<RowBlock> blocks = new ArrayList<>();
-    RowBlock.Builder builder = new RowBlock.Builder();
+    List<Block> blocks = new ArrayList<>();
+    Block.Builder builder = new Block.Builder();
     KeyBuffer position = new KeyBuffer();
     for (int i = 0; i < rows.size(); i++) {
       position.clear();
@@ -129,8 +129,8 @@ public final class TimeTables {
     }
     blocks.add(builder.take(0));
     Collections.reverse(blocks);
-    DataStream<RowBlock> stream =
-        env.fromData(blocks, RowBlock.TYPE).rebalance().map(block -> block, RowBlock.TYPE);
+    DataStream<Block> stream =
+        env.fromData(blocks, Block.TYPE).rebalance().map(block -> block, Block.TYPE);
     return new BatchTable(schema.label(), schema, stream, true, BatchTable.Size.UNKNOWN);
   }
 
@@ -142,12 +142,12 @@ public final class TimeTables {
   public static List<List<String>> run(List<BatchTable> tables) throws Exception {
     List<TreeMap<byte[], String>> rows = new ArrayList<>();
     tables.forEach(table -> rows.add(new TreeMap<>(Arrays::compareUnsigned)));
-    for (RowBlock block :
+    for (Block block :
         BatchInputs.union(tables.stream().map(BatchInputs::of).toList())
             .blocks()
             .executeAndCollect(10_000)) {
       TableSchema schema = tables.get(block.input()).schema();
-      for (RowBlock.Cursor cursor = block.cursor(schema.width()); cursor.next(); ) {
+      for (Block.Cursor cursor = block.cursor(schema.width()); cursor.next(); ) {
         assertThat(rows.get(block.input()).put(cursor.position(), print(schema, cursor.row())))
             .isNull();
       }

@@ -78,7 +78,7 @@ public final class TimelineHarness implements AutoCloseable {
 
   private void startPackers() throws Exception {
     for (TimedInput input : inputs) {
-      var packer = new OneInputStreamOperatorTestHarness<>(new Packer(step, input));
+      var packer = new OneInputStreamOperatorTestHarness<>(new EventPacker(step, input));
       packer.setup(new EventBlock.Serializer());
       packer.open();
       packers.add(packer);
@@ -157,7 +157,8 @@ public final class TimelineHarness implements AutoCloseable {
 
   /** Says how far an input's time has really come. An ordinary watermark must follow. */
   public void strictWatermark(int input, long millis) throws Exception {
-    ((Packer) packers.get(input).getOperator()).processWatermark(StrictWatermark.event(millis));
+    ((EventPacker) packers.get(input).getOperator())
+        .processWatermark(StrictWatermark.event(millis));
     forward(input);
   }
 

@@ -12,16 +12,16 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.IntType;
 
 /** Tables of nullable integers, which is all that the rules of a view need. */
-final class IntRows {
+public final class IntRows {
   private IntRows() {}
 
-  static TableSchema table(String name, String columns, String... key) {
+  public static TableSchema table(String name, String columns, String... key) {
     return TableSchema.of(
             name, Arrays.stream(columns.split(" ")).map(c -> Column.of(c, new IntType())).toList())
         .withKey(List.of(key));
   }
 
-  static Change put(Integer... values) {
+  public static Change put(Integer... values) {
     RowWriter writer =
         new RowWriter(
             TableSchema.of(
@@ -36,25 +36,25 @@ final class IntRows {
     return Change.put(writer.toBytes());
   }
 
-  static Change delete(Integer... values) {
+  public static Change delete(Integer... values) {
     return Change.delete(put(values).row());
   }
 
-  static List<Integer> values(Change change, TableSchema table) {
+  public static List<Integer> values(Change change, TableSchema table) {
     BinaryRowData row = Rows.wrap(change.row(), table.width());
     return IntStream.range(0, table.width())
         .mapToObj(i -> row.isNullAt(i) ? null : (Integer) row.getInt(i))
         .toList();
   }
 
-  static List<Integer> key(List<Integer> row, TableSchema table) {
+  public static List<Integer> key(List<Integer> row, TableSchema table) {
     return Arrays.stream(table.keyPositions()).mapToObj(row::get).toList();
   }
 
   /**
    * As in {@code +[1, 7]}, {@code -[1, null]} and {@code loaded}; history ends with its generation.
    */
-  static List<String> show(List<Change> changes, TableSchema table) {
+  public static List<String> show(List<Change> changes, TableSchema table) {
     return changes.stream()
         .map(
             change ->

@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.keyed.ChangeKeying;
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.live.keyed.KeyedChange;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import java.util.List;
@@ -27,7 +31,7 @@ class LogJoinOperatorTest {
   private static final RecordAttributes LOADED =
       new RecordAttributesBuilder(List.of()).setBacklog(false).build();
 
-  private final Stage<TwoInputStreamOperatorTestHarness<KeyedChange, Update, Change>> stage =
+  private final Stage<TwoInputStreamOperatorTestHarness<KeyedChange, RowUpdate, Change>> stage =
       new Stage<>(
           (count, index) ->
               SimulatedView.withOutput(
@@ -35,8 +39,8 @@ class LogJoinOperatorTest {
                   new KeyedTwoInputStreamOperatorTestHarness<>(
                       new LogJoinOperator(LiveStep.named("priced"), SIDES),
                       KeyedChange::key,
-                      Update::joinKey,
-                      Key.TYPE,
+                      RowUpdate::joinKey,
+                      EncodedKey.TYPE,
                       Stage.KEY_GROUPS,
                       count,
                       index)));
@@ -75,14 +79,14 @@ class LogJoinOperatorTest {
   private void trade(int id, int ric) throws Exception {
     task()
         .processElement1(
-            new ChangeKeying(2, SIDES.joinKey(Side.LEFT), false).open().apply(put(id, ric)), 0);
+            new ChangeKeying(2, SIDES.joinKey(JoinSide.LEFT), false).open().apply(put(id, ric)), 0);
   }
 
   private void price(int ric, int bid) throws Exception {
-    task().processElement2(new UpdateKeying(SIDES, Side.RIGHT).open().apply(put(ric, bid)), 0);
+    task().processElement2(new UpdateKeying(SIDES, JoinSide.RIGHT).open().apply(put(ric, bid)), 0);
   }
 
-  private TwoInputStreamOperatorTestHarness<KeyedChange, Update, Change> task() {
+  private TwoInputStreamOperatorTestHarness<KeyedChange, RowUpdate, Change> task() {
     return stage.tasks().get(0);
   }
 

@@ -2,6 +2,7 @@ package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import java.time.Duration;
@@ -46,9 +47,9 @@ final class NaiveJoin {
   }
 
   /** Puts, repeats or deletes a row. */
-  Change change(Side side) {
-    TableSchema table = side == Side.LEFT ? left : right;
-    Map<List<Integer>, List<Integer>> rows = side == Side.LEFT ? leftRows : rightRows;
+  Change change(JoinSide side) {
+    TableSchema table = side == JoinSide.LEFT ? left : right;
+    Map<List<Integer>, List<Integer>> rows = side == JoinSide.LEFT ? leftRows : rightRows;
     // A view of a view can have a null in a compound key.
     Integer id =
         table.key().size() == 2 && spec.leftOn().size() == 1
@@ -66,10 +67,12 @@ final class NaiveJoin {
     return IntRows.put(rows.get(key).toArray(Integer[]::new));
   }
 
-  List<Change> deleteAll(Side side) {
-    Map<List<Integer>, List<Integer>> rows = side == Side.LEFT ? leftRows : rightRows;
+  List<Change> deleteAll(JoinSide side) {
+    Map<List<Integer>, List<Integer>> rows = side == JoinSide.LEFT ? leftRows : rightRows;
     List<Change> deletes =
-        rows.values().stream().map(row -> delete(row, side == Side.LEFT ? left : right)).toList();
+        rows.values().stream()
+            .map(row -> delete(row, side == JoinSide.LEFT ? left : right))
+            .toList();
     rows.clear();
     return deletes;
   }

@@ -1,10 +1,14 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.Change;
-import dev.tenon.operators.live.Chore;
 import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.SlicedWork;
+import dev.tenon.operators.live.keyed.EncodedKey;
+import dev.tenon.operators.view.resolve.ResolveOperator;
+import dev.tenon.operators.view.resolve.ResultBlock;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.layout.JoinLayout;
+import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -44,16 +48,16 @@ public final class SimulatedView {
     RESOLVE
   }
 
-  private record Input(To to, Side side, int index) {}
+  private record Input(To to, JoinSide side, int index) {}
 
   private record Channel(Input input, int from) {}
 
   private final JoinSides sides;
   private final Random random;
-  private final Map<Side, Function<Change, Update>> keys = new EnumMap<>(Side.class);
-  private final Map<Side, Stage<OneInputStreamOperatorTestHarness<Update, Update>>> routes =
-      new EnumMap<>(Side.class);
-  private final Stage<TwoInputStreamOperatorTestHarness<Update, Update, ResultBlock>> match;
+  private final Map<JoinSide, Function<Change, RowUpdate>> keys = new EnumMap<>(JoinSide.class);
+  private final Map<JoinSide, Stage<OneInputStreamOperatorTestHarness<RowUpdate, RowUpdate>>>
+      routes = new EnumMap<>(JoinSide.class);
+  private final Stage<TwoInputStreamOperatorTestHarness<RowUpdate, RowUpdate, ResultBlock>> match;
   private final Stage<OneInputStreamOperatorTestHarness<ResultBlock, Change>> resolve;
   private final Map<Channel, Queue<Object>> channels = new LinkedHashMap<>();
   private final Map<Input, Integer> signals = new HashMap<>();
@@ -67,8 +71,8 @@ public final class SimulatedView {
     this.sides = new JoinSides(JoinLayout.of("view", left, right, spec), spec, keptIf);
     this.random = random;
     long cacheBytes = random.nextBoolean() ? 1000 : 1 << 20;
-    long sliceMillis = random.nextInt(4) == 0 ? Chore.SLICE_MILLIS : 0;
-    for (Side side : Side.values()) {
+    long sliceMillis = random.nextInt(4) == 0 ? SlicedWork.SLICE_MILLIS : 0;
+    for (JoinSide side : JoinSide.values()) {
       keys.put(side, new UpdateKeying(sides, side).open());
       if (sides.canMove(side)) {
         routes.put(
@@ -76,11 +80,11 @@ public final class SimulatedView {
             new Stage<>(
                 (count, index) ->
                     withOutput(
-                        Update.TYPE,
+                        RowUpdate.TYPE,
                         new KeyedOneInputStreamOperatorTestHarness<>(
                             new RouteOperator(side),
-                            Update::rowKey,
-                            Key.TYPE,
+                            RowUpdate::rowKey,
+                            EncodedKey.TYPE,
                             Stage.KEY_GROUPS,
                             count,
                             index))));
@@ -93,9 +97,9 @@ public final class SimulatedView {
                     ResultBlock.TYPE,
                     new KeyedTwoInputStreamOperatorTestHarness<>(
                         new MatchOperator(step, sides, cacheBytes, sliceMillis),
-                        Update::joinKey,
-                        Update::joinKey,
-                        Key.TYPE,
+                        RowUpdate::joinKey,
+                        RowUpdate::joinKey,
+                        EncodedKey.TYPE,
                         Stage.KEY_GROUPS,
                         count,
                         index)));
@@ -133,21 +137,21 @@ public final class SimulatedView {
   }
 
   public void left(Change change) {
-    offer(Side.LEFT, change);
+    offer(JoinSide.LEFT, change);
   }
 
   public void right(Change change) {
-    offer(Side.RIGHT, change);
+    offer(JoinSide.RIGHT, change);
   }
 
-  private void offer(Side side, Change change) {
+  private void offer(JoinSide side, Change change) {
     boolean routed = routes.containsKey(side);
     if (change.kind() == Change.Kind.LOADED) {
       IntStream.range(0, SOURCES)
           .forEach(source -> signal(routed ? To.ROUTE : To.MATCH, side, source));
       return;
     }
-    Update update = keys.get(side).apply(change);
+    RowUpdate update = keys.get(side).apply(change);
     int source = Math.floorMod(update.rowKey().hashCode(), SOURCES);
     if (routed) {
       enqueue(new Input(To.ROUTE, side, match.indexOf(update.rowKey())), source, update);
@@ -257,10 +261,10 @@ public final class SimulatedView {
   private void receive(Input input, Object element) throws Exception {
     if (element instanceof ResultBlock block) {
       resolve.tasks().get(input.index).processElement(block, 0);
-    } else if (element instanceof Update update) {
+    } else if (element instanceof RowUpdate update) {
       if (input.to == To.ROUTE) {
         routes.get(input.side).tasks().get(input.index).processElement(update, 0);
-      } else if (input.side == Side.LEFT) {
+      } else if (input.side == JoinSide.LEFT) {
         match.tasks().get(input.index).processElement1(update, 0);
       } else {
         match.tasks().get(input.index).processElement2(update, 0);
@@ -272,7 +276,7 @@ public final class SimulatedView {
             .get(input.index)
             .getOperator()
             .processRecordAttributes(SIGNAL);
-      } else if (input.side == Side.LEFT) {
+      } else if (input.side == JoinSide.LEFT) {
         match.tasks().get(input.index).getOperator().processRecordAttributes1(SIGNAL);
       } else {
         match.tasks().get(input.index).getOperator().processRecordAttributes2(SIGNAL);
@@ -288,9 +292,9 @@ public final class SimulatedView {
 
   private void collect() {
     for (int from = 0; from < parallelism(); from++) {
-      for (Side side : routes.keySet()) {
+      for (JoinSide side : routes.keySet()) {
         for (Object element : output(routes.get(side), from)) {
-          if (element instanceof Update update) {
+          if (element instanceof RowUpdate update) {
             enqueue(new Input(To.MATCH, side, match.indexOf(update.joinKey())), from, update);
           } else {
             signal(To.MATCH, side, from);
@@ -299,9 +303,9 @@ public final class SimulatedView {
       }
       for (Object element : output(match, from)) {
         if (element instanceof ResultBlock block) {
-          enqueue(new Input(To.RESOLVE, Side.LEFT, block.target()), from, block);
+          enqueue(new Input(To.RESOLVE, JoinSide.LEFT, block.target()), from, block);
         } else {
-          signal(To.RESOLVE, Side.LEFT, from);
+          signal(To.RESOLVE, JoinSide.LEFT, from);
         }
       }
       output(resolve, from).forEach(change -> sent.add((Change) change));
@@ -317,7 +321,7 @@ public final class SimulatedView {
     return elements;
   }
 
-  private void signal(To to, Side side, int from) {
+  private void signal(To to, JoinSide side, int from) {
     IntStream.range(0, parallelism())
         .forEach(index -> enqueue(new Input(to, side, index), from, SIGNAL));
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.schemas.TableSchema;
+import dev.tenon.schemas.layout.JoinSide;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -129,8 +130,8 @@ class ViewPropertyTest {
   }
 
   private void deletingAllFreesAll() throws Exception {
-    model.deleteAll(Side.LEFT).forEach(view::left);
-    model.deleteAll(Side.RIGHT).forEach(view::right);
+    model.deleteAll(JoinSide.LEFT).forEach(view::left);
+    model.deleteAll(JoinSide.RIGHT).forEach(view::right);
     assertSettled();
     view.checkpoint();
     assertThat(view.stateSize()).isZero();
@@ -138,9 +139,9 @@ class ViewPropertyTest {
 
   private void change() {
     if (random.nextBoolean()) {
-      view.left(model.change(Side.LEFT));
+      view.left(model.change(JoinSide.LEFT));
     } else {
-      view.right(model.change(Side.RIGHT));
+      view.right(model.change(JoinSide.RIGHT));
     }
   }
 

@@ -8,7 +8,7 @@ import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.CommonType;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -101,8 +101,8 @@ record CommonIndex(Index index, List<Column> columns, List<List<Integer>> positi
     List<ColumnRef> known = level.stream().filter(ref -> hasKnownType(ref.column())).toList();
     for (ColumnRef other : known) {
       ColumnRef first = known.get(0);
-      if ((Family.of(first.column()) == Family.TIME)
-          != (Family.of(other.column()) == Family.TIME)) {
+      if ((TypeFamily.of(first.column()) == TypeFamily.TIME)
+          != (TypeFamily.of(other.column()) == TypeFamily.TIME)) {
         throw mismatch(
             first.table(),
             "an index of " + first.column().typeName(),
@@ -113,7 +113,7 @@ record CommonIndex(Index index, List<Column> columns, List<List<Integer>> positi
   }
 
   private static boolean hasKnownType(Column column) {
-    return !Family.isEmpty(column) && !column.is(TextForm.Kind.UNREAD);
+    return !TypeFamily.isEmpty(column) && !column.is(TextForm.Kind.UNREAD);
   }
 
   private static String describe(TableSchema input) {

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param placements for each input, where its columns go, in the result's order
  */
 public record ConcatLayout(
-    List<TableSchema> inputs, TableSchema schema, List<Placement> placements, Concat spec)
+    List<TableSchema> inputs, TableSchema schema, List<ColumnPlacement> placements, Concat spec)
     implements Serializable {
 
   /** Refuses inputs that do not line up, and types that do not mix in a column that is kept. */
@@ -51,7 +51,7 @@ public record ConcatLayout(
     List<List<Integer>> to = new ArrayList<>();
     for (List<Integer> positions : index.positions()) {
       from.add(new ArrayList<>(positions));
-      to.add(new ArrayList<>(Placement.startingAt(0, positions).to()));
+      to.add(new ArrayList<>(ColumnPlacement.startingAt(0, positions).to()));
     }
     found.forEach(
         (column, holders) -> {
@@ -77,9 +77,9 @@ public record ConcatLayout(
             null,
             index.index(),
             spec.sourceColumn() == null ? series : null);
-    List<Placement> placements =
+    List<ColumnPlacement> placements =
         IntStream.range(0, inputs.size())
-            .mapToObj(i -> new Placement(from.get(i), to.get(i)))
+            .mapToObj(i -> new ColumnPlacement(from.get(i), to.get(i)))
             .toList();
     return new ConcatLayout(List.copyOf(inputs), schema, placements, spec);
   }
@@ -134,7 +134,7 @@ public record ConcatLayout(
   private static Map<String, Map<Integer, Integer>> valueColumns(
       List<TableSchema> inputs, @Nullable String series) {
     Map<String, Map<Integer, Integer>> found = new LinkedHashMap<>();
-    Lineup lineup = new Lineup();
+    ColumnUnion lineup = new ColumnUnion();
     for (int input = 0; input < inputs.size(); input++) {
       TableSchema table = inputs.get(input);
       List<Integer> index = CommonIndex.positions(table);

@@ -26,19 +26,19 @@ import org.jspecify.annotations.Nullable;
 public record MergeLayout(
     List<TableSchema> inputs,
     TableSchema schema,
-    List<Placement> keys,
-    List<Placement> values,
+    List<ColumnPlacement> keys,
+    List<ColumnPlacement> values,
     @Nullable ZoneId zone)
     implements Serializable {
 
   /** Refuses an input without the key, and keys whose types do not mix. */
   public static MergeLayout of(
       String name, List<String> inputNames, List<TableSchema> inputs, Merge spec) {
-    List<Placement> keys =
+    List<ColumnPlacement> keys =
         inputs.stream()
             .map(
                 input ->
-                    Placement.startingAt(
+                    ColumnPlacement.startingAt(
                         0, IntStream.of(input.positions(spec.key(), "merge on")).boxed().toList()))
             .toList();
     List<Column> columns = new ArrayList<>();
@@ -50,7 +50,7 @@ public record MergeLayout(
       columns.add(CommonType.ofKey(refs.get(0).column().name(), refs, spec.zone()));
     }
 
-    List<Placement> values = new ArrayList<>();
+    List<ColumnPlacement> values = new ArrayList<>();
     Map<String, Integer> uses = new HashMap<>();
     Map<String, String> owners = new HashMap<>();
     for (Column key : columns) {
@@ -64,7 +64,7 @@ public record MergeLayout(
       List<Integer> others =
           IntStream.range(0, table.width()).boxed().filter(i -> !key.contains(i)).toList();
       others.forEach(i -> uses.merge(table.column(i).name(), 1, Integer::sum));
-      values.add(Placement.startingAt(width, others));
+      values.add(ColumnPlacement.startingAt(width, others));
       width += others.size();
     }
 

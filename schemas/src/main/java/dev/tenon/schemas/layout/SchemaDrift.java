@@ -3,7 +3,7 @@ package dev.tenon.schemas.layout;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -50,7 +50,7 @@ public final class SchemaDrift {
   }
 
   private static String differences(TableSchema first, TableSchema other) {
-    Lineup lineup = new Lineup();
+    ColumnUnion lineup = new ColumnUnion();
     lineup.place(first.names());
     int[] places = lineup.place(other.names());
     Set<String> lacks = new LinkedHashSet<>(first.names());
@@ -78,7 +78,7 @@ public final class SchemaDrift {
   }
 
   private static boolean hasType(Column column) {
-    return !column.is(TextForm.Kind.UNREAD) && !Family.isEmpty(column);
+    return !column.is(TextForm.Kind.UNREAD) && !TypeFamily.isEmpty(column);
   }
 
   private static String listed(List<String> items) {

@@ -6,10 +6,10 @@ import java.util.List;
 
 /** Reads the key {@code aggregate}. */
 public final class AggregateKeys {
-  public static final Key AGGREGATE =
-      Key.of(
+  public static final OptionKey AGGREGATE =
+      OptionKey.of(
           "aggregate",
-          Key.Shape.PAIRS,
+          OptionKey.Shape.PAIRS,
           "NAME=mean(COL)",
           "Result columns: sum, mean, min, max, count, first or last of a column, or wmean(COL, WEIGHT).");
 
@@ -23,24 +23,25 @@ public final class AggregateKeys {
   }
 
   /** YAML cuts <code>{vwap: wmean(px, size)}</code> at the comma, and makes a key of the rest. */
-  private static Value rejoined(Value mapping) {
-    if (!(mapping instanceof Value.Entries written)) {
+  private static OptionValue rejoined(OptionValue mapping) {
+    if (!(mapping instanceof OptionValue.Entries written)) {
       return mapping;
     }
-    List<Value.Entry> whole = new ArrayList<>();
-    for (Value.Entry entry : written.entries()) {
+    List<OptionValue.Entry> whole = new ArrayList<>();
+    for (OptionValue.Entry entry : written.entries()) {
       int last = whole.size() - 1;
       if (last >= 0
           && entry.key().endsWith(")")
-          && entry.value() instanceof Value.Scalar nothing
+          && entry.value() instanceof OptionValue.Scalar nothing
           && nothing.text() == null
-          && whole.get(last).value() instanceof Value.Scalar start) {
-        Value call = new Value.Scalar(start.text() + ", " + entry.key(), start.place());
-        whole.set(last, new Value.Entry(whole.get(last).key(), whole.get(last).place(), call));
+          && whole.get(last).value() instanceof OptionValue.Scalar start) {
+        OptionValue call = new OptionValue.Scalar(start.text() + ", " + entry.key(), start.place());
+        whole.set(
+            last, new OptionValue.Entry(whole.get(last).key(), whole.get(last).place(), call));
       } else {
         whole.add(entry);
       }
     }
-    return new Value.Entries(whole, mapping.place());
+    return new OptionValue.Entries(whole, mapping.place());
   }
 }

@@ -10,21 +10,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the keys that all kinds of join have. */
 public final class JoinKeys {
-  public static final Key SUFFIX =
-      Key.text("suffix", "TEXT", "Added to a right column whose name is taken. Default: _right.");
+  public static final OptionKey SUFFIX =
+      OptionKey.text(
+          "suffix", "TEXT", "Added to a right column whose name is taken. Default: _right.");
 
   /** The keys that {@link #columns} reads. */
-  public static final List<Key> COLUMNS =
+  public static final List<OptionKey> COLUMNS =
       List.of(
-          Key.names(
+          OptionKey.names(
               "on",
               "TIME",
               "The time or numeric column, or a date and a time of day, if both sides name it alike."),
-          Key.names("left-on", "TIME", "The left's time column."),
-          Key.names("right-on", "TIME", "The right's time column."),
-          Key.names("by", "K", "Columns that must be equal, if both sides name them alike."),
-          Key.names("left-by", "K", "The left's by columns."),
-          Key.names("right-by", "K", "The right's by columns."));
+          OptionKey.names("left-on", "TIME", "The left's time column."),
+          OptionKey.names("right-on", "TIME", "The right's time column."),
+          OptionKey.names("by", "K", "Columns that must be equal, if both sides name them alike."),
+          OptionKey.names("left-by", "K", "The left's by columns."),
+          OptionKey.names("right-by", "K", "The right's by columns."));
 
   private JoinKeys() {}
 

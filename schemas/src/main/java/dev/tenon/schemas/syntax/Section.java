@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of one mapping or one command line, checked against those that are allowed there. */
 public final class Section {
-  private final Map<String, Value> values = new HashMap<>();
-  private final List<Key> keys;
+  private final Map<String, OptionValue> values = new HashMap<>();
+  private final List<OptionKey> keys;
   private final String place;
 
   /** A section with no place is a command line, and its messages name flags. */
-  public Section(Value mapping, List<Key> keys) {
+  public Section(OptionValue mapping, List<OptionKey> keys) {
     this.keys = keys;
     this.place = mapping.place();
-    List<String> allowed = keys.stream().map(Key::name).toList();
-    for (Value.Entry entry : mapping.mapping()) {
+    List<String> allowed = keys.stream().map(OptionKey::name).toList();
+    for (OptionValue.Entry entry : mapping.mapping()) {
       if (!allowed.contains(entry.key())) {
         throw unknown(entry, allowed);
       }
@@ -33,15 +33,15 @@ public final class Section {
   }
 
   /** Reads a mapping that is of one of several kinds, each named by its first key. */
-  public static Section ofKind(String what, Value mapping, List<List<Key>> kinds) {
-    List<String> written = mapping.mapping().stream().map(Value.Entry::key).toList();
-    List<List<Key>> found =
+  public static Section ofKind(String what, OptionValue mapping, List<List<OptionKey>> kinds) {
+    List<String> written = mapping.mapping().stream().map(OptionValue.Entry::key).toList();
+    List<List<OptionKey>> found =
         kinds.stream().filter(keys -> written.contains(keys.get(0).name())).toList();
     if (found.size() == 1) {
       return new Section(mapping, found.get(0));
     }
     List<String> names = kinds.stream().map(keys -> keys.get(0).name()).toList();
-    for (Value.Entry entry : mapping.mapping()) {
+    for (OptionValue.Entry entry : mapping.mapping()) {
       if (kinds.stream().flatMap(List::stream).noneMatch(key -> key.name().equals(entry.key()))) {
         throw unknown(entry, names);
       }
@@ -50,7 +50,7 @@ public final class Section {
         .at(mapping.place());
   }
 
-  private static UserException unknown(Value.Entry entry, List<String> allowed) {
+  private static UserException unknown(OptionValue.Entry entry, List<String> allowed) {
     return new UserException("unknown key " + UserException.quote(entry.key()))
         .hint("the keys here are " + Choices.offer(entry.key(), allowed))
         .at(entry.place());
@@ -71,12 +71,12 @@ public final class Section {
   /**
    * The values, with a key such as {@code on} as the {@code left-on} and {@code right-on} it means.
    */
-  private Map<String, Value> bySide() {
-    Map<String, Value> split = new HashMap<>(values);
+  private Map<String, OptionValue> bySide() {
+    Map<String, OptionValue> split = new HashMap<>(values);
     values.forEach(
         (key, value) -> {
           List<String> sides = List.of("left-" + key, "right-" + key);
-          if (keys.stream().map(Key::name).anyMatch(sides::contains)
+          if (keys.stream().map(OptionKey::name).anyMatch(sides::contains)
               && sides.stream().noneMatch(this::has)) {
             split.remove(key);
             sides.forEach(side -> split.put(side, value));
@@ -93,8 +93,8 @@ public final class Section {
     return values.containsKey(key);
   }
 
-  public Value value(String key) {
-    Value value = values.get(key);
+  public OptionValue value(String key) {
+    OptionValue value = values.get(key);
     if (value == null) {
       throw refusal(spell(key) + " is missing");
     }
@@ -152,15 +152,15 @@ public final class Section {
         .orElse(false);
   }
 
-  public List<Value.Scalar> items(String key) {
-    return has(key) ? value(key).list().stream().map(Value::scalar).toList() : List.of();
+  public List<OptionValue.Scalar> items(String key) {
+    return has(key) ? value(key).list().stream().map(OptionValue::scalar).toList() : List.of();
   }
 
   public List<String> names(String key) {
-    return items(key).stream().map(Value.Scalar::required).toList();
+    return items(key).stream().map(OptionValue.Scalar::required).toList();
   }
 
-  public List<Value.Entry> entries(String key) {
+  public List<OptionValue.Entry> entries(String key) {
     return has(key) ? value(key).mapping() : List.of();
   }
 
@@ -186,7 +186,7 @@ public final class Section {
     }
   }
 
-  private Key definition(String key) {
+  private OptionKey definition(String key) {
     return keys.stream().filter(known -> known.name().equals(key)).findFirst().orElseThrow();
   }
 }

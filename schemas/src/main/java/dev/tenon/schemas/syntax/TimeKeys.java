@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the keys that hold a time, a duration or a time zone. */
 public final class TimeKeys {
-  public static final Key TIMEZONE =
-      Key.text(
+  public static final OptionKey TIMEZONE =
+      OptionKey.text(
           "timezone", "ZONE", "Where times without a zone are, such as Europe/London or +01:00.");
 
   private TimeKeys() {}

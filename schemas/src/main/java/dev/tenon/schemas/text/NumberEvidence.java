@@ -13,7 +13,7 @@ final class NumberEvidence implements Serializable {
   private static final long serialVersionUID = 1L;
 
   final boolean decimalComma;
-  @Nullable Sighting misfit;
+  @Nullable SampleValue misfit;
   private int wholeDigits = 1;
   private int scale;
   private boolean fractional;
@@ -46,16 +46,16 @@ final class NumberEvidence implements Serializable {
     } else if (NumberText.nonFinite(text) != null) {
       nonFinite = true;
     } else {
-      misfit = Sighting.of(text, at);
+      misfit = SampleValue.of(text, at);
     }
     if (misfit == null && !fits()) {
-      misfit = Sighting.of(text, at);
+      misfit = SampleValue.of(text, at);
     }
     return value;
   }
 
   void merge(NumberEvidence other) {
-    misfit = Sighting.earlier(misfit, other.misfit);
+    misfit = SampleValue.earlier(misfit, other.misfit);
     wholeDigits = Math.max(wholeDigits, other.wholeDigits);
     scale = Math.max(scale, other.scale);
     fractional |= other.fractional;

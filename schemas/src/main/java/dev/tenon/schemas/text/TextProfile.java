@@ -35,10 +35,10 @@ public final class TextProfile implements Serializable {
   private final NumberEvidence withPoint = new NumberEvidence(false);
   private final NumberEvidence withComma = new NumberEvidence(true);
   private final TimeEvidence[] times;
-  private @Nullable Sighting first;
-  private @Nullable Sighting marker;
-  private @Nullable Sighting eitherMark;
-  private @Nullable Sighting eitherOrder;
+  private @Nullable SampleValue first;
+  private @Nullable SampleValue marker;
+  private @Nullable SampleValue eitherMark;
+  private @Nullable SampleValue eitherOrder;
   private boolean booleans = true;
   private final EpochEvidence epochs = new EpochEvidence();
   private long values;
@@ -68,7 +68,7 @@ public final class TextProfile implements Serializable {
       epochs.add(integer, at);
       booleans = false;
     } else if (TextParser.isNullMarker(text)) {
-      marker = marker != null ? marker : Sighting.of(text, at);
+      marker = marker != null ? marker : SampleValue.of(text, at);
       booleans &= text.toString().isBlank();
       return;
     } else {
@@ -81,7 +81,7 @@ public final class TextProfile implements Serializable {
           && pointed != null
           && commaed != null
           && pointed.compareTo(commaed) != 0) {
-        eitherMark = Sighting.of(text, at);
+        eitherMark = SampleValue.of(text, at);
       }
       booleans = booleans && TextParser.truth(text) != null;
     }
@@ -100,19 +100,19 @@ public final class TextProfile implements Serializable {
       return;
     }
     if (withPoint.misfit == null || withComma.misfit == null) {
-      withPoint.misfit = Sighting.of(text, at);
+      withPoint.misfit = SampleValue.of(text, at);
       withComma.misfit = withPoint.misfit;
     }
     booleans = false;
     if (TextParser.isNullMarker(text)) {
-      marker = marker != null ? marker : Sighting.of(text, at);
+      marker = marker != null ? marker : SampleValue.of(text, at);
     } else {
       addAsTime(text, at);
     }
   }
 
   private void addAsTime(CharSequence text, long at) {
-    first = first != null ? first : Sighting.of(text, at);
+    first = first != null ? first : SampleValue.of(text, at);
     WrittenTime iso = times[0].format.pattern() == null ? IsoTime.parse(text) : null;
     WrittenTime other = null;
     for (TimeEvidence reading : times) {
@@ -124,7 +124,7 @@ public final class TextProfile implements Serializable {
             && time != null
             && other != null
             && !time.equals(other)) {
-          eitherOrder = Sighting.of(text, at);
+          eitherOrder = SampleValue.of(text, at);
         }
         other = time;
       }
@@ -173,10 +173,10 @@ public final class TextProfile implements Serializable {
     for (int i = 0; i < times.length; i++) {
       times[i].merge(other.times[i]);
     }
-    first = Sighting.earlier(first, other.first);
-    marker = Sighting.earlier(marker, other.marker);
-    eitherMark = Sighting.earlier(eitherMark, other.eitherMark);
-    eitherOrder = Sighting.earlier(eitherOrder, other.eitherOrder);
+    first = SampleValue.earlier(first, other.first);
+    marker = SampleValue.earlier(marker, other.marker);
+    eitherMark = SampleValue.earlier(eitherMark, other.eitherMark);
+    eitherOrder = SampleValue.earlier(eitherOrder, other.eitherOrder);
     booleans &= other.booleans;
     epochs.merge(other.epochs);
     values += other.values;
@@ -284,7 +284,7 @@ public final class TextProfile implements Serializable {
               null));
     }
     // The reading that held longest is the one that the user meant.
-    Sighting why =
+    SampleValue why =
         number.misfit != null && (time.misfit == null || number.misfit.at() > time.misfit.at())
             ? number.misfit
             : requireNonNull(time.misfit);
@@ -306,10 +306,10 @@ public final class TextProfile implements Serializable {
     TextProfile above = copy();
     above.strays = 0;
     for (NumberEvidence number : List.of(above.withPoint, above.withComma)) {
-      number.misfit = Sighting.before(number.misfit, lastAt);
+      number.misfit = SampleValue.before(number.misfit, lastAt);
     }
     for (TimeEvidence time : above.times) {
-      time.misfit = Sighting.before(time.misfit, lastAt);
+      time.misfit = SampleValue.before(time.misfit, lastAt);
     }
     Column column;
     try {
@@ -406,7 +406,7 @@ public final class TextProfile implements Serializable {
         : withPoint;
   }
 
-  private static Column text(String name, Sighting why, LongFunction<String> placeOf) {
+  private static Column text(String name, SampleValue why, LongFunction<String> placeOf) {
     String reason = placeOf.apply(why.at()) + " holds " + why.value();
     return new Column(
         name,

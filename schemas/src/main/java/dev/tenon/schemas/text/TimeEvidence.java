@@ -15,11 +15,11 @@ final class TimeEvidence implements Serializable {
   private static final long serialVersionUID = 1L;
 
   final TimeFormat format;
-  @Nullable Sighting misfit;
-  @Nullable Sighting zoned;
-  @Nullable Sighting zoneless;
-  @Nullable Sighting clock;
-  @Nullable Sighting infinite;
+  @Nullable SampleValue misfit;
+  @Nullable SampleValue zoned;
+  @Nullable SampleValue zoneless;
+  @Nullable SampleValue clock;
+  @Nullable SampleValue infinite;
   private boolean dates = true;
   private int precision = 3;
 
@@ -29,18 +29,18 @@ final class TimeEvidence implements Serializable {
 
   void add(@Nullable WrittenTime time, CharSequence text, long at) {
     if (time == null) {
-      misfit = misfit != null ? misfit : Sighting.of(text, at);
+      misfit = misfit != null ? misfit : SampleValue.of(text, at);
       return;
     }
     if (time.isInfinite()) {
-      infinite = infinite != null ? infinite : Sighting.of(text, at);
+      infinite = infinite != null ? infinite : SampleValue.of(text, at);
       refuseClocksAmongDates();
       return;
     }
     switch (time.shape()) {
-      case ZONED -> zoned = zoned != null ? zoned : Sighting.of(text, at);
-      case CLOCK -> clock = clock != null ? clock : Sighting.of(text, at);
-      case DATE, ZONELESS -> zoneless = zoneless != null ? zoneless : Sighting.of(text, at);
+      case ZONED -> zoned = zoned != null ? zoned : SampleValue.of(text, at);
+      case CLOCK -> clock = clock != null ? clock : SampleValue.of(text, at);
+      case DATE, ZONELESS -> zoneless = zoneless != null ? zoneless : SampleValue.of(text, at);
     }
     dates &= time.shape() == WrittenTime.Shape.DATE;
     precision =
@@ -49,11 +49,11 @@ final class TimeEvidence implements Serializable {
   }
 
   void merge(TimeEvidence other) {
-    misfit = Sighting.earlier(misfit, other.misfit);
-    zoned = Sighting.earlier(zoned, other.zoned);
-    zoneless = Sighting.earlier(zoneless, other.zoneless);
-    clock = Sighting.earlier(clock, other.clock);
-    infinite = Sighting.earlier(infinite, other.infinite);
+    misfit = SampleValue.earlier(misfit, other.misfit);
+    zoned = SampleValue.earlier(zoned, other.zoned);
+    zoneless = SampleValue.earlier(zoneless, other.zoneless);
+    clock = SampleValue.earlier(clock, other.clock);
+    infinite = SampleValue.earlier(infinite, other.infinite);
     dates &= other.dates;
     precision = Math.max(precision, other.precision);
     refuseClocksAmongDates();
@@ -61,7 +61,7 @@ final class TimeEvidence implements Serializable {
 
   private void refuseClocksAmongDates() {
     if (clock != null && (zoned != null || zoneless != null || infinite != null)) {
-      misfit = Sighting.earlier(misfit, clock);
+      misfit = SampleValue.earlier(misfit, clock);
     }
   }
 

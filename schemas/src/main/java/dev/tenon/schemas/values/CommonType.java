@@ -37,18 +37,18 @@ public final class CommonType {
    * @param zone where zoneless times are, if some columns are zoned and some are not
    */
   public static Column of(String name, List<ColumnRef> columns, @Nullable ZoneId zone) {
-    Family family = Family.common(columns, "combine", (a, b) -> true, zone);
-    List<Column> deciding = Family.deciding(columns).stream().map(ColumnRef::column).toList();
+    TypeFamily family = TypeFamily.common(columns, "combine", (a, b) -> true, zone);
+    List<Column> deciding = TypeFamily.deciding(columns).stream().map(ColumnRef::column).toList();
     Column first = deciding.get(0).named(name).nullable();
-    Provenance provenance = provenance(Family.deciding(columns));
-    if (family == Family.TEXT) {
+    Provenance provenance = provenance(TypeFamily.deciding(columns));
+    if (family == TypeFamily.TEXT) {
       return text(first, deciding).withProvenance(provenance);
     }
     LogicalType type = first.type();
-    for (ColumnRef ref : Family.deciding(columns)) {
+    for (ColumnRef ref : TypeFamily.deciding(columns)) {
       LogicalType both = wider(family, type, ref.column().type().copy(true));
       if (both == null) {
-        throw Family.mismatch("combine", Family.deciding(columns).get(0), ref);
+        throw TypeFamily.mismatch("combine", TypeFamily.deciding(columns).get(0), ref);
       }
       type = both;
     }
@@ -121,7 +121,7 @@ public final class CommonType {
         first.name(), VarCharType.STRING_TYPE, untyped ? TextForm.of(TextForm.Kind.TEXT) : null);
   }
 
-  private static @Nullable LogicalType wider(Family family, LogicalType a, LogicalType b) {
+  private static @Nullable LogicalType wider(TypeFamily family, LogicalType a, LogicalType b) {
     if (a.equals(b)) {
       return a;
     }
@@ -189,12 +189,12 @@ public final class CommonType {
       return RowType.of(
           fields.values().toArray(LogicalType[]::new), fields.keySet().toArray(String[]::new));
     }
-    return Family.sameShape(a, b) ? a : null;
+    return TypeFamily.sameShape(a, b) ? a : null;
   }
 
   private static @Nullable LogicalType widerPart(LogicalType a, LogicalType b) {
-    Family family = Family.of(Column.of("", a));
-    return family == Family.of(Column.of("", b)) && Times.isZoned(a) == Times.isZoned(b)
+    TypeFamily family = TypeFamily.of(Column.of("", a));
+    return family == TypeFamily.of(Column.of("", b)) && Times.isZoned(a) == Times.isZoned(b)
         ? wider(family, a.copy(true), b.copy(true))
         : null;
   }

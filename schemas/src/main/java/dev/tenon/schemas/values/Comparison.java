@@ -60,10 +60,10 @@ public final class Comparison {
    */
   public Comparison(List<ColumnRef> given, @Nullable ZoneId zone) {
     List<ColumnRef> columns = byValue(given);
-    List<Column> deciding = Family.deciding(columns).stream().map(ColumnRef::column).toList();
+    List<Column> deciding = TypeFamily.deciding(columns).stream().map(ColumnRef::column).toList();
     this.columns = columns;
     this.domain =
-        switch (Family.common(columns, "compare", Family::sameShape, zone)) {
+        switch (TypeFamily.common(columns, "compare", TypeFamily::sameShape, zone)) {
           case NUMBER -> numbers(deciding);
           case TIME, CLOCK -> Domain.TIME;
           case BOOLEAN -> Domain.BOOLEAN;
@@ -85,9 +85,9 @@ public final class Comparison {
    */
   public static List<ColumnRef> byValue(List<ColumnRef> columns) {
     List<ColumnRef> read = columns.stream().map(Comparison::withoutTotal).toList();
-    List<ColumnRef> deciding = Family.deciding(read);
+    List<ColumnRef> deciding = TypeFamily.deciding(read);
     return deciding.stream().anyMatch(columns::contains)
-            && deciding.stream().map(ref -> Family.of(ref.column())).distinct().count() == 1
+            && deciding.stream().map(ref -> TypeFamily.of(ref.column())).distinct().count() == 1
         ? read
         : columns;
   }

@@ -52,7 +52,7 @@ public final class Conversion implements Serializable {
     LogicalType wanted = target.storedType().copy(true);
     boolean asIs =
         stored.equals(wanted)
-            || (!stored.getChildren().isEmpty() && Family.sameShape(stored, wanted))
+            || (!stored.getChildren().isEmpty() && TypeFamily.sameShape(stored, wanted))
             || (stored.is(LogicalTypeFamily.CHARACTER_STRING)
                 && wanted.is(LogicalTypeFamily.CHARACTER_STRING))
             || (stored.is(LogicalTypeFamily.BINARY_STRING)

@@ -10,7 +10,7 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.json.JsonDocuments;
 import dev.tenon.schemas.text.NumberText;
 import dev.tenon.schemas.values.Comparison;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -69,21 +69,22 @@ public record ColumnFilter(int column, boolean negated, List<Condition> any) {
           new Bound(operand(column, text.substring(signs)), text.charAt(signs - 1) == '=');
       return new Between(text.startsWith("<") ? null : bound, text.startsWith(">") ? null : bound);
     }
-    Family family = Family.of(column);
+    TypeFamily family = TypeFamily.of(column);
     int dots = text.indexOf("..");
-    if (dots >= 0 && EnumSet.of(Family.NUMBER, Family.TIME, Family.CLOCK).contains(family)) {
+    if (dots >= 0
+        && EnumSet.of(TypeFamily.NUMBER, TypeFamily.TIME, TypeFamily.CLOCK).contains(family)) {
       return new Between(
           new Bound(operand(column, text.substring(0, dots)), true),
           new Bound(operand(column, text.substring(dots + 2)), true));
     }
-    return family == Family.NUMBER
+    return family == TypeFamily.NUMBER
         ? condition(column, "=" + text)
         : new Contains(text.toLowerCase(Locale.ROOT));
   }
 
   private static Object operand(Column column, String typed) {
     String text = typed.strip();
-    return switch (Family.of(column)) {
+    return switch (TypeFamily.of(column)) {
       case NUMBER -> number(column, text);
       case TIME, CLOCK -> time(column.type(), text);
       case BOOLEAN, TEXT, BYTES, OTHER -> StringData.fromString(text);

@@ -9,7 +9,7 @@ import dev.tenon.jobs.watch.Watch;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +60,7 @@ public record ServedTable(
       Column column = planned.column(i);
       TextForm form = column.text();
       if (form != null
-          && Family.of(stored.column(i)) == Family.TEXT
+          && TypeFamily.of(stored.column(i)) == TypeFamily.TEXT
           && !column.type().is(LogicalTypeFamily.CHARACTER_STRING)) {
         boolean asWritten =
             column.type().is(LogicalTypeFamily.DATETIME) && !column.is(TextForm.Kind.DECLARED);

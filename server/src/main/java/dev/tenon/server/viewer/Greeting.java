@@ -7,7 +7,7 @@ import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import dev.tenon.server.table.ServedTable;
 import java.util.Map;
 
@@ -45,7 +45,7 @@ final class Greeting {
           .addObject()
           .put("name", column.name())
           .put("type", column.typeName())
-          .put("family", Choices.spell(Family.of(column)));
+          .put("family", Choices.spell(TypeFamily.of(column)));
     }
   }
 }

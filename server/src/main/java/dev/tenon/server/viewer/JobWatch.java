@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.status.Flow;
+import dev.tenon.jobs.status.PartitionState;
 import dev.tenon.jobs.status.PipelineStatus;
 import dev.tenon.jobs.status.RejectGroups;
 import dev.tenon.jobs.status.RejectReader;
@@ -142,7 +142,7 @@ final class JobWatch implements AutoCloseable {
               .put("rejects", table.rejects())
               .putArray("stalled");
       table.partitions().stream()
-          .filter(partition -> partition.flow() == Flow.STALLED)
+          .filter(partition -> partition.flow() == PartitionState.STALLED)
           .forEach(partition -> stalled.add(partition.partition()));
     }
     ArrayNode reasons = overview.putArray("rejects");

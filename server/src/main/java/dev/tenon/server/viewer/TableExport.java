@@ -10,8 +10,8 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.NumberText;
-import dev.tenon.schemas.values.Family;
 import dev.tenon.schemas.values.JsonPrinter;
+import dev.tenon.schemas.values.TypeFamily;
 import dev.tenon.server.table.OpenTable;
 import dev.tenon.server.table.RowCells;
 import dev.tenon.server.table.TableSnapshot;
@@ -83,7 +83,9 @@ public final class TableExport {
 
   private static @Nullable String cell(Column column, @Nullable String text) {
     boolean number =
-        Family.of(column) == Family.NUMBER && text != null && NumberText.exact(text, false) != null;
+        TypeFamily.of(column) == TypeFamily.NUMBER
+            && text != null
+            && NumberText.exact(text, false) != null;
     return text == null || number ? text : asText(text);
   }
 

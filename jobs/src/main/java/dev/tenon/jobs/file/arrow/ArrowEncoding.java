@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.arrow;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.StoredFile;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
@@ -67,8 +67,8 @@ record ArrowEncoding(TableSchema table, boolean stream) implements Encoding.Cont
       private long bytes;
 
       @Override
-      public void write(RowBlock block) throws IOException {
-        for (RowBlock.Cursor cursor = block.cursor(table.width()); cursor.next(); rows++) {
+      public void write(Block block) throws IOException {
+        for (Block.Cursor cursor = block.cursor(table.width()); cursor.next(); rows++) {
           if (bytes > BATCH_BYTES) {
             flush();
           }

@@ -12,7 +12,7 @@ import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -163,7 +163,7 @@ public final class PandasMetadata {
                 };
     String pandas =
         switch (type.getTypeRoot()) {
-          case CHAR, VARCHAR -> Family.of(column) == Family.CLOCK ? "time" : "unicode";
+          case CHAR, VARCHAR -> TypeFamily.of(column) == TypeFamily.CLOCK ? "time" : "unicode";
           case BINARY, VARBINARY -> "bytes";
           case DATE -> "date";
           case TIME_WITHOUT_TIME_ZONE -> "time";

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.avro;
 
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.avro.AvroRowWriter;
 import dev.tenon.schemas.avro.AvroSchemas;
@@ -50,8 +50,8 @@ final class AvroEncoding implements Encoding.Sequential {
     AvroRowWriter records = new AvroRowWriter(table, schema);
     return new Encoding.Writer() {
       @Override
-      public void write(RowBlock block) throws IOException {
-        for (RowBlock.Cursor rows = block.cursor(table.width()); rows.next(); ) {
+      public void write(Block block) throws IOException {
+        for (Block.Cursor rows = block.cursor(table.width()); rows.next(); ) {
           file.appendEncoded(ByteBuffer.wrap(records.bytes(rows.row())));
         }
         file.flush();

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Location;
-import dev.tenon.jobs.file.format.Packing;
 import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.file.format.StoredFile;
+import dev.tenon.jobs.file.format.TextContainer;
 import dev.tenon.jobs.file.format.Zip;
 import dev.tenon.jobs.pipeline.Compression;
 import dev.tenon.jobs.pipeline.FileFormat;
@@ -47,10 +47,10 @@ public final class PartOpener {
   }
 
   /** The parts of some files and directories, in order. Empty files among several are left out. */
-  public List<InputPart> open(List<Listing.Found> matches) throws IOException {
-    List<Listing.Found> files = new ArrayList<>();
-    for (Listing.Found match : matches) {
-      for (Listing.Found file : Listing.files(match)) {
+  public List<InputPart> open(List<FileListing.Found> matches) throws IOException {
+    List<FileListing.Found> files = new ArrayList<>();
+    for (FileListing.Found match : matches) {
+      for (FileListing.Found file : FileListing.files(match)) {
         if (!file.equals(match)) {
           checkIsData(
               file.location().label(),
@@ -89,7 +89,7 @@ public final class PartOpener {
     }
   }
 
-  private List<InputPart> open(Listing.Found found, boolean oneOfSeveral) {
+  private List<InputPart> open(FileListing.Found found, boolean oneOfSeveral) {
     try {
       StoredFile file = found.location().stat();
       return oneOfSeveral && isLeftOut(file.label(), file.size())
@@ -127,7 +127,7 @@ public final class PartOpener {
       Map<String, String> all = folders;
       List<String> path = List.of(entry.name().split("/"));
       for (String folder : path.subList(0, path.size() - 1)) {
-        all = Listing.withFolder(all, folder);
+        all = FileListing.withFolder(all, folder);
       }
       if (entries.size() > 1) {
         checkIsData(inner.label(), own, "unpack the zip");
@@ -146,7 +146,7 @@ public final class PartOpener {
   private static boolean isTable(Zip.Entry entry) {
     FileName name = nameOf(entry);
     return Arrays.stream(entry.name().split("/"))
-            .noneMatch(part -> !part.equals(".") && Listing.isHidden(part))
+            .noneMatch(part -> !part.equals(".") && FileListing.isHidden(part))
         && (name.format().isPresent() || !NOTES.matcher(name.stem()).matches());
   }
 
@@ -159,7 +159,7 @@ public final class PartOpener {
           .hint("unpack it, or save it as " + Formats.NAMES);
     }
     FileFormat format = requireNonNullElse(options.format(), name.format().orElse(FileFormat.CSV));
-    Packing packing = new Packing(entry, name.compression());
+    TextContainer packing = new TextContainer(entry, name.compression());
     if (!packing.isPlain() && !Formats.isText(format)) {
       throw new UserException(
               "cannot read " + file.label() + ": only text formats may be compressed or zipped")

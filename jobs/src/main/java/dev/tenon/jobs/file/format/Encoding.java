@@ -1,6 +1,6 @@
 package dev.tenon.jobs.file.format;
 
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,7 +14,7 @@ public sealed interface Encoding extends Serializable {
 
   /** Writes one file, from one thread. */
   interface Writer extends Closeable {
-    void write(RowBlock block) throws IOException;
+    void write(Block block) throws IOException;
   }
 
   /** A format whose file is a header and then each block's bytes, whoever encoded them. */

@@ -7,7 +7,7 @@ import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.WrittenTime;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import dev.tenon.schemas.values.ValuePrinter;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.TimestampType;
@@ -30,7 +30,7 @@ public final class FineClock {
 
   /** The unit of such a column; null for any other. */
   public static @Nullable EpochUnit unitOf(Column column) {
-    if (column.type() instanceof VarCharType text && Family.of(column) == Family.CLOCK) {
+    if (column.type() instanceof VarCharType text && TypeFamily.of(column) == TypeFamily.CLOCK) {
       return text.getLength() == MICROS_LENGTH ? EpochUnit.MICROS : EpochUnit.NANOS;
     }
     return null;

@@ -32,7 +32,7 @@ public interface Format {
    */
   record Opening(
       ReadOptions options,
-      Packing packing,
+      TextContainer packing,
       long pieceBytes,
       Predicate<String> asked,
       Consumer<String> warnings) {}

@@ -21,7 +21,7 @@ import dev.tenon.schemas.text.Typing;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.CommonType;
 import dev.tenon.schemas.values.Comparison;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -142,7 +142,7 @@ public final class ColumnTypes {
         unknown -> {
           List<EpochScan.Finding> findings = new ArrayList<>(EpochScan.ofStored(layout, column));
           Column text = settledText.get(column);
-          if (text != null && Family.of(Comparison.withoutTotal(text)) == Family.NUMBER) {
+          if (text != null && TypeFamily.of(Comparison.withoutTotal(text)) == TypeFamily.NUMBER) {
             ColumnProfiles.Scanned scanned = requireNonNull(settledFrom.get(column));
             for (EpochEvidence.Example example : scanned.profile().epochs().examples()) {
               findings.add(
@@ -321,7 +321,7 @@ public final class ColumnTypes {
     boolean whole = source.column().type().is(LogicalTypeFamily.INTEGER_NUMERIC);
     LogicalType type =
         new LocalZonedTimestampType(unit == null || !whole ? 9 : Math.max(3, 3 * unit.ordinal()));
-    return Family.of(source.column()) == Family.NUMBER
+    return TypeFamily.of(source.column()) == TypeFamily.NUMBER
         ? new ColumnRef(
             TableSchema.of(
                 source.table().label(), List.of(Column.of(source.column().name(), type))),

@@ -6,7 +6,7 @@ import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.EpochEvidence;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import dev.tenon.schemas.values.ValueReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +49,7 @@ public final class EpochScan {
     List<Finding> findings = new ArrayList<>();
     for (int number = 0; number < layout.parts().size(); number++) {
       Column own = layout.own(number, column);
-      if (own != null && own.text() == null && Family.of(own) == Family.NUMBER) {
+      if (own != null && own.text() == null && TypeFamily.of(own) == TypeFamily.NUMBER) {
         InputPart part = layout.parts().get(number);
         EpochEvidence evidence = scan(part, layout.field(number, column));
         if (evidence.isRuledOut()) {

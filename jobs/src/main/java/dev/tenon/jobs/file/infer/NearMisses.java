@@ -9,7 +9,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.Utf8View;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -49,7 +49,8 @@ public final class NearMisses {
         Column own = layout.own(number, column);
         if (own != null && isKey.test(layout.names().get(column))) {
           Column typed = TypeScan.isUntyped(own) ? types.settledText(column) : own;
-          wanted[layout.field(number, column)] = typed != null && Family.of(typed) == Family.TEXT;
+          wanted[layout.field(number, column)] =
+              typed != null && TypeFamily.of(typed) == TypeFamily.TEXT;
         }
       }
       int[] fields = IntStream.range(0, wanted.length).filter(field -> wanted[field]).toArray();

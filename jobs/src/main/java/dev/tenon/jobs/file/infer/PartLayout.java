@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.infer;
 
 import dev.tenon.jobs.file.discover.InputPart;
 import dev.tenon.schemas.Column;
-import dev.tenon.schemas.layout.Lineup;
+import dev.tenon.schemas.layout.ColumnUnion;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PartLayout {
   private final List<InputPart> parts;
-  private final Lineup lineup = new Lineup();
+  private final ColumnUnion lineup = new ColumnUnion();
   private final List<Map<Integer, Integer>> fields = new ArrayList<>();
   private final List<Map<Integer, String>> folders = new ArrayList<>();
 

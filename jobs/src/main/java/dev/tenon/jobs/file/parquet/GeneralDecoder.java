@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
@@ -27,17 +27,18 @@ final class GeneralDecoder implements ColumnDecoder {
   private final TableSchema table;
   private final Supplier<@Nullable Object> values;
   private final RowWriter row;
-  private final RowBlock.Builder rows = new RowBlock.Builder();
+  private final Block.Builder rows = new Block.Builder();
   private int count;
 
   /** Takes the pages of each of the field's leaves. */
   GeneralDecoder(Type field, List<ChunkPages> chunks, long rowCount, @Nullable String createdBy) {
-    Group group = Group.around(field);
+    GroupNode group = GroupNode.around(field);
     MessageType alone = new MessageType("row", field);
     PageReadStore pages = new Pages(alone.getColumns(), chunks, rowCount);
     table = TableSchema.of("", List.of(Column.of("value", group.type())));
     row = new RowWriter(table);
-    if (group.members().get(0).node() instanceof Leaf leaf && !group.members().get(0).repeated()) {
+    if (group.members().get(0).node() instanceof LeafNode leaf
+        && !group.members().get(0).repeated()) {
       ColumnReader column =
           new ColumnReadStoreImpl(pages, group.converter(value -> {}), alone, createdBy)
               .getColumnReader(alone.getColumns().get(0));
@@ -50,12 +51,12 @@ final class GeneralDecoder implements ColumnDecoder {
       values =
           () -> {
             Object value = records.read();
-            return Group.isNull(value) ? null : value;
+            return GroupNode.isNull(value) ? null : value;
           };
     }
   }
 
-  private static @Nullable Object next(ColumnReader column, Leaf leaf) {
+  private static @Nullable Object next(ColumnReader column, LeafNode leaf) {
     ColumnDescriptor descriptor = column.getDescriptor();
     Object value =
         column.getCurrentDefinitionLevel() < descriptor.getMaxDefinitionLevel()
@@ -107,7 +108,7 @@ final class GeneralDecoder implements ColumnDecoder {
     private final GroupConverter root;
     private @Nullable Object current;
 
-    Values(Group group) {
+    Values(GroupNode group) {
       this.root = group.converter(value -> current = value);
     }
 

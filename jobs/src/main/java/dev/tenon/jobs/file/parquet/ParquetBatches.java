@@ -72,7 +72,7 @@ final class ParquetBatches implements Piece.Batches {
       } else {
         nulls[position] =
             shared.computeIfAbsent(
-                FieldStorage.of(Column.of("", Group.around(field).type())),
+                FieldStorage.of(Column.of("", GroupNode.around(field).type())),
                 storage -> ColumnVector.ofNulls(storage, batchRows));
       }
       leaf += leaves.size();

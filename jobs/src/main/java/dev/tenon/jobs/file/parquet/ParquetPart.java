@@ -77,16 +77,16 @@ record ParquetPart(
 
   private static Column column(StoredFile file, Type field, int position) {
     try {
-      Group.Member member = Group.around(field).members().get(0);
+      GroupNode.Member member = GroupNode.around(field).members().get(0);
       TextForm.Kind form =
-          member.node() instanceof Leaf leaf && !member.repeated() ? leaf.form() : null;
+          member.node() instanceof LeafNode leaf && !member.repeated() ? leaf.form() : null;
       return new Column(
               Format.columnName(field.getName(), position),
               member.type(),
               form == null ? null : TextForm.of(form))
           .withForm(
               field.isPrimitive() && !member.repeated()
-                  ? Leaf.provenance(field.asPrimitiveType())
+                  ? LeafNode.provenance(field.asPrimitiveType())
                   : null);
     } catch (UserException e) {
       throw Column.unread(field.getName()).blame(e).at(file.label());
@@ -130,7 +130,7 @@ record ParquetPart(
 
   private static Optional<Range> range(
       int column, PrimitiveType field, ColumnMetaData chunk, Footer footer) {
-    Leaf leaf = Leaf.of(field);
+    LeafNode leaf = LeafNode.of(field);
     if (!chunk.isSetStatistics()
         || leaf.form() != null
         || field.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96) {

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.parquet;
 
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
@@ -43,7 +43,7 @@ final class RowGroupWriter implements Encoding.Writer {
   }
 
   @Override
-  public void write(RowBlock block) throws IOException {
+  public void write(Block block) throws IOException {
     ColumnBatch rest = block.columns(table);
     while (rest.rowCount() > 0) {
       if (rows == 0) {

@@ -19,32 +19,32 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns {@linkplain PageValues stored values} into a vector of their column's type, in place. It
- * gives what {@link Leaf#decode} would, and leaves that to refuse a value or find an infinity.
+ * gives what {@link LeafNode#decode} would, and leaves that to refuse a value or find an infinity.
  */
 final class SlotConversion {
   private static final int DIGITS_IN_LONG = 18;
 
-  private final Leaf leaf;
+  private final LeafNode leaf;
   private final PrimitiveTypeName stored;
   private final FieldStorage storage;
   private int at;
 
   SlotConversion(PrimitiveType type) {
-    this.leaf = Leaf.of(type);
+    this.leaf = LeafNode.of(type);
     this.stored = type.getPrimitiveTypeName();
     this.storage = FieldStorage.of(Column.of("", leaf.type()));
   }
 
   /** Whether values of this type need no object on their way. */
   static boolean exists(PrimitiveType type) {
-    LogicalType read = Leaf.of(type).type();
+    LogicalType read = LeafNode.of(type).type();
     PrimitiveTypeName stored = type.getPrimitiveTypeName();
     return switch (read.getTypeRoot()) {
       case VARCHAR -> stored == PrimitiveTypeName.BINARY;
       case FLOAT -> stored == PrimitiveTypeName.FLOAT;
       case DECIMAL ->
           ((DecimalType) read).getPrecision() <= DIGITS_IN_LONG
-              || Leaf.provenance(type) instanceof Provenance.Unsigned;
+              || LeafNode.provenance(type) instanceof Provenance.Unsigned;
       default -> stored != PrimitiveTypeName.INT96;
     };
   }

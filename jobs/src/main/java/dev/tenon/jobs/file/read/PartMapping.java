@@ -26,7 +26,7 @@ import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.Utf8View;
 import dev.tenon.schemas.values.ColumnRef;
 import dev.tenon.schemas.values.Conversion;
-import dev.tenon.schemas.values.Family;
+import dev.tenon.schemas.values.TypeFamily;
 import dev.tenon.schemas.values.ValuePrinter;
 import dev.tenon.schemas.values.ValueReader;
 import java.io.Serializable;
@@ -150,7 +150,8 @@ public final class PartMapping implements Serializable {
       return null;
     }
     int[] only = {field};
-    boolean counted = Family.of(from) == Family.NUMBER && Family.of(target) == Family.TIME;
+    boolean counted =
+        TypeFamily.of(from) == TypeFamily.NUMBER && TypeFamily.of(target) == TypeFamily.TIME;
     if (declared || counted) {
       ValueReader values = new ValueReader(source.table(), 0);
       List<TimeFormat> formats =
@@ -160,7 +161,7 @@ public final class PartMapping implements Serializable {
               ? from.text()
               : TextForm.declared(target.type(), false, formats.get(0));
       boolean eitherOrder =
-          from.text() == null && formats.size() > 1 && Family.of(target) == Family.TIME;
+          from.text() == null && formats.size() > 1 && TypeFamily.of(target) == TypeFamily.TIME;
       return (own, row) -> {
         Object value = values.read(ProjectedRowData.from(only).replaceRow(own));
         if (value != null) {

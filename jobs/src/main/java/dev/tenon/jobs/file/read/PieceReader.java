@@ -2,8 +2,8 @@ package dev.tenon.jobs.file.read;
 
 import dev.tenon.jobs.file.TimeWindow;
 import dev.tenon.jobs.file.format.Piece;
-import dev.tenon.operators.batch.RowBlock;
-import dev.tenon.operators.batch.Succession;
+import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.BlockSequencer;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.UserException;
@@ -31,15 +31,15 @@ public final class PieceReader implements Closeable {
   private final List<Consumer<ColumnBatch>> guessChecks;
   private final RowWriter own;
   private final RowWriter mapped;
-  private final RowBlock.Builder block;
-  private final Succession succession = new Succession();
+  private final Block.Builder block;
+  private final BlockSequencer succession = new BlockSequencer();
   private final ByteBuffer position = ByteBuffer.allocate(Long.BYTES);
   private @Nullable UnaryOperator<ColumnBatch> mapping;
   private long rowsRead;
   private boolean finished;
 
   /** Starts at the split's first row that has not been sent. */
-  public PieceReader(ScanPiece scan, PieceSplit split, RowBlock.Builder block) {
+  public PieceReader(ScanPiece scan, PieceSplit split, Block.Builder block) {
     this.scan = scan;
     this.firstPosition = (long) split.piece() << ROW_BITS;
     this.firstRow = Math.max(scan.firstRow(), split.rowsRead());
@@ -54,9 +54,9 @@ public final class PieceReader implements Closeable {
   }
 
   /** The next block, which may be empty. Every reading of a piece gives the same blocks. */
-  public RowBlock next() {
+  public Block next() {
     try {
-      RowBlock next =
+      Block next =
           reading instanceof Piece.Batches batches
               ? columns(batches)
               : rows((Piece.Cursor) reading);
@@ -68,7 +68,7 @@ public final class PieceReader implements Closeable {
     }
   }
 
-  private RowBlock columns(Piece.Batches batches) throws IOException {
+  private Block columns(Piece.Batches batches) throws IOException {
     ColumnBatch batch;
     do {
       batch =
@@ -93,14 +93,14 @@ public final class PieceReader implements Closeable {
     }
     batch = mapping.apply(batch.slice(batch.rowCount() - count, batch.rowCount()));
     TimeWindow window = scan.window();
-    return RowBlock.of(
+    return Block.of(
         scan.input(),
         window == null ? batch : window.filter(batch, mapped),
         NO_PREFIX,
         firstPosition | (rowsRead - count));
   }
 
-  private RowBlock rows(Piece.Cursor cursor) throws IOException {
+  private Block rows(Piece.Cursor cursor) throws IOException {
     TimeWindow window = scan.window();
     // The limit lets the task do other work while a long stretch is filtered out.
     for (int count = 0; count < 1 << 16 && !block.isFull(); count++) {

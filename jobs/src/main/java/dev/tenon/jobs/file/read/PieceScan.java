@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.read;
 
 import dev.tenon.operators.batch.BatchInputs;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
@@ -26,14 +26,14 @@ public record PieceScan(
   @Override
   public Scan.Reader open(int piece) {
     PieceReader reader =
-        new PieceReader(pieces.get(piece), new PieceSplit(piece, 0), new RowBlock.Builder());
+        new PieceReader(pieces.get(piece), new PieceSplit(piece, 0), new Block.Builder());
     return new Scan.Reader() {
       private long rows;
 
       @Override
-      public @Nullable RowBlock next() {
+      public @Nullable Block next() {
         while (!reader.isFinished()) {
-          RowBlock block = reader.next();
+          Block block = reader.next();
           if (block.rowCount() > 0) {
             rows += block.rowCount();
             return block;

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.read;
 
 import dev.tenon.jobs.file.read.PieceSourceReader.Counted;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import java.util.List;
@@ -24,11 +24,11 @@ import org.apache.flink.util.Collector;
 public record PieceSource(List<ScanPiece> pieces)
     implements Source<Counted, PieceSplit, List<PieceSplit>> {
   /** The rows of the pieces. Each input's are counted under its entry in {@code tables}. */
-  public static DataStream<RowBlock> read(
+  public static DataStream<Block> read(
       StreamExecutionEnvironment env, String name, List<ScanPiece> pieces, List<String> tables) {
     return env.fromSource(
             new PieceSource(pieces), WatermarkStrategy.noWatermarks(), "read " + name, Counted.TYPE)
-        .flatMap(new Counting(tables), RowBlock.TYPE)
+        .flatMap(new Counting(tables), Block.TYPE)
         .name("count");
   }
 
@@ -66,7 +66,7 @@ public record PieceSource(List<ScanPiece> pieces)
     return new PieceSplit.ListSerializer();
   }
 
-  private static final class Counting extends RichFlatMapFunction<Counted, RowBlock> {
+  private static final class Counting extends RichFlatMapFunction<Counted, Block> {
     private static final long serialVersionUID = 1L;
 
     private final List<String> tables;
@@ -83,8 +83,8 @@ public record PieceSource(List<ScanPiece> pieces)
     }
 
     @Override
-    public void flatMap(Counted counted, Collector<RowBlock> out) {
-      RowBlock block = counted.block();
+    public void flatMap(Counted counted, Collector<Block> out) {
+      Block block = counted.block();
       String table = tables.get(block.input());
       add(table, Tally.What.ROWS_IN, block.rowCount());
       add(table, Tally.What.SKIPPED, counted.skipped());

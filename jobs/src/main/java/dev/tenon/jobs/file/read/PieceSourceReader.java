@@ -1,6 +1,6 @@
 package dev.tenon.jobs.file.read;
 
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.rows.RecordSerializer;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -24,7 +24,7 @@ final class PieceSourceReader implements SourceReader<PieceSourceReader.Counted,
   private final SourceReaderContext context;
   private final List<ScanPiece> pieces;
   private final Deque<PieceSplit> assigned = new ArrayDeque<>();
-  private final RowBlock.Builder block = new RowBlock.Builder();
+  private final Block.Builder block = new Block.Builder();
   private CompletableFuture<Void> available = new CompletableFuture<>();
   private @Nullable PieceReader reader;
   private boolean asked;
@@ -34,7 +34,7 @@ final class PieceSourceReader implements SourceReader<PieceSourceReader.Counted,
    * A block with the counts that came up in reading it. A source cannot reach the job's
    * accumulators itself.
    */
-  record Counted(RowBlock block, long skipped, long padded) {
+  record Counted(Block block, long skipped, long padded) {
     static final TypeInformation<Counted> TYPE = new CountedSerializer().typeOf(Counted.class);
   }
 
@@ -61,7 +61,7 @@ final class PieceSourceReader implements SourceReader<PieceSourceReader.Counted,
             ? reader
             : new PieceReader(pieces.get(assigned.element().piece()), assigned.element(), block);
     reader = current;
-    RowBlock rows = current.next();
+    Block rows = current.next();
     PieceSplit split = assigned.remove();
     if (current.isFinished()) {
       close();
@@ -110,7 +110,7 @@ final class PieceSourceReader implements SourceReader<PieceSourceReader.Counted,
   /** Used only where the counting step is not chained to the source. */
   public static final class CountedSerializer extends RecordSerializer<Counted> {
     private static final long serialVersionUID = 1L;
-    private static final RowBlock.Serializer BLOCKS = new RowBlock.Serializer();
+    private static final Block.Serializer BLOCKS = new Block.Serializer();
 
     @Override
     public void serialize(Counted counted, DataOutputView target) throws IOException {

@@ -3,7 +3,7 @@ package dev.tenon.jobs.file.text;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.pipeline.Compression;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,7 +26,7 @@ public record Compressed(Encoding.Sequential text, Compression compression)
     Encoding.Writer encoder = text.blocks(plain);
     return new Encoding.Writer() {
       @Override
-      public void write(RowBlock block) throws IOException {
+      public void write(Block block) throws IOException {
         encoder.write(block);
         out.write(member(plain.toByteArray()));
         plain.reset();

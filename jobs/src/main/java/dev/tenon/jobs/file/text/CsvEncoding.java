@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.RowWriter;
@@ -49,7 +49,7 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
     RowWriter fields = new RowWriter(table);
     return new Encoding.Writer() {
       @Override
-      public void write(RowBlock block) throws IOException {
+      public void write(Block block) throws IOException {
         if (block.hasColumns()) {
           addColumns(block.columns(table));
         } else {
@@ -90,8 +90,8 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
         return fields.finish();
       }
 
-      private void addRows(RowBlock block) {
-        for (RowBlock.Cursor rows = block.cursor(width); rows.next(); ) {
+      private void addRows(Block block) {
+        for (Block.Cursor rows = block.cursor(width); rows.next(); ) {
           BinaryRowData row = rows.row();
           for (int i = 0; i < width; i++) {
             if (row.isNullAt(i)) {

@@ -9,7 +9,7 @@ import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.JsonPrinter;
@@ -72,8 +72,8 @@ public final class JsonLinesFormat implements Format {
               .disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
       return new Encoding.Writer() {
         @Override
-        public void write(RowBlock block) throws IOException {
-          for (RowBlock.Cursor rows = block.cursor(width); rows.next(); ) {
+        public void write(Block block) throws IOException {
+          for (Block.Cursor rows = block.cursor(width); rows.next(); ) {
             json.writeStartObject();
             printer.writeFields(rows.row(), json);
             json.writeEndObject();

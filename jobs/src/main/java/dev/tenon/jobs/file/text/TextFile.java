@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.jobs.file.format.Format;
-import dev.tenon.jobs.file.format.Packing;
 import dev.tenon.jobs.file.format.StoredFile;
+import dev.tenon.jobs.file.format.TextContainer;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
 import java.io.BufferedInputStream;
@@ -25,7 +25,7 @@ import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /** A file's text, unpacked and in UTF-8. Offsets count the bytes of that text. */
-record TextFile(StoredFile file, Packing packing, String encoding) implements Serializable {
+record TextFile(StoredFile file, TextContainer packing, String encoding) implements Serializable {
   /** As an end: wherever the text ends. */
   static final long END = Long.MAX_VALUE;
 

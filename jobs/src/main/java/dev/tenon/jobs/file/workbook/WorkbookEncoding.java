@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.workbook;
 
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
@@ -74,9 +74,9 @@ record WorkbookEncoding(TableSchema table) implements Encoding.Single {
       private int row;
 
       @Override
-      public void write(RowBlock block) throws IOException {
+      public void write(Block block) throws IOException {
         checkRows((long) row + block.rowCount());
-        for (RowBlock.Cursor rows = block.cursor(table.width()); rows.next(); ) {
+        for (Block.Cursor rows = block.cursor(table.width()); rows.next(); ) {
           row++;
           for (int i = 0; i < values.size(); i++) {
             Object value = values.get(i).read(rows.row());

@@ -2,8 +2,8 @@ package dev.tenon.jobs.file.write;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
-import dev.tenon.jobs.file.format.Scratch;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.jobs.file.format.ScratchDirectory;
+import dev.tenon.operators.batch.Block;
 import java.io.Closeable;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -56,13 +56,13 @@ final class BlockSpool {
         throws IOException {
       this.directory = directory;
       this.task = task;
-      this.data = new CountingOutputStream(Scratch.create(directory, DATA + task));
-      this.list = new DataOutputStream(Scratch.create(directory, LIST + task));
+      this.data = new CountingOutputStream(ScratchDirectory.create(directory, DATA + task));
+      this.list = new DataOutputStream(ScratchDirectory.create(directory, LIST + task));
       this.encoder = encoding == null ? null : encoding.blocks(data);
     }
 
     @Override
-    public void write(RowBlock block) throws IOException {
+    public void write(Block block) throws IOException {
       long start = data.getByteCount();
       if (encoder == null) {
         data.write(block.encode());
@@ -75,7 +75,7 @@ final class BlockSpool {
     /** Opens the file for a run that starts at this position. */
     OutputStream startRun(byte[] position) throws IOException {
       list(IN_OWN_FILE, position);
-      return Scratch.create(directory, RUN + task + "-" + runs++);
+      return ScratchDirectory.create(directory, RUN + task + "-" + runs++);
     }
 
     private void list(int length, byte[] position) throws IOException {
@@ -164,10 +164,10 @@ final class BlockSpool {
   private static final class Reader implements Closeable {
     private final Map<Location, FSDataInputStream> open = new HashMap<>();
 
-    RowBlock block(Entry entry) throws IOException {
+    Block block(Entry entry) throws IOException {
       byte[] bytes = new byte[entry.length];
       read(entry, bytes);
-      return RowBlock.decode(bytes);
+      return Block.decode(bytes);
     }
 
     void read(Entry entry, byte[] target) throws IOException {

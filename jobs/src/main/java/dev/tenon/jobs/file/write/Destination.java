@@ -1,9 +1,9 @@
 package dev.tenon.jobs.file.write;
 
-import dev.tenon.jobs.file.discover.Listing;
-import dev.tenon.jobs.file.discover.Streams;
+import dev.tenon.jobs.file.discover.FileListing;
+import dev.tenon.jobs.file.discover.StreamPaths;
 import dev.tenon.jobs.file.format.Location;
-import dev.tenon.jobs.file.format.Scratch;
+import dev.tenon.jobs.file.format.ScratchDirectory;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.Limits;
@@ -30,18 +30,18 @@ public sealed interface Destination {
   String label();
 
   /** A place for its unfinished files. */
-  Scratch scratch(Terminal terminal) throws IOException;
+  ScratchDirectory scratch(Terminal terminal) throws IOException;
 
   static Destination of(Output.ToFile output) throws IOException {
     String path = output.path();
     if (path.isEmpty()) {
       throw new UserException("the path of an output is empty");
     }
-    if (Streams.isStandardOutput(path)) {
+    if (StreamPaths.isStandardOutput(path)) {
       return new Stream("standard output", null);
     }
     Location location = Location.resolve(output.base(), path);
-    Optional<Path> stream = Streams.at(location);
+    Optional<Path> stream = StreamPaths.at(location);
     if (stream.isPresent()) {
       return new Stream(path, stream.get());
     }
@@ -74,8 +74,8 @@ public sealed interface Destination {
    */
   record Stream(String label, @Nullable Path device) implements Destination {
     @Override
-    public Scratch scratch(Terminal terminal) throws IOException {
-      return Scratch.temporary(label, terminal);
+    public ScratchDirectory scratch(Terminal terminal) throws IOException {
+      return ScratchDirectory.temporary(label, terminal);
     }
 
     public OutputStream open(Terminal terminal) throws IOException {
@@ -91,7 +91,7 @@ public sealed interface Destination {
   record Stored(Location location, boolean parts) implements Destination {
     private static final Pattern PART =
         Pattern.compile(
-            Listing.UNFINISHED
+            FileListing.UNFINISHED
                 + "|part-\\d+.*|_SUCCESS|\\.(part-\\d+.*|_SUCCESS)\\.crc|\\.DS_Store");
 
     @Override
@@ -100,8 +100,8 @@ public sealed interface Destination {
     }
 
     @Override
-    public Scratch scratch(Terminal terminal) throws IOException {
-      Scratch scratch = Scratch.in(nearestExisting());
+    public ScratchDirectory scratch(Terminal terminal) throws IOException {
+      ScratchDirectory scratch = ScratchDirectory.in(nearestExisting());
       // The new rows are kept from anyone who cannot read the old ones.
       Set<PosixFilePermission> old = permissions().orElse(EnumSet.allOf(PosixFilePermission.class));
       if (!old.contains(PosixFilePermission.OTHERS_READ)) {

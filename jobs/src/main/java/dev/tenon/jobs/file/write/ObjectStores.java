@@ -1,6 +1,6 @@
 package dev.tenon.jobs.file.write;
 
-import dev.tenon.jobs.file.discover.Listing;
+import dev.tenon.jobs.file.discover.FileListing;
 import dev.tenon.jobs.file.format.Location;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,7 +42,7 @@ final class ObjectStores {
    */
   static void replaceParts(Location target, Location finished) throws IOException {
     List<Location> old = target.exists() ? target.list() : List.of();
-    Location unfinished = target.child(Listing.UNFINISHED);
+    Location unfinished = target.child(FileListing.UNFINISHED);
     Location success = target.child(SUCCESS);
     target.makeDirectories();
     unfinished.create().close();

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.write;
 
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ final class RunWriter implements Encoding.Writer {
   }
 
   @Override
-  public void write(RowBlock block) throws IOException {
+  public void write(Block block) throws IOException {
     if (!block.follows(lastStart)) {
       endRun();
     }
@@ -53,11 +53,11 @@ final class RunWriter implements Encoding.Writer {
   }
 
   private void release(Encoding.Writer target) throws IOException {
-    List<RowBlock> blocks = held.stream().map(RowBlock::decode).toList();
+    List<Block> blocks = held.stream().map(Block::decode).toList();
     held.clear();
     heldRows = 0;
     heldBytes = 0;
-    for (RowBlock block : blocks) {
+    for (Block block : blocks) {
       target.write(block);
     }
   }

@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.write;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param label what messages call the output
  */
-public record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<RowBlock> {
+public record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<Block> {
   /** Opens one task's files. */
   public interface TaskFiles extends Serializable {
     Encoding.Writer open(int task) throws IOException;
@@ -30,7 +30,7 @@ public record StagingSink(String label, StagingSink.TaskFiles files) implements 
   }
 
   @Override
-  public SinkWriter<RowBlock> createWriter(WriterInitContext context) throws IOException {
+  public SinkWriter<Block> createWriter(WriterInitContext context) throws IOException {
     try {
       return new TaskWriter(label, files.open(context.getTaskInfo().getIndexOfThisSubtask()));
     } catch (IOException e) {
@@ -38,7 +38,7 @@ public record StagingSink(String label, StagingSink.TaskFiles files) implements 
     }
   }
 
-  public static final class TaskWriter implements SinkWriter<RowBlock> {
+  public static final class TaskWriter implements SinkWriter<Block> {
     private final String label;
     private final Encoding.Writer writer;
     private boolean closed;
@@ -49,7 +49,7 @@ public record StagingSink(String label, StagingSink.TaskFiles files) implements 
     }
 
     @Override
-    public void write(RowBlock block, Context context) throws IOException {
+    public void write(Block block, Context context) throws IOException {
       try {
         if (block.rowCount() > 0) {
           writer.write(block);

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.CompactedHistory;
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.source.TopicExtent;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.schemas.UserException;
@@ -18,7 +18,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
 /** Finds the records that a topic held at a table's {@code as-of} time, if it still has them. */
-record AsOfExtent(KafkaClients clients, Topics topics, KafkaTable table) {
+record AsOfExtent(KafkaClients clients, TopicAdmin topics, KafkaTable table) {
   TopicExtent find() {
     long asOf = TopicExtent.epochMillis(requireNonNull(table.filter().asOf()), table.zone());
     List<TopicPartition> partitions = topics.partitions(table.topic());

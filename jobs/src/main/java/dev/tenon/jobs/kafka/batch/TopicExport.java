@@ -3,14 +3,14 @@ package dev.tenon.jobs.kafka.batch;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicCleanup;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
+import dev.tenon.jobs.kafka.sink.Acknowledgements;
 import dev.tenon.jobs.kafka.sink.Message;
 import dev.tenon.jobs.kafka.sink.OutputTopic;
-import dev.tenon.jobs.kafka.sink.Receipts;
 import dev.tenon.jobs.kafka.sink.RecordDifferences;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.sink.TopicOutput.Course;
@@ -46,7 +46,7 @@ import org.apache.kafka.common.KafkaException;
 public final class TopicExport implements AutoCloseable {
   private final Pipeline pipeline;
   private final Output.ToKafka output;
-  private final Topics topics;
+  private final TopicAdmin topics;
   private final OutputTopic topic;
   private final String transaction;
   private final boolean occupied;
@@ -158,13 +158,13 @@ public final class TopicExport implements AutoCloseable {
       implements Sweep {
     @Override
     public void run(KeyedRows sorted, Sweep.Task task) throws IOException {
-      try (Topics topics = clients.topics();
+      try (TopicAdmin topics = clients.topics();
           FlinkKafkaInternalProducer<byte[], byte[]> producer =
               clients.transactionalProducer(transaction);
           HashPartitions<Message> both = new HashPartitions<>(new Message.Serializer())) {
         prepare(topics);
         int partitions = keyPartitions > 0 ? keyPartitions : topics.partitions(topic).size();
-        Receipts receipts = new Receipts(partitions, Map.of());
+        Acknowledgements receipts = new Acknowledgements(partitions, Map.of());
         // A log's rows stay in one partition, and so in order.
         Consumer<Message> send =
             message ->
@@ -199,7 +199,7 @@ public final class TopicExport implements AutoCloseable {
       }
     }
 
-    private void reconcile(Topics topics, HashPartitions<Message> both, Consumer<Message> send)
+    private void reconcile(TopicAdmin topics, HashPartitions<Message> both, Consumer<Message> send)
         throws IOException {
       TopicScan.since(
           clients,
@@ -219,7 +219,7 @@ public final class TopicExport implements AutoCloseable {
       }
     }
 
-    private void prepare(Topics topics) {
+    private void prepare(TopicAdmin topics) {
       TopicCleanup cleanup = new TopicCleanup(topics, topic);
       if (!schema.key().isEmpty()) {
         topics.ensureCompacted(topic);

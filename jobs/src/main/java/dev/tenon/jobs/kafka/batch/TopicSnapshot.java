@@ -1,18 +1,18 @@
 package dev.tenon.jobs.kafka.batch;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.jobs.kafka.source.PutRules;
-import dev.tenon.jobs.kafka.source.RowIntake;
+import dev.tenon.jobs.kafka.source.RowRecordHandler;
 import dev.tenon.jobs.kafka.source.TopicExtent;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Shuffle;
 import dev.tenon.operators.batch.Sorting;
@@ -50,21 +50,21 @@ public final class TopicSnapshot {
   private final String name;
   private final String topic;
   private final KafkaClients clients;
-  private final RowIntake intake;
+  private final RowRecordHandler intake;
   private final TopicExtent extent;
 
   private TopicSnapshot(String name, KafkaTable table, LiveSettings settings, TopicExtent extent) {
     this.name = name;
     this.topic = table.topic();
     this.clients = new KafkaClients(settings);
-    this.intake = RowIntake.of(name, table, settings);
+    this.intake = RowRecordHandler.of(name, table, settings);
     this.extent = extent;
   }
 
   /** Asks the brokers which records belong to the table. */
   public static TopicSnapshot open(String name, KafkaTable table, LiveSettings settings) {
     KafkaClients clients = new KafkaClients(settings);
-    try (Topics topics = clients.connect()) {
+    try (TopicAdmin topics = clients.connect()) {
       return new TopicSnapshot(
           name, table, settings, new AsOfExtent(clients, topics, table).find());
     }
@@ -103,10 +103,10 @@ public final class TopicSnapshot {
       records += Math.max(0, extent.ends().get(partition) - extent.firsts().get(partition));
     }
     BatchTable.Size size = new BatchTable.Size(records, records * TYPICAL_ROW_BYTES);
-    DataStream<RowBlock> blocks =
+    DataStream<Block> blocks =
         env.fromSequence(0, Math.max(0, extent.ends().size() - 1))
             .name(topic)
-            .flatMap(new ReadPartition(clients, topic, extent, intake, countAs), RowBlock.TYPE)
+            .flatMap(new ReadPartition(clients, topic, extent, intake, countAs), Block.TYPE)
             .name("read " + name);
     TableSchema schema = intake.schema();
     if (schema.key().isEmpty()) {
@@ -118,7 +118,7 @@ public final class TopicSnapshot {
           keys.encode(row.row(), key);
           return key.length();
         };
-    DataStream<RowBlock> current =
+    DataStream<Block> current =
         Sorting.sweep(
             name + ": current",
             Shuffle.byHash(name, new BatchTable(name, schema, blocks, true, size), byKey),
@@ -169,7 +169,7 @@ public final class TopicSnapshot {
   }
 
   /** A position is partition, offset and one byte that tells a put from a delete. */
-  private static final class ReadPartition extends RichFlatMapFunction<Long, RowBlock> {
+  private static final class ReadPartition extends RichFlatMapFunction<Long, Block> {
     static final byte DELETE = 0;
     static final byte PUT = 1;
     private static final long serialVersionUID = 1L;
@@ -177,12 +177,16 @@ public final class TopicSnapshot {
     private final KafkaClients clients;
     private final String topic;
     private final TopicExtent extent;
-    private final RowIntake intake;
+    private final RowRecordHandler intake;
     private final String countAs;
     private transient Tally rows;
 
     ReadPartition(
-        KafkaClients clients, String topic, TopicExtent extent, RowIntake intake, String countAs) {
+        KafkaClients clients,
+        String topic,
+        TopicExtent extent,
+        RowRecordHandler intake,
+        String countAs) {
       this.clients = clients;
       this.topic = topic;
       this.extent = extent;
@@ -196,7 +200,7 @@ public final class TopicSnapshot {
     }
 
     @Override
-    public void flatMap(Long number, Collector<RowBlock> out) throws IOException {
+    public void flatMap(Long number, Collector<Block> out) throws IOException {
       int partition = number.intValue();
       BlockOutput blocks = new BlockOutput(out::collect);
       ByteBuffer position = ByteBuffer.allocate(Integer.BYTES + Long.BYTES + 1);

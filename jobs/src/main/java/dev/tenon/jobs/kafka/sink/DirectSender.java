@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 /** Sends records that readers see at once. */
 final class DirectSender implements Sender {
   private final KafkaClients clients;
-  private final Receipts receipts;
+  private final Acknowledgements receipts;
   private @Nullable Producer<byte[], byte[]> producer;
 
-  DirectSender(KafkaClients clients, Receipts receipts) {
+  DirectSender(KafkaClients clients, Acknowledgements receipts) {
     this.clients = clients;
     this.receipts = receipts;
   }

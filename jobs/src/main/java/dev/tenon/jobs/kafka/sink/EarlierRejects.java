@@ -3,7 +3,7 @@ package dev.tenon.jobs.kafka.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Shared;
+import dev.tenon.jobs.kafka.SharedResources;
 import dev.tenon.jobs.status.RejectReader;
 import dev.tenon.jobs.status.StoredReject;
 import dev.tenon.operators.batch.KeyBytes;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 final class EarlierRejects {
   private static final Logger LOG = LoggerFactory.getLogger(EarlierRejects.class);
-  private static final Shared<EarlierRejects> SHARED = new Shared<>(unused -> {});
+  private static final SharedResources<EarlierRejects> SHARED = new SharedResources<>(unused -> {});
 
   /** Of each partition's newest offsets, at eight bytes of heap for each. */
   private static final long REMEMBERED = 500_000;
@@ -38,7 +38,8 @@ final class EarlierRejects {
     this.topic = topic;
   }
 
-  static Shared.Lease<EarlierRejects> lease(JobID job, KafkaClients clients, String topic) {
+  static SharedResources.Lease<EarlierRejects> lease(
+      JobID job, KafkaClients clients, String topic) {
     return SHARED.lease(job, () -> new EarlierRejects(clients, topic));
   }
 

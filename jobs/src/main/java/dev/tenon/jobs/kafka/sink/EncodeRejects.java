@@ -3,7 +3,7 @@ package dev.tenon.jobs.kafka.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Shared;
+import dev.tenon.jobs.kafka.SharedResources;
 import dev.tenon.jobs.kafka.format.RejectFormat;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.live.Reject;
@@ -36,7 +36,7 @@ final class EncodeRejects extends ProcessFunction<Reject, Message> implements Ch
   private final RejectFormat format;
   private final int recordLimit;
   private transient Map<String, Tally> tallies;
-  private transient Shared.@Nullable Lease<EarlierRejects> earlier;
+  private transient SharedResources.@Nullable Lease<EarlierRejects> earlier;
   private boolean restored;
   private long count;
   private long loggedAt;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record Message(byte @Nullable [] key, byte @Nullable [] value, boolean written) {
   public static final TypeInformation<Message> TYPE = new Serializer().typeOf(Message.class);
 
-  /** No record, but word to {@link ReadBack} that the table has sent all its rows. */
+  /** No record, but word to {@link OutputReadBack} that the table has sent all its rows. */
   static final Message LOADED = new Message(null, null);
 
   public Message(byte @Nullable [] key, byte @Nullable [] value) {

@@ -41,7 +41,7 @@ final class MirroringWriter extends TopicWriter {
   private transient ValueState<Boolean> stray;
   private transient ListState<Boolean> storedLearning;
 
-  /** Whether {@link ReadBack} is still showing it the topic, the tail included. */
+  /** Whether {@link OutputReadBack} is still showing it the topic, the tail included. */
   private transient boolean learning;
 
   MirroringWriter(TopicOutput target, @Nullable String table) {
@@ -71,7 +71,7 @@ final class MirroringWriter extends TopicWriter {
     ask(
         topic ->
             TopicScan.since(
-                topic.clients(), topic.topics(), topic.topic(), sound(), this::compare));
+                topic.clients(), topic.topics(), topic.topic(), confirmedOffsets(), this::compare));
     this.<String>getKeyedStateBackend()
         .applyToAllKeys(
             VoidNamespace.INSTANCE,

@@ -1,9 +1,9 @@
 package dev.tenon.jobs.kafka.sink;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicCleanup;
 import dev.tenon.jobs.kafka.TopicScan;
-import dev.tenon.jobs.kafka.Topics;
 import dev.tenon.schemas.UserException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What earlier runs of a pipeline left in one of its output topics, and the means to put it right.
  */
-public record OutputTopic(KafkaClients clients, Topics topics, String pipeline, String topic) {
+public record OutputTopic(KafkaClients clients, TopicAdmin topics, String pipeline, String topic) {
   private static final int SAMPLE_RECORDS = 500;
 
   /** The refusal to write, with no state, to a topic that holds committed records. */

@@ -2,8 +2,8 @@ package dev.tenon.jobs.kafka.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.live.Chore;
 import dev.tenon.operators.live.LoadSignal;
+import dev.tenon.operators.live.SlicedWork;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -58,7 +58,7 @@ public final class Reconciler extends AbstractStreamOperator<Message>
   private transient @Nullable DataOutputSerializer[] buffers;
   private transient long buffered;
   private transient long nextBlock;
-  private transient Chore comparison;
+  private transient SlicedWork comparison;
 
   /** Takes whether a {@link MirroringWriter} follows, which must know the topic's records too. */
   Reconciler(boolean mirrored) {
@@ -97,7 +97,7 @@ public final class Reconciler extends AbstractStreamOperator<Message>
   public void open() throws Exception {
     buffers = new DataOutputSerializer[BUCKETS];
     pending = new BitSet(BUCKETS);
-    comparison = new Chore(getProcessingTimeService(), this::compareNext);
+    comparison = new SlicedWork(getProcessingTimeService(), this::compareNext);
     int groups = getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
     for (int bucket = 0; bucket < BUCKETS && phase != Phase.DONE; bucket++) {
       int group = KeyGroupRangeAssignment.assignToKeyGroup(bucket, groups);
@@ -165,11 +165,11 @@ public final class Reconciler extends AbstractStreamOperator<Message>
     }
   }
 
-  private Chore.Rest compareNext() throws Exception {
+  private SlicedWork.Rest compareNext() throws Exception {
     int bucket = pending.nextSetBit(0);
     if (bucket < 0) {
       phase = Phase.DONE;
-      return Chore.Rest.NONE;
+      return SlicedWork.Rest.NONE;
     }
     setCurrentKey(bucket);
     List<Long> numbers = new ArrayList<>();
@@ -183,7 +183,7 @@ public final class Reconciler extends AbstractStreamOperator<Message>
     blocks.clear();
     pending.clear(bucket);
     differences.forEach(message -> output.collect(new StreamRecord<>(message)));
-    return Chore.Rest.MORE;
+    return SlicedWork.Rest.MORE;
   }
 
   private static void read(byte[] block, RecordDifferences into) throws IOException {

@@ -105,7 +105,10 @@ public record TopicOutput(
     if (reconciles()) {
       messages =
           step()
-              .chain("read", encoded, encoded.transform("read", Message.TYPE, new ReadBack(this)))
+              .chain(
+                  "read",
+                  encoded,
+                  encoded.transform("read", Message.TYPE, new OutputReadBack(this)))
               .keyBy(Reconciler::bucket, Types.INT)
               .transform("reconcile " + topic, Message.TYPE, new Reconciler(mirrored))
               .uid(reconcilerUid(topic, born));

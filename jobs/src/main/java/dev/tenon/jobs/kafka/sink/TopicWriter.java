@@ -2,7 +2,7 @@ package dev.tenon.jobs.kafka.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.UserException;
@@ -39,8 +39,8 @@ class TopicWriter extends AbstractStreamOperator<Void>
   final TopicOutput target;
   private final @Nullable String table;
   private transient ListState<WriterState> state;
-  private transient Receipts receipts;
-  private transient Map<Integer, Long> sound;
+  private transient Acknowledgements receipts;
+  private transient Map<Integer, Long> confirmedOffsets;
   private transient NavigableMap<Long, Map<Integer, Long>> writtenByCheckpoint;
   private transient @Nullable Sender sender;
   private transient int subtask;
@@ -67,8 +67,8 @@ class TopicWriter extends AbstractStreamOperator<Void>
     subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
     written = table == null ? null : Tally.open(getRuntimeContext(), table, Tally.What.WRITTEN);
     sinkMetrics = InternalSinkWriterMetricGroup.wrap(getMetricGroup());
-    sound = restored.sound();
-    receipts = new Receipts(target.partitions(), restored.written());
+    confirmedOffsets = restored.confirmedOffsets();
+    receipts = new Acknowledgements(target.partitions(), restored.written());
     writtenByCheckpoint = new TreeMap<>();
     sender =
         target.delivery() == LiveSettings.Delivery.EXACTLY_ONCE
@@ -101,7 +101,7 @@ class TopicWriter extends AbstractStreamOperator<Void>
 
   /** Asks something of the topic over a connection that lasts no longer. */
   final <T, E extends Exception> T ask(FunctionWithException<OutputTopic, T, E> question) throws E {
-    try (Topics topics = target.clients().topics()) {
+    try (TopicAdmin topics = target.clients().topics()) {
       return question.apply(
           new OutputTopic(target.clients(), topics, target.pipeline(), target.topic()));
     } catch (UserException e) {
@@ -115,8 +115,8 @@ class TopicWriter extends AbstractStreamOperator<Void>
   }
 
   /** The offsets before which the topic agrees with this operator's state. */
-  final Map<Integer, Long> sound() {
-    return sound;
+  final Map<Integer, Long> confirmedOffsets() {
+    return confirmedOffsets;
   }
 
   @Override
@@ -144,7 +144,7 @@ class TopicWriter extends AbstractStreamOperator<Void>
     try {
       List<Transaction> pending = requireNonNull(sender).prepare(context.getCheckpointId());
       Map<Integer, Long> ends = receipts.written();
-      state.update(List.of(new WriterState(ends, sound, pending)));
+      state.update(List.of(new WriterState(ends, confirmedOffsets, pending)));
       writtenByCheckpoint.put(context.getCheckpointId(), ends);
     } catch (KafkaException e) {
       throw failure(e);
@@ -154,7 +154,7 @@ class TopicWriter extends AbstractStreamOperator<Void>
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
-    sound = writtenByCheckpoint.getOrDefault(checkpoint, sound);
+    confirmedOffsets = writtenByCheckpoint.getOrDefault(checkpoint, confirmedOffsets);
     writtenByCheckpoint.headMap(checkpoint, true).clear();
     try {
       requireNonNull(sender).completed(checkpoint);

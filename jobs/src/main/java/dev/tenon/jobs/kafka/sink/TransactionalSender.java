@@ -26,7 +26,7 @@ final class TransactionalSender implements Sender {
 
   private final TopicOutput output;
   private final int subtask;
-  private final Receipts receipts;
+  private final Acknowledgements receipts;
   private final Set<String> restored;
   private final List<Slot> slots = new ArrayList<>();
 
@@ -49,7 +49,7 @@ final class TransactionalSender implements Sender {
   }
 
   TransactionalSender(
-      TopicOutput output, int subtask, Receipts receipts, List<Transaction> restored) {
+      TopicOutput output, int subtask, Acknowledgements receipts, List<Transaction> restored) {
     this.output = output;
     this.subtask = subtask;
     this.receipts = receipts;

@@ -18,11 +18,11 @@ import org.apache.flink.types.StringValue;
  * What writers of a topic put in a checkpoint. Offsets are by partition.
  *
  * @param written the offsets after the last records that belong to the checkpoint
- * @param sound the same for the checkpoint before. Subtasks pass a barrier at different times, so
- *     only before these does every record belong to the checkpoint
+ * @param confirmedOffsets the same for the checkpoint before. Subtasks pass a barrier at different
+ *     times, so only before these does every record belong to the checkpoint
  */
 public record WriterState(
-    Map<Integer, Long> written, Map<Integer, Long> sound, List<Transaction> pending) {
+    Map<Integer, Long> written, Map<Integer, Long> confirmedOffsets, List<Transaction> pending) {
   public static ListStateDescriptor<WriterState> descriptor() {
     return new ListStateDescriptor<>("writers", new Serializer());
   }
@@ -32,7 +32,8 @@ public record WriterState(
     WriterState all = new WriterState(new HashMap<>(), new HashMap<>(), new ArrayList<>());
     for (WriterState state : states) {
       state.written.forEach((partition, offset) -> all.written.merge(partition, offset, Math::max));
-      state.sound.forEach((partition, offset) -> all.sound.merge(partition, offset, Math::max));
+      state.confirmedOffsets.forEach(
+          (partition, offset) -> all.confirmedOffsets.merge(partition, offset, Math::max));
       all.pending.addAll(state.pending);
     }
     return all;
@@ -53,7 +54,7 @@ public record WriterState(
     @Override
     public void serialize(WriterState state, DataOutputView target) throws IOException {
       OFFSETS.serialize(state.written, target);
-      OFFSETS.serialize(state.sound, target);
+      OFFSETS.serialize(state.confirmedOffsets, target);
       target.writeInt(state.pending.size());
       for (Transaction transaction : state.pending) {
         target.writeUTF(transaction.id());

@@ -5,10 +5,10 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a partition's {@link Activity}. A record counts when it arrives; in a backlog, which
- * arrives as fast as it can be read, at its Kafka timestamp. Of the first load only the end of a
- * feed that is still running counts: records of the last minutes whose times keep pace with their
- * timestamps.
+ * Finds a partition's {@link PartitionActivity}. A record counts when it arrives; in a backlog,
+ * which arrives as fast as it can be read, at its Kafka timestamp. Of the first load only the end
+ * of a feed that is still running counts: records of the last minutes whose times keep pace with
+ * their timestamps.
  */
 final class ActivityMeter {
   private static final long RECENT_MILLIS = 300_000;
@@ -21,12 +21,12 @@ final class ActivityMeter {
   private static final long STEP_MILLIS = 100;
 
   private final long loadEnd;
-  private Activity activity;
+  private PartitionActivity activity;
   private long liveUntil;
   private long countedAt;
   private long delay;
 
-  ActivityMeter(Activity activity, long loadEnd) {
+  ActivityMeter(PartitionActivity activity, long loadEnd) {
     this.activity = activity;
     this.loadEnd = loadEnd;
   }
@@ -50,7 +50,7 @@ final class ActivityMeter {
     liveUntil = backlog ? 0 : now + LIVE_MILLIS;
   }
 
-  Activity activity() {
+  PartitionActivity activity() {
     return activity;
   }
 

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.run.Terminal;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,7 +27,7 @@ final class OffsetCommits {
 
   private static final long LAST_COMMIT_MILLIS = 2000;
 
-  private final Topics topics;
+  private final TopicAdmin topics;
   private final String group;
   private final SourceMetrics metrics;
   private final NavigableMap<Long, Map<TopicPartition, Long>> byCheckpoint = new TreeMap<>();
@@ -37,7 +37,7 @@ final class OffsetCommits {
   /** Whether the last commit was taken. */
   private CompletableFuture<Boolean> commit = CompletableFuture.completedFuture(true);
 
-  OffsetCommits(Topics topics, String group, SourceMetrics metrics) {
+  OffsetCommits(TopicAdmin topics, String group, SourceMetrics metrics) {
     this.topics = topics;
     this.group = group;
     this.metrics = metrics;
@@ -54,11 +54,11 @@ final class OffsetCommits {
       return;
     }
     boolean lastTaken = commit.join();
-    if (lastTaken && offsets.equals(sent) && Brokers.now() - sentAt < REPEAT_MILLIS) {
+    if (lastTaken && offsets.equals(sent) && SharedAdmin.now() - sentAt < REPEAT_MILLIS) {
       return;
     }
     sent = offsets;
-    sentAt = Brokers.now();
+    sentAt = SharedAdmin.now();
     Map<TopicPartition, OffsetAndMetadata> wanted = new HashMap<>();
     offsets.forEach((partition, offset) -> wanted.put(partition, new OffsetAndMetadata(offset)));
     CompletableFuture<Boolean> taken = new CompletableFuture<>();

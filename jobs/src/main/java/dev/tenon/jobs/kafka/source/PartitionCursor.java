@@ -202,7 +202,7 @@ final class PartitionCursor implements SourceClock.Partition {
   }
 
   @Override
-  public Activity activity() {
+  public PartitionActivity activity() {
     return meter.activity();
   }
 

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.status.Flow;
+import dev.tenon.jobs.status.PartitionState;
 
 /**
  * Where a partition stands, for metrics and the status.
@@ -9,4 +9,4 @@ import dev.tenon.jobs.status.Flow;
  * @param behind how many offsets a committed reader could read beyond that, when last fetched
  * @param time its watermark, or {@link Long#MIN_VALUE}
  */
-record PartitionReport(int partition, long offset, long behind, long time, Flow flow) {}
+record PartitionReport(int partition, long offset, long behind, long time, PartitionState flow) {}

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.status.Flow;
+import dev.tenon.jobs.status.PartitionState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -32,7 +32,8 @@ final class SourceClock implements AutoCloseable {
   private static final long CONFIRM_EVERY_MILLIS = 500;
 
   /** After a sleep, the watermark is held until the other subtasks have heard and told Flink. */
-  private static final long WAKING_MILLIS = 2 * TimeBoard.RESTING_MILLIS + 2 * SLEEPING_BEAT_MILLIS;
+  private static final long WAKING_MILLIS =
+      2 * WatermarkExchange.RESTING_MILLIS + 2 * SLEEPING_BEAT_MILLIS;
 
   /** A partition that has just caught up is soon idle, and is waited for this long. */
   private static final long CATCHING_UP_MILLIS = 6000;
@@ -55,7 +56,7 @@ final class SourceClock implements AutoCloseable {
 
     boolean hasBacklog();
 
-    Activity activity();
+    PartitionActivity activity();
 
     /** It has been silent for too long to count as busy, also after a restart. */
     void forgetActivity();
@@ -63,7 +64,7 @@ final class SourceClock implements AutoCloseable {
     void setPaused(boolean paused);
   }
 
-  private final TimeBoard.Seat board;
+  private final WatermarkExchange.Seat board;
   private final EndOffsets ends;
   private final long lateness;
   private final long idleAfter;
@@ -79,7 +80,7 @@ final class SourceClock implements AutoCloseable {
   private long nextBeat = Long.MIN_VALUE;
   private long awakeAt = Long.MIN_VALUE;
 
-  SourceClock(Timing timing, TimeBoard.Seat board, EndOffsets ends) {
+  SourceClock(WatermarkSettings timing, WatermarkExchange.Seat board, EndOffsets ends) {
     this.board = board;
     this.ends = ends;
     this.lateness = timing.lateness().plusNanos(999_999).toMillis();
@@ -101,7 +102,7 @@ final class SourceClock implements AutoCloseable {
     return partitions.get(partition).watermark;
   }
 
-  Flow flow(int partition) {
+  PartitionState flow(int partition) {
     return partitions.get(partition).flow;
   }
 
@@ -139,7 +140,7 @@ final class SourceClock implements AutoCloseable {
     for (Progress partition : partitions) {
       partition.pauseIfAhead();
       least = Math.min(least, partition.watermark);
-      quiet &= partition.flow == Flow.IDLE;
+      quiet &= partition.flow == PartitionState.IDLE;
     }
     if (asleep && !quiet) {
       standUntil(now + WAKING_MILLIS);
@@ -209,7 +210,7 @@ final class SourceClock implements AutoCloseable {
     private long wokenBy;
     private long nextQuestion = Long.MIN_VALUE;
     private @Nullable Question question;
-    private Flow flow = Flow.ACTIVE;
+    private PartitionState flow = PartitionState.ACTIVE;
     private boolean paused;
 
     Progress(Partition source, long now) {
@@ -229,17 +230,17 @@ final class SourceClock implements AutoCloseable {
         records = source.records();
         ahead.add(new Mark(watermark, records));
         heardAt = now;
-        flow = Flow.ACTIVE;
+        flow = PartitionState.ACTIVE;
         question = null;
       }
-      if (flow != Flow.IDLE && source.hasBacklog()) {
+      if (flow != PartitionState.IDLE && source.hasBacklog()) {
         behindAt = now;
       }
     }
 
     /** Feeds that paused together may come back one after the other. */
     void expectBack(long now) {
-      if (flow == Flow.IDLE && isBusy()) {
+      if (flow == PartitionState.IDLE && isBusy()) {
         expectedAt = now;
         wokenBy = all.lastRecord();
       }
@@ -252,13 +253,13 @@ final class SourceClock implements AutoCloseable {
       boolean othersLater =
           all.lastRecord() - Math.max(source.activity().last(), wokenBy) > lateness;
       boolean othersWentOn = othersLater && all.newest() > source.newest() + lateness;
-      if (isBusy() && (heardFor >= stallAfter || (flow == Flow.IDLE && othersWentOn))) {
+      if (isBusy() && (heardFor >= stallAfter || (flow == PartitionState.IDLE && othersWentOn))) {
         source.forgetActivity();
       }
       long patience = isBusy() ? Math.max(idleAfter, lateness + STALL_MARGIN_MILLIS) : idleAfter;
       boolean silent = now - Math.max(heardAt, expectedAt) >= patience;
       if (answer == null || !silent || answer.end() > source.offset()) {
-        flow = flow == Flow.IDLE ? Flow.ACTIVE : flow;
+        flow = flow == PartitionState.IDLE ? PartitionState.ACTIVE : flow;
         question = null;
         return;
       }
@@ -267,15 +268,16 @@ final class SourceClock implements AutoCloseable {
         boolean othersMayGoOn =
             (othersLater && now - anyHeardAt < patience) || all.behind() < watermark;
         if (isBusy() && othersWentOn) {
-          flow = Flow.STALLED;
-        } else if (flow == Flow.IDLE || !isBusy() || !othersMayGoOn) {
-          flow = Flow.IDLE;
+          flow = PartitionState.STALLED;
+        } else if (flow == PartitionState.IDLE || !isBusy() || !othersMayGoOn) {
+          flow = PartitionState.IDLE;
           watermark = Math.max(watermark, question.followed);
         }
         question = null;
         nextQuestion = now + CONFIRM_EVERY_MILLIS;
       }
-      if (question == null && (flow == Flow.IDLE ? watermark < followed : now >= nextQuestion)) {
+      if (question == null
+          && (flow == PartitionState.IDLE ? watermark < followed : now >= nextQuestion)) {
         question = new Question(now, followed);
       }
     }
@@ -285,7 +287,7 @@ final class SourceClock implements AutoCloseable {
     }
 
     PartitionTimes times(long now) {
-      boolean idle = flow == Flow.IDLE;
+      boolean idle = flow == PartitionState.IDLE;
       boolean behind = !idle && now - behindAt < CATCHING_UP_MILLIS;
       return new PartitionTimes(
           idle ? PartitionTimes.NONE : watermark,

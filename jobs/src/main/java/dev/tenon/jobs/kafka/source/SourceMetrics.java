@@ -1,6 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.status.Flow;
+import dev.tenon.jobs.status.PartitionState;
 import dev.tenon.jobs.status.PipelineStatus;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.TableSchema;
@@ -128,22 +128,22 @@ final class SourceMetrics {
     if (before == null) {
       connector.registerTopicPartition(partition);
       MetricGroup gauges = own.addGroup("partition", Integer.toString(number));
-      gauges.gauge("stalled", () -> is(number, Flow.STALLED));
-      gauges.gauge("idle", () -> is(number, Flow.IDLE));
+      gauges.gauge("stalled", () -> is(number, PartitionState.STALLED));
+      gauges.gauge("idle", () -> is(number, PartitionState.IDLE));
     }
     connector.recordCurrentOffset(partition, now.offset() - 1);
-    Flow was = before == null ? Flow.ACTIVE : before.flow();
-    if (was != now.flow() && List.of(was, now.flow()).contains(Flow.STALLED)) {
+    PartitionState was = before == null ? PartitionState.ACTIVE : before.flow();
+    if (was != now.flow() && List.of(was, now.flow()).contains(PartitionState.STALLED)) {
       announce("%s partition %d".formatted(input.step().name(), number), now.flow());
     }
   }
 
-  private int is(int partition, Flow flow) {
+  private int is(int partition, PartitionState flow) {
     PartitionReport report = partitions.get(partition);
     return report != null && report.flow() == flow ? 1 : 0;
   }
 
-  private void announce(String partition, Flow flow) {
+  private void announce(String partition, PartitionState flow) {
     IntCounter stalled = task.getIntCounter(TopicInput.STALLED + partition);
     stalled.resetLocal();
     switch (flow) {

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.kafka.Shared;
+import dev.tenon.jobs.kafka.SharedResources;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -34,7 +34,7 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
   private final TopicInput input;
   private final SplitEnumeratorContext<TopicSplit> context;
   private final List<TopicSplit> waiting;
-  private final Shared.Lease<Brokers> brokers;
+  private final SharedResources.Lease<SharedAdmin> brokers;
   private TopicWatch.@Nullable Watcher watcher;
   private @Nullable String id;
   private int partitions;
@@ -43,7 +43,7 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
     this.input = input;
     this.context = context;
     this.waiting = new ArrayList<>(found.waiting);
-    this.brokers = Brokers.lease(input.clients());
+    this.brokers = SharedAdmin.lease(input.clients());
     this.id = found.id;
     this.partitions = found.partitions;
   }

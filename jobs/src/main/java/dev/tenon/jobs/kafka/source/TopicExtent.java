@@ -2,7 +2,7 @@ package dev.tenon.jobs.kafka.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.TimeText;
@@ -34,7 +34,7 @@ public record TopicExtent(@Nullable String id, List<Long> firsts, List<Long> end
    *     zone} gives one; null for earliest
    */
   public static TopicExtent of(
-      Topics topics, String topic, @Nullable String start, @Nullable ZoneId zone) {
+      TopicAdmin topics, String topic, @Nullable String start, @Nullable ZoneId zone) {
     if (!topics.exists(topic)) {
       return MISSING;
     }

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.jobs.status.Flow;
+import dev.tenon.jobs.status.PartitionState;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
 import java.time.Duration;
@@ -37,7 +37,7 @@ final class TopicFetcher implements Runnable {
    * @param partitions all of them
    */
   record Fetch(
-      Readings readings,
+      PollResult readings,
       List<TopicSplit> splits,
       List<PartitionReport> partitions,
       Volume volume) {}
@@ -61,7 +61,7 @@ final class TopicFetcher implements Runnable {
   }
 
   private final TopicInput input;
-  private final Brokers brokers;
+  private final SharedAdmin brokers;
   private final @Nullable SourceClock clock;
   private final BlockingDeque<TopicSplit> added = new LinkedBlockingDeque<>();
   private final FutureCompletingBlockingQueue<Fetch> fetched =
@@ -72,10 +72,11 @@ final class TopicFetcher implements Runnable {
   private @Nullable Consumer<byte[], byte[]> consumer;
   private boolean topicAwaited;
   private boolean loaded;
-  private Readings last = new Readings(List.of(), List.of(), Long.MIN_VALUE, Long.MIN_VALUE, false);
+  private PollResult last =
+      new PollResult(List.of(), List.of(), Long.MIN_VALUE, Long.MIN_VALUE, false);
   private List<PartitionReport> reported = List.of();
 
-  TopicFetcher(TopicInput input, Brokers brokers, @Nullable SourceClock clock) {
+  TopicFetcher(TopicInput input, SharedAdmin brokers, @Nullable SourceClock clock) {
     this.input = input;
     this.brokers = brokers;
     this.clock = clock;
@@ -179,7 +180,7 @@ final class TopicFetcher implements Runnable {
       loaded = true;
       changes.add(Change.LOADED);
     }
-    Readings readings = timed(changes, rejects);
+    PollResult readings = timed(changes, rejects);
     List<TopicSplit> moved = new ArrayList<>();
     cursors.forEach(cursor -> cursor.splitIfMoved().ifPresent(moved::add));
     List<PartitionReport> partitions = report();
@@ -194,28 +195,28 @@ final class TopicFetcher implements Runnable {
     }
   }
 
-  private Readings timed(List<Change> changes, List<Reject> rejects) {
+  private PollResult timed(List<Change> changes, List<Reject> rejects) {
     if (input.tellsProgress()) {
       long readUpTo =
           progress.advance(
               cursors,
               partitions -> brokers.ask(topics -> topics.committedEnds(partitions), Map.of()),
               System.currentTimeMillis());
-      return new Readings(changes, rejects, readUpTo, Long.MIN_VALUE, false);
+      return new PollResult(changes, rejects, readUpTo, Long.MIN_VALUE, false);
     }
     if (clock == null) {
-      return new Readings(changes, rejects, Long.MIN_VALUE, Long.MIN_VALUE, true);
+      return new PollResult(changes, rejects, Long.MIN_VALUE, Long.MIN_VALUE, true);
     }
     // A topic that has just been made has records before its partitions are handed out.
     if (topicAwaited
         && !clock.isAsleep()
         && brokers.ask(topics -> topics.exists(input.topic()), false)) {
       topicAwaited = false;
-      clock.standUntil(Brokers.now() + 2 * TopicWatch.EVERY_MILLIS);
+      clock.standUntil(SharedAdmin.now() + 2 * TopicWatch.EVERY_MILLIS);
     }
-    clock.advance(cursors, Brokers.now());
+    clock.advance(cursors, SharedAdmin.now());
     long strict = topicAwaited ? Long.MIN_VALUE : clock.strictWatermark();
-    return new Readings(changes, rejects, clock.watermark(), strict, clock.isAsleep());
+    return new PollResult(changes, rejects, clock.watermark(), strict, clock.isAsleep());
   }
 
   private List<PartitionReport> report() {
@@ -228,7 +229,7 @@ final class TopicFetcher implements Runnable {
               cursor.offset(),
               cursor.behind(),
               clock == null ? cursor.newest() : clock.watermark(index),
-              clock == null ? Flow.ACTIVE : clock.flow(index)));
+              clock == null ? PartitionState.ACTIVE : clock.flow(index)));
     }
     return partitions;
   }

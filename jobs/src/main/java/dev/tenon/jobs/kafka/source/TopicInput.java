@@ -24,8 +24,8 @@ public record TopicInput(
     KafkaClients clients,
     String topic,
     TopicExtent extent,
-    Intake intake,
-    @Nullable Timing timing,
+    RecordHandler intake,
+    @Nullable WatermarkSettings timing,
     boolean tellsProgress)
     implements Serializable {
   /** Starts the name of an accumulator for each partition that is stalled, while it is 1. */
@@ -35,9 +35,9 @@ public record TopicInput(
   public LiveResult read(StreamExecutionEnvironment env) {
     SingleOutputStreamOperator<Change> changes =
         env.fromSource(
-                new TopicSource(this), WatermarkStrategy.noWatermarks(), topic, Readings.TYPE)
+                new TopicSource(this), WatermarkStrategy.noWatermarks(), topic, PollResult.TYPE)
             .uid(step.uid("topic"))
-            .transform(step.name(), Change.TYPE, new UnpackReadings(step.name(), timing != null))
+            .transform(step.name(), Change.TYPE, new UnpackPollResults(step.name(), timing != null))
             .uid(step.uid("rows"));
     return new LiveResult(
         new LiveTable(step.name(), intake.schema(), changes), changes.getSideOutput(Reject.TAG));

@@ -23,7 +23,7 @@ import org.apache.kafka.common.TopicPartition;
  * The task's side of the source. It sends what its {@link TopicFetcher} has read, a whole fetch at
  * a time, so that a checkpoint always falls between two fetches.
  */
-final class TopicReader implements SourceReader<Readings, TopicSplit> {
+final class TopicReader implements SourceReader<PollResult, TopicSplit> {
   private final TopicInput input;
   private final Deque<AutoCloseable> held = new ArrayDeque<>();
   private final SourceMetrics metrics;
@@ -35,12 +35,12 @@ final class TopicReader implements SourceReader<Readings, TopicSplit> {
   TopicReader(TopicInput input, RichSourceReaderContext context) {
     this.input = input;
     StreamingRuntimeContext task = (StreamingRuntimeContext) context.getRuntimeContext();
-    Brokers brokers = hold(Brokers.lease(input.clients())).get();
-    Timing timing = input.timing();
+    SharedAdmin brokers = hold(SharedAdmin.lease(input.clients())).get();
+    WatermarkSettings timing = input.timing();
     SourceClock clock = null;
     if (timing != null) {
-      TimeBoard.Seat seat =
-          hold(TimeBoard.lease(task.getJobInfo().getJobId()))
+      WatermarkExchange.Seat seat =
+          hold(WatermarkExchange.lease(task.getJobInfo().getJobId()))
               .get()
               .join(
                   task.getGlobalAggregateManager(),
@@ -92,7 +92,7 @@ final class TopicReader implements SourceReader<Readings, TopicSplit> {
   }
 
   @Override
-  public InputStatus pollNext(ReaderOutput<Readings> output) {
+  public InputStatus pollNext(ReaderOutput<PollResult> output) {
     TopicFetcher.Fetch fetch = fetcher.next();
     if (fetch == null) {
       return InputStatus.NOTHING_AVAILABLE;

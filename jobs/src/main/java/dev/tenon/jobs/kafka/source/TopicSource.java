@@ -15,7 +15,7 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Reads one topic without end. */
-final class TopicSource implements Source<Readings, TopicSplit, TopicEnumerator.Found> {
+final class TopicSource implements Source<PollResult, TopicSplit, TopicEnumerator.Found> {
   private static final long serialVersionUID = 1L;
 
   private final TopicInput input;
@@ -35,7 +35,7 @@ final class TopicSource implements Source<Readings, TopicSplit, TopicEnumerator.
   }
 
   @Override
-  public SourceReader<Readings, TopicSplit> createReader(SourceReaderContext context) {
+  public SourceReader<PollResult, TopicSplit> createReader(SourceReaderContext context) {
     return new TopicReader(input, (RichSourceReaderContext) context);
   }
 

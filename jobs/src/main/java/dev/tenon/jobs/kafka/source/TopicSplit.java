@@ -27,7 +27,7 @@ record TopicSplit(
     int generation,
     KeyForm keyForm,
     List<Pass> passes,
-    Activity activity)
+    PartitionActivity activity)
     implements SourceSplit {
   static final Serializer SERIALIZER = new Serializer();
 
@@ -48,7 +48,7 @@ record TopicSplit(
         generation,
         KeyForm.UNKNOWN,
         List.of(new Pass(0, first, null)),
-        Activity.NONE);
+        PartitionActivity.NONE);
   }
 
   /**
@@ -113,7 +113,8 @@ record TopicSplit(
                     ? TimestampData.fromEpochMillis(in.readLong(), in.readInt())
                     : null));
       }
-      Activity activity = layout < 2 ? Activity.NONE : new Activity(in.readLong(), in.readInt());
+      PartitionActivity activity =
+          layout < 2 ? PartitionActivity.NONE : new PartitionActivity(in.readLong(), in.readInt());
       return new TopicSplit(partition, first, loadEnd, generation, keyForm, passes, activity);
     }
   }

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.kafka.KafkaClients;
-import dev.tenon.jobs.kafka.Topics;
+import dev.tenon.jobs.kafka.TopicAdmin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +24,12 @@ final class TopicWatch {
   record Shape(String id, int partitions) {}
 
   private final KafkaClients clients;
-  private final Topics topics;
+  private final TopicAdmin topics;
   private final List<Watcher> watchers = new ArrayList<>();
   private Map<String, KafkaFuture<TopicDescription>> asked = Map.of();
   private boolean failed;
 
-  TopicWatch(KafkaClients clients, Topics topics) {
+  TopicWatch(KafkaClients clients, TopicAdmin topics) {
     this.clients = clients;
     this.topics = topics;
   }

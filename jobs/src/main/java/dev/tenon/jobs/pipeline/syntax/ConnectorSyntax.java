@@ -7,7 +7,7 @@ import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import dev.tenon.schemas.syntax.Section;
 import dev.tenon.schemas.syntax.TimeKeys;
 import java.time.Duration;
@@ -16,10 +16,10 @@ import java.util.Map;
 
 /** Reads a table or an output that goes through a Flink SQL connector. */
 final class ConnectorSyntax {
-  static final Key CONNECTOR =
-      Key.of(
+  static final OptionKey CONNECTOR =
+      OptionKey.of(
           "connector",
-          Key.Shape.PAIRS,
+          OptionKey.Shape.PAIRS,
           "OPTION=VALUE",
           "The options of a Flink SQL connector on the class path.");
 

@@ -11,9 +11,9 @@ import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
+import dev.tenon.schemas.syntax.OptionValue;
 import dev.tenon.schemas.syntax.Section;
-import dev.tenon.schemas.syntax.Value;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,14 +32,14 @@ public record FileCommand(StepKind kind) {
     return new FileCommand(StepKinds.named(name));
   }
 
-  public List<Key> flags() {
+  public List<OptionKey> flags() {
     return Stream.of(kind.flags(), ReadingSyntax.KEYS, Keys.WRITING, flagsForSides())
         .flatMap(List::stream)
         .toList();
   }
 
   /** Those of the flags that say how to read one of two inputs. */
-  public List<Key> flagsForSides() {
+  public List<OptionKey> flagsForSides() {
     return hasSides() ? ReadingSyntax.forSides() : List.of();
   }
 
@@ -56,16 +56,16 @@ public record FileCommand(StepKind kind) {
   public Pipeline pipeline(
       List<String> paths, Map<String, List<String>> given, String output, Path directory) {
     Limits.checkInputs(paths);
-    List<Key> flags = flags();
-    List<Value.Entry> entries = new ArrayList<>();
-    for (Key flag : flags) {
+    List<OptionKey> flags = flags();
+    List<OptionValue.Entry> entries = new ArrayList<>();
+    for (OptionKey flag : flags) {
       List<String> values = given.get(flag.name());
       if (values != null) {
-        entries.add(new Value.Entry(flag.name(), "", value(flag, values)));
+        entries.add(new OptionValue.Entry(flag.name(), "", value(flag, values)));
       }
     }
-    Section keys = new Section(new Value.Entries(entries, ""), flags);
-    Folder folder = new Folder(directory);
+    Section keys = new Section(new OptionValue.Entries(entries, ""), flags);
+    BaseDirectory folder = new BaseDirectory(directory);
     ReadOptions options = ReadingSyntax.read(keys, "input-format", List.of(), null);
     Map<String, TableDefinition> tables = new LinkedHashMap<>();
     // In "join - b.csv --input-format jsonl", the flag is not meant for b.csv.
@@ -102,14 +102,15 @@ public record FileCommand(StepKind kind) {
     return free;
   }
 
-  private static Value value(Key flag, List<String> values) {
+  private static OptionValue value(OptionKey flag, List<String> values) {
     String place = "--" + flag.name();
     return switch (flag.shape()) {
       case NAMES -> items(values.stream().flatMap(FileCommand::names).toList(), place);
       case TEXTS -> items(values, place);
       case PAIRS ->
-          new Value.Entries(values.stream().map(pair -> entry(pair, flag, place)).toList(), place);
-      default -> new Value.Scalar(values.get(0), place);
+          new OptionValue.Entries(
+              values.stream().map(pair -> entry(pair, flag, place)).toList(), place);
+      default -> new OptionValue.Scalar(values.get(0), place);
     };
   }
 
@@ -118,18 +119,21 @@ public record FileCommand(StepKind kind) {
     return NAME.matcher(list).results().map(name -> Objects.toString(name.group(1), name.group(2)));
   }
 
-  private static Value items(List<String> texts, String place) {
-    return new Value.Items(
-        texts.stream().<Value>map(text -> new Value.Scalar(text, place)).toList(), place);
+  private static OptionValue items(List<String> texts, String place) {
+    return new OptionValue.Items(
+        texts.stream().<OptionValue>map(text -> new OptionValue.Scalar(text, place)).toList(),
+        place);
   }
 
-  private static Value.Entry entry(String pair, Key flag, String place) {
+  private static OptionValue.Entry entry(String pair, OptionKey flag, String place) {
     int equals = pair.lastIndexOf('=');
     if (equals < 0) {
       throw new UserException(
           place + " takes " + flag.value() + ", not " + UserException.quote(pair));
     }
-    return new Value.Entry(
-        pair.substring(0, equals), place, new Value.Scalar(pair.substring(equals + 1), place));
+    return new OptionValue.Entry(
+        pair.substring(0, equals),
+        place,
+        new OptionValue.Scalar(pair.substring(equals + 1), place));
   }
 }

@@ -1,13 +1,13 @@
 package dev.tenon.jobs.pipeline.syntax;
 
-import static dev.tenon.schemas.syntax.Key.names;
-import static dev.tenon.schemas.syntax.Key.section;
-import static dev.tenon.schemas.syntax.Key.text;
-import static dev.tenon.schemas.syntax.Key.toggle;
+import static dev.tenon.schemas.syntax.OptionKey.names;
+import static dev.tenon.schemas.syntax.OptionKey.section;
+import static dev.tenon.schemas.syntax.OptionKey.text;
+import static dev.tenon.schemas.syntax.OptionKey.toggle;
 
 import dev.tenon.operators.plan.StepKind;
-import dev.tenon.schemas.syntax.Key;
-import dev.tenon.schemas.syntax.Key.Shape;
+import dev.tenon.schemas.syntax.OptionKey;
+import dev.tenon.schemas.syntax.OptionKey.Shape;
 import dev.tenon.schemas.syntax.TimeKeys;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,18 +17,20 @@ import java.util.stream.Stream;
  * Every key that users can write. The parser, the flags, the help and the JSON Schema follow it.
  */
 public final class Keys {
-  private static final Key KEY = names("key", "K", "The columns that identify a row.");
-  private static final Key TIME = text("time", "COLUMN", "The column that holds a row's time.");
-  private static final Key COLUMNS =
-      Key.of("columns", Shape.PAIRS, "COL=TYPE", "Flink SQL types, by column.");
-  private static final Key SCHEMA = text("schema", "FILE", "An Avro schema (.avsc).");
-  private static final Key TIME_RANGE =
-      Key.of("time-range", Shape.TEXTS, "TIME", "The first and last time to read, both included.");
-  private static final Key AS_OF_TIME =
+  private static final OptionKey KEY = names("key", "K", "The columns that identify a row.");
+  private static final OptionKey TIME =
+      text("time", "COLUMN", "The column that holds a row's time.");
+  private static final OptionKey COLUMNS =
+      OptionKey.of("columns", Shape.PAIRS, "COL=TYPE", "Flink SQL types, by column.");
+  private static final OptionKey SCHEMA = text("schema", "FILE", "An Avro schema (.avsc).");
+  private static final OptionKey TIME_RANGE =
+      OptionKey.of(
+          "time-range", Shape.TEXTS, "TIME", "The first and last time to read, both included.");
+  private static final OptionKey AS_OF_TIME =
       text("as-of", "TIME", "Read the table as it stood at this time.");
 
   /** How an output file is written. */
-  public static final List<Key> WRITING =
+  public static final List<OptionKey> WRITING =
       List.of(
           text(
               "format",
@@ -36,12 +38,13 @@ public final class Keys {
               "The output's format. Default: by extension, or CSV."),
           toggle("unordered", "Write rows in any order, which is faster."));
 
-  private static final List<Key> ANY_TABLE =
+  private static final List<OptionKey> ANY_TABLE =
       List.of(
           text("where", "SQL", "Keep the rows for which this Flink SQL condition holds."),
-          Key.of("select", Shape.TEXTS, "SQL", "The result's columns, as Flink SQL expressions."));
+          OptionKey.of(
+              "select", Shape.TEXTS, "SQL", "The result's columns, as Flink SQL expressions."));
 
-  private static final List<Key> FILE_TABLE =
+  private static final List<OptionKey> FILE_TABLE =
       List.of(
           text("file", "PATH", "A file, a directory of parts, a glob, or - for standard input."),
           text("format", ReadingSyntax.FORMATS, "The format. Default: by extension."),
@@ -51,7 +54,7 @@ public final class Keys {
           names("index", "K", "The columns that label rows, as a pandas index does."),
           text("series", "COLUMN", "Make the table this one column and its index."),
           TIME_RANGE,
-          Key.of(
+          OptionKey.of(
               "row-range",
               Shape.TEXTS,
               "N",
@@ -62,7 +65,7 @@ public final class Keys {
               "DURATION",
               "How often a live job looks for a change in a file with a key."));
 
-  private static final List<Key> KAFKA_TABLE =
+  private static final List<OptionKey> KAFKA_TABLE =
       List.of(
           text("kafka", "TOPIC", "The topic."),
           text(
@@ -84,7 +87,7 @@ public final class Keys {
           TimeKeys.TIMEZONE);
 
   /** The keys of each kind of table. The first key names the kind. */
-  public static final List<List<Key>> TABLES =
+  public static final List<List<OptionKey>> TABLES =
       Stream.of(
               Stream.of(
                   all(FILE_TABLE, ReadingSyntax.KEYS),
@@ -114,7 +117,7 @@ public final class Keys {
           .toList();
 
   /** The keys of each kind of output. The first key names the kind. */
-  public static final List<List<Key>> OUTPUTS =
+  public static final List<List<OptionKey>> OUTPUTS =
       List.of(
           all(
               List.of(
@@ -129,7 +132,7 @@ public final class Keys {
               SCHEMA),
           List.of(ConnectorSyntax.CONNECTOR, COLUMNS, KEY));
 
-  static final Key REGISTRY =
+  static final OptionKey REGISTRY =
       section(
           "schema-registry",
           "A schema registry: its URL, or the URL and credentials.",
@@ -138,14 +141,15 @@ public final class Keys {
               text("user", "NAME", "The user, for basic authentication."),
               text("password", "TEXT", "The user's password.")));
 
-  public static final List<Key> PIPELINE =
+  public static final List<OptionKey> PIPELINE =
       List.of(
           text(
               "name",
               "NAME",
               "Names the job, its state and its own topics. Default: the file's name."),
-          Key.of("tables", Shape.NAMED_SECTIONS, "", "The tables, by name."),
-          Key.of("outputs", Shape.NAMED_SECTIONS, "", "Where to write tables, by table name."),
+          OptionKey.of("tables", Shape.NAMED_SECTIONS, "", "The tables, by name."),
+          OptionKey.of(
+              "outputs", Shape.NAMED_SECTIONS, "", "Where to write tables, by table name."),
           section(
               "sessions",
               "Joins that clients add while the job runs.",
@@ -156,7 +160,7 @@ public final class Keys {
                       "expire-after",
                       "DURATION",
                       "How long a silent session lasts. Default: 5min."))),
-          Key.of("kafka", Shape.PAIRS, "", "Kafka client properties."),
+          OptionKey.of("kafka", Shape.PAIRS, "", "Kafka client properties."),
           REGISTRY,
           text(
               "state",
@@ -179,11 +183,11 @@ public final class Keys {
               "max-ahead",
               "DURATION",
               "How far past the wall clock a row's time may be. Default: 1d."),
-          Key.of("flink", Shape.PAIRS, "", "Flink options."));
+          OptionKey.of("flink", Shape.PAIRS, "", "Flink options."));
 
   private Keys() {}
 
-  private static List<Key> step(StepKind kind) {
+  private static List<OptionKey> step(StepKind kind) {
     return List.of(
         section(
             kind.name(),
@@ -192,9 +196,9 @@ public final class Keys {
   }
 
   @SafeVarargs
-  private static List<Key> all(List<Key>... groups) {
-    List<Key> keys = new ArrayList<>();
-    for (List<Key> group : groups) {
+  private static List<OptionKey> all(List<OptionKey>... groups) {
+    List<OptionKey> keys = new ArrayList<>();
+    for (List<OptionKey> group : groups) {
       keys.addAll(group);
     }
     return List.copyOf(keys);

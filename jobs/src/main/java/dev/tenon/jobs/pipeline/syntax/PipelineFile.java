@@ -3,20 +3,20 @@ package dev.tenon.jobs.pipeline.syntax;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.pipeline.IdleTimeouts;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.RecordFormat;
-import dev.tenon.jobs.pipeline.Sessions;
-import dev.tenon.jobs.pipeline.Silence;
+import dev.tenon.jobs.pipeline.SessionsDefinition;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.sql.ConnectorTable;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
+import dev.tenon.schemas.syntax.OptionValue;
 import dev.tenon.schemas.syntax.Section;
 import dev.tenon.schemas.syntax.TimeKeys;
-import dev.tenon.schemas.syntax.Value;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -31,13 +31,13 @@ import java.util.Objects;
 /** Reads and checks a pipeline file. */
 public final class PipelineFile {
   private final Section keys;
-  private final Folder folder;
+  private final BaseDirectory folder;
   private final TableSyntax tables;
   private final String fileName;
 
   private PipelineFile(Section keys, Path file) {
     this.keys = keys;
-    this.folder = new Folder(requireNonNull(file.getParent()));
+    this.folder = new BaseDirectory(requireNonNull(file.getParent()));
     this.tables = new TableSyntax(keys.value("tables").mapping(), folder);
     this.fileName = file.getFileName().toString();
   }
@@ -48,15 +48,16 @@ public final class PipelineFile {
    * @param environment the values for {@code ${VARIABLES}}
    */
   public static Pipeline read(String path, Path directory, Map<String, String> environment) {
-    Value root = new YamlReader(path, environment).read(new Folder(directory).read(path));
+    OptionValue root =
+        new YamlReader(path, environment).read(new BaseDirectory(directory).read(path));
     return new PipelineFile(new Section(root, Keys.PIPELINE), directory.resolve(path)).pipeline();
   }
 
   private Pipeline pipeline() {
     Map<String, TableDefinition> defined = tables.readAll();
     List<Output> outputs = new ArrayList<>();
-    for (Value.Entry entry : keys.entries("outputs")) {
-      String table = tables.reference(new Value.Scalar(entry.key(), entry.place()));
+    for (OptionValue.Entry entry : keys.entries("outputs")) {
+      String table = tables.reference(new OptionValue.Scalar(entry.key(), entry.place()));
       entry.value().list().forEach(output -> outputs.add(output(table, output)));
     }
     boolean usesKafka =
@@ -87,7 +88,7 @@ public final class PipelineFile {
     return pipeline;
   }
 
-  private Output output(String table, Value value) {
+  private Output output(String table, OptionValue value) {
     Section output =
         Section.ofKind("the output " + UserException.quote(table), value, Keys.OUTPUTS);
     if (output.kind().equals("file")) {
@@ -104,7 +105,8 @@ public final class PipelineFile {
         output.optional("schema", folder::read).orElse(null));
   }
 
-  static Output fileOutput(String table, String place, String path, Folder folder, Section keys) {
+  static Output fileOutput(
+      String table, String place, String path, BaseDirectory folder, Section keys) {
     return new Output.ToFile(
         table,
         place,
@@ -141,9 +143,9 @@ public final class PipelineFile {
     }
   }
 
-  private Sessions sessions() {
+  private SessionsDefinition sessions() {
     Section sessions = keys.section("sessions");
-    return new Sessions(
+    return new SessionsDefinition(
         keys.value("sessions").place(),
         sessions.value("joinable").list().stream()
             .map(table -> tables.reference(table.scalar()))
@@ -158,7 +160,8 @@ public final class PipelineFile {
         LiveSettings.of(
             kafka,
             keys.optional("state", folder::locate).orElse(folder.base() + "/.tenon/" + name));
-    Silence silence = keys.optional("idle-after", Silence::ofIdleAfter).orElse(defaults.silence());
+    IdleTimeouts silence =
+        keys.optional("idle-after", IdleTimeouts::ofIdleAfter).orElse(defaults.silence());
     return new LiveSettings(
         kafka,
         keys.has("schema-registry") ? registry() : null,
@@ -170,7 +173,7 @@ public final class PipelineFile {
   }
 
   private LiveSettings.SchemaRegistry registry() {
-    if (keys.value("schema-registry") instanceof Value.Scalar url) {
+    if (keys.value("schema-registry") instanceof OptionValue.Scalar url) {
       return url.as(PipelineFile::registryAt);
     }
     Section registry = keys.section("schema-registry");
@@ -208,15 +211,16 @@ public final class PipelineFile {
     return flattened(keys.entries(key));
   }
 
-  static Map<String, String> flattened(List<Value.Entry> entries) {
+  static Map<String, String> flattened(List<OptionValue.Entry> entries) {
     Map<String, String> flat = new LinkedHashMap<>();
     flatten("", entries, flat);
     return flat;
   }
 
-  private static void flatten(String prefix, List<Value.Entry> entries, Map<String, String> flat) {
-    for (Value.Entry entry : entries) {
-      if (entry.value() instanceof Value.Entries nested) {
+  private static void flatten(
+      String prefix, List<OptionValue.Entry> entries, Map<String, String> flat) {
+    for (OptionValue.Entry entry : entries) {
+      if (entry.value() instanceof OptionValue.Entries nested) {
         flatten(prefix + entry.key() + ".", nested.mapping(), flat);
       } else {
         List<String> parts =

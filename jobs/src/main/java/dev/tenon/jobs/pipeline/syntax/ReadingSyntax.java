@@ -1,15 +1,15 @@
 package dev.tenon.jobs.pipeline.syntax;
 
-import static dev.tenon.schemas.syntax.Key.text;
-import static dev.tenon.schemas.syntax.Key.toggle;
+import static dev.tenon.schemas.syntax.OptionKey.text;
+import static dev.tenon.schemas.syntax.OptionKey.toggle;
 
 import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
+import dev.tenon.schemas.syntax.OptionValue;
 import dev.tenon.schemas.syntax.Section;
 import dev.tenon.schemas.syntax.TimeKeys;
-import dev.tenon.schemas.syntax.Value;
 import dev.tenon.schemas.text.Punctuation;
 import dev.tenon.schemas.text.TextHints;
 import java.nio.charset.Charset;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReadingSyntax {
   static final String FORMATS = "csv|tsv|jsonl|parquet|avro|arrow|xlsx";
 
-  public static final List<Key> KEYS =
+  public static final List<OptionKey> KEYS =
       List.of(
           text("input-format", FORMATS, "The input's format. Default: by extension."),
           text("delimiter", "CHAR", "The field separator. Default: found from the file."),
@@ -39,16 +39,16 @@ public final class ReadingSyntax {
           text(
               "header-rows", "N", "The header has so many rows, of which the first has the names."),
           toggle("no-header", "The first row is data. The columns are column_1 and so on."),
-          Key.names("names", "COL", "The names of the columns, in a file without a header."),
-          Key.of(
+          OptionKey.names("names", "COL", "The names of the columns, in a file without a header."),
+          OptionKey.of(
               "rename",
-              Key.Shape.PAIRS,
+              OptionKey.Shape.PAIRS,
               "OLD=NEW",
               "A new name for a column, in each input that has it."),
-          Key.of("null", Key.Shape.TEXTS, "TEXT", "A text that stands for null."),
-          Key.of(
+          OptionKey.of("null", OptionKey.Shape.TEXTS, "TEXT", "A text that stands for null."),
+          OptionKey.of(
               "type",
-              Key.Shape.PAIRS,
+              OptionKey.Shape.PAIRS,
               "COL=TYPE",
               "A column's Flink SQL type. Default: the one that fits all values."),
           text(
@@ -65,14 +65,14 @@ public final class ReadingSyntax {
   private ReadingSyntax() {}
 
   /** Such as {@code left-encoding}. */
-  static List<Key> forSides() {
+  static List<OptionKey> forSides() {
     return SIDES.stream()
         .flatMap(
             side ->
                 KEYS.stream()
                     .map(
                         key ->
-                            new Key(
+                            new OptionKey(
                                 side + key.name(),
                                 key.shape(),
                                 key.value(),
@@ -91,7 +91,10 @@ public final class ReadingSyntax {
   }
 
   static ReadOptions read(
-      Section keys, String formatKey, List<Value.Entry> columns, ReadOptions.@Nullable Side side) {
+      Section keys,
+      String formatKey,
+      List<OptionValue.Entry> columns,
+      ReadOptions.@Nullable Side side) {
     String prefix = side == null ? "" : side.prefix();
     UnaryOperator<String> own = key -> keys.has(prefix + key) ? prefix + key : key;
     Map<String, LogicalType> types = TypeSyntax.columns(columns);

@@ -1,17 +1,17 @@
 package dev.tenon.jobs.pipeline.syntax;
 
 import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.pipeline.IdleTimeouts;
 import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.RecordFormat;
-import dev.tenon.jobs.pipeline.Silence;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
+import dev.tenon.schemas.syntax.OptionValue;
 import dev.tenon.schemas.syntax.Section;
 import dev.tenon.schemas.syntax.TimeKeys;
-import dev.tenon.schemas.syntax.Value;
 import dev.tenon.schemas.text.NumberText;
 import dev.tenon.schemas.text.TimeText;
 import dev.tenon.schemas.text.WrittenTime;
@@ -25,7 +25,7 @@ import java.util.function.UnaryOperator;
 final class SourceSyntax {
   private SourceSyntax() {}
 
-  static FileTable file(Section keys, Folder folder) {
+  static FileTable file(Section keys, BaseDirectory folder) {
     if (keys.has("format") && keys.has("input-format")) {
       throw keys.refusal("give format or input-format, not both");
     }
@@ -56,7 +56,7 @@ final class SourceSyntax {
         refresh);
   }
 
-  static KafkaTable kafka(Section keys, Folder folder) {
+  static KafkaTable kafka(Section keys, BaseDirectory folder) {
     RecordFormat format = keys.choice("format", RecordFormat.JSON);
     if (!keys.has("columns") && !keys.has("schema")) {
       throw keys.refusal("a Kafka table needs columns or a schema");
@@ -82,7 +82,7 @@ final class SourceSyntax {
         keys.names("key"),
         keys.textOrNull("time"),
         keys.optional("lateness", Durations::parse).orElse(Duration.ofSeconds(1)),
-        keys.optional("idle-after", Silence::ofIdleAfter).orElse(null),
+        keys.optional("idle-after", IdleTimeouts::ofIdleAfter).orElse(null),
         keys.optional("start", text -> text.matches("earliest|latest") ? text : TimeKeys.time(text))
             .orElse(null),
         filter(keys, TimeKeys::time),
@@ -100,7 +100,7 @@ final class SourceSyntax {
   private static SourceFilter filter(Section keys, UnaryOperator<String> time) {
     SourceFilter.TimeRange times = null;
     if (keys.has("time-range")) {
-      List<Value.Scalar> ends = ends(keys, "time-range");
+      List<OptionValue.Scalar> ends = ends(keys, "time-range");
       times =
           new SourceFilter.TimeRange(
               end(ends.get(0), time).orElse(null), end(ends.get(1), time).orElse(null));
@@ -110,7 +110,7 @@ final class SourceSyntax {
     }
     SourceFilter.RowRange rows = null;
     if (keys.has("row-range")) {
-      List<Value.Scalar> ends = ends(keys, "row-range");
+      List<OptionValue.Scalar> ends = ends(keys, "row-range");
       rows =
           new SourceFilter.RowRange(
               end(ends.get(0), SourceSyntax::rowNumber).orElse(0L),
@@ -136,7 +136,7 @@ final class SourceSyntax {
     return a.shape() == b.shape() && a.timestamp().compareTo(b.timestamp()) > 0;
   }
 
-  private static List<Value.Scalar> ends(Section keys, String key) {
+  private static List<OptionValue.Scalar> ends(Section keys, String key) {
     if (keys.items(key).size() != 2) {
       throw new UserException(key + " is a list of two: [first, last]")
           .hint("null leaves an end open")
@@ -145,7 +145,7 @@ final class SourceSyntax {
     return keys.items(key);
   }
 
-  private static <T> Optional<T> end(Value.Scalar end, Function<String, T> reader) {
+  private static <T> Optional<T> end(OptionValue.Scalar end, Function<String, T> reader) {
     return end.text() == null ? Optional.empty() : Optional.of(end.as(reader));
   }
 

@@ -10,9 +10,9 @@ import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
+import dev.tenon.schemas.syntax.OptionValue;
 import dev.tenon.schemas.syntax.Section;
 import dev.tenon.schemas.syntax.TimeKeys;
-import dev.tenon.schemas.syntax.Value;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -30,13 +30,13 @@ import org.jspecify.annotations.Nullable;
 final class TableSyntax {
   private static final int LONGEST_CHAIN = 500;
 
-  private final Map<String, Value.Entry> written = new LinkedHashMap<>();
+  private final Map<String, OptionValue.Entry> written = new LinkedHashMap<>();
   private final Map<String, TableDefinition> read = new LinkedHashMap<>();
   private final Map<String, Set<ZoneId>> zones = new HashMap<>();
   private final List<String> open = new ArrayList<>();
-  private final Folder folder;
+  private final BaseDirectory folder;
 
-  TableSyntax(List<Value.Entry> tables, Folder folder) {
+  TableSyntax(List<OptionValue.Entry> tables, BaseDirectory folder) {
     tables.forEach(table -> written.put(table.key(), table));
     this.folder = folder;
   }
@@ -47,10 +47,10 @@ final class TableSyntax {
   }
 
   /** The name of a table that exists and has been read. */
-  String reference(Value.Scalar mention) {
+  String reference(OptionValue.Scalar mention) {
     return mention.as(
         name -> {
-          Value.Entry table = written.get(name);
+          OptionValue.Entry table = written.get(name);
           if (table == null) {
             throw new UserException("there is no table " + UserException.quote(name))
                 .hint("the tables are " + Choices.offer(name, written.keySet()));
@@ -73,7 +73,7 @@ final class TableSyntax {
         });
   }
 
-  private void define(Value.Entry table) {
+  private void define(OptionValue.Entry table) {
     if (read.containsKey(table.key())) {
       return;
     }
@@ -174,7 +174,7 @@ final class TableSyntax {
           && token.isName()
           && written.containsKey(token.text())
           && !(local.contains(token.text()) && open.contains(token.text()))) {
-        found.add(reference(new Value.Scalar(token.text(), sql.place())));
+        found.add(reference(new OptionValue.Scalar(token.text(), sql.place())));
       }
     }
     return List.copyOf(found);
@@ -187,7 +187,7 @@ final class TableSyntax {
   private static List<SqlText> select(Section keys) {
     List<SqlText> items = new ArrayList<>();
     int unclosed = 0;
-    for (Value.Scalar item : keys.items("select")) {
+    for (OptionValue.Scalar item : keys.items("select")) {
       String text = Objects.toString(item.text(), "NULL");
       SqlText whole = new SqlText(text, item.place());
       if (unclosed > 0) {

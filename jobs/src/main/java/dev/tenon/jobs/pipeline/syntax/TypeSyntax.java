@@ -2,7 +2,7 @@ package dev.tenon.jobs.pipeline.syntax;
 
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.syntax.Value;
+import dev.tenon.schemas.syntax.OptionValue;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +34,7 @@ final class TypeSyntax {
 
   private TypeSyntax() {}
 
-  static Map<String, LogicalType> columns(List<Value.Entry> entries) {
+  static Map<String, LogicalType> columns(List<OptionValue.Entry> entries) {
     Map<String, LogicalType> types = new LinkedHashMap<>();
     entries.forEach(entry -> types.put(entry.key(), entry.value().scalar().as(TypeSyntax::parse)));
     return types;

@@ -2,7 +2,7 @@ package dev.tenon.jobs.pipeline.syntax;
 
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.syntax.Value;
+import dev.tenon.schemas.syntax.OptionValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ final class YamlReader {
     this.environment = environment;
   }
 
-  Value read(String text) {
+  OptionValue read(String text) {
     LoadSettings settings =
         LoadSettings.builder()
             .setCodePointLimit(Limits.PIPELINE_BYTES)
@@ -80,18 +80,18 @@ final class YamlReader {
     }
   }
 
-  private Value convert(Node node, int depth) {
+  private OptionValue convert(Node node, int depth) {
     checkDepth(depth, node.getStartMark());
     String place = place(node.getStartMark());
     if (++values > MOST_VALUES) {
       throw new UserException("aliases make the pipeline larger than its limit of 4 MiB").at(place);
     }
     if (node instanceof SequenceNode sequence) {
-      return new Value.Items(
+      return new OptionValue.Items(
           sequence.getValue().stream().map(item -> convert(item, depth + 1)).toList(), place);
     }
     if (node instanceof MappingNode mapping) {
-      List<Value.Entry> entries = new ArrayList<>();
+      List<OptionValue.Entry> entries = new ArrayList<>();
       for (NodeTuple tuple : mapping.getValue()) {
         String keyPlace = place(tuple.getKeyNode().getStartMark());
         if (!(tuple.getKeyNode() instanceof ScalarNode key)) {
@@ -99,12 +99,13 @@ final class YamlReader {
         }
         add(
             entries,
-            new Value.Entry(key.getValue(), keyPlace, convert(tuple.getValueNode(), depth + 1)));
+            new OptionValue.Entry(
+                key.getValue(), keyPlace, convert(tuple.getValueNode(), depth + 1)));
       }
-      return new Value.Entries(entries, place);
+      return new OptionValue.Entries(entries, place);
     }
     ScalarNode scalar = (ScalarNode) node;
-    return new Value.Scalar(
+    return new OptionValue.Scalar(
         scalar.isPlain() && NOTHING.contains(scalar.getValue())
             ? null
             : fill(scalar.getValue(), place),
@@ -114,12 +115,12 @@ final class YamlReader {
   /**
    * YAML cuts {@code {px: DECIMAL(9, 2)}} at its comma, leaving a key without a value. Mends that.
    */
-  private static void add(List<Value.Entry> entries, Value.Entry next) {
-    Value.Entry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
+  private static void add(List<OptionValue.Entry> entries, OptionValue.Entry next) {
+    OptionValue.Entry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
     if (last != null
-        && next.value() instanceof Value.Scalar none
+        && next.value() instanceof OptionValue.Scalar none
         && none.text() == null
-        && last.value() instanceof Value.Scalar start
+        && last.value() instanceof OptionValue.Scalar start
         && start.text() != null
         && start
                 .text()
@@ -127,8 +128,8 @@ final class YamlReader {
                 .map(c -> c == '(' || c == '<' ? 1 : c == ')' || c == '>' ? -1 : 0)
                 .sum()
             != 0) {
-      Value whole = new Value.Scalar(start.text() + ", " + next.key(), start.place());
-      entries.set(entries.size() - 1, new Value.Entry(last.key(), last.place(), whole));
+      OptionValue whole = new OptionValue.Scalar(start.text() + ", " + next.key(), start.place());
+      entries.set(entries.size() - 1, new OptionValue.Entry(last.key(), last.place(), whole));
     } else {
       entries.add(next);
     }

@@ -72,7 +72,7 @@ final class GuardedFunctions extends ObjectOutputStream {
     if (part instanceof GeneratedNamespaceAggsHandleFunction<?> code) {
       return new WindowAggregates<>(code, rejects);
     }
-    return part instanceof Reporting function ? function.reportingTo(rejects) : part;
+    return part instanceof FailureReporting function ? function.reportingTo(rejects) : part;
   }
 
   /** A pair on which the condition fails does not match, neither when it comes nor when it goes. */

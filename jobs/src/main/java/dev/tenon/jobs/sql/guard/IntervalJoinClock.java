@@ -1,6 +1,6 @@
 package dev.tenon.jobs.sql.guard;
 
-import dev.tenon.operators.live.Alarm;
+import dev.tenon.operators.live.ProcessingTimer;
 import java.util.List;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus;
@@ -29,7 +29,7 @@ final class IntervalJoinClock {
   /** For each input, how far before its own time a row looks for matches. */
   private final long[] reach;
 
-  private final Alarm alarm;
+  private final ProcessingTimer alarm;
   private final ListState<long[]> stored;
   private long newest = NONE;
   private long letGoUpTo = NONE;
@@ -49,7 +49,7 @@ final class IntervalJoinClock {
           Math.abs((Long) FieldUtils.readField(join, "rightRelativeSize", true)),
           Math.abs((Long) FieldUtils.readField(join, "leftRelativeSize", true))
         };
-    alarm = new Alarm(operator.getProcessingTimeService(), this::letGoIfDue);
+    alarm = new ProcessingTimer(operator.getProcessingTimeService(), this::letGoIfDue);
     stored =
         operator
             .getOperatorStateBackend()

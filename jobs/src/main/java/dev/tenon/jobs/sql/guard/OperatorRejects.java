@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Sends the rejects of one of the planner's operators. The operator's guard and the functions
  * within it are shipped together, and so share one of these in each subtask.
  */
-final class OperatorRejects implements Reporting.Listener {
+final class OperatorRejects implements FailureReporting.Listener {
   private static final long serialVersionUID = 1L;
 
   private final String table;

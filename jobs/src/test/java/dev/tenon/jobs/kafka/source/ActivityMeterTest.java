@@ -18,7 +18,7 @@ class ActivityMeterTest {
 
   @Test
   void aBacklogCountsByItsTimestampsNotByHowLongItTakesToRead() {
-    ActivityMeter burst = new ActivityMeter(Activity.NONE, 0);
+    ActivityMeter burst = new ActivityMeter(PartitionActivity.NONE, 0);
     for (int second = 0; second < 20; second++) {
       count(burst, NOW, second, NOW + second * 1000L);
     }
@@ -36,7 +36,7 @@ class ActivityMeterTest {
 
   @Test
   void aRecordThatArrivesAtOnceCountsWhateverItsTimestamp() {
-    ActivityMeter meter = new ActivityMeter(Activity.NONE, 0);
+    ActivityMeter meter = new ActivityMeter(PartitionActivity.NONE, 0);
     for (long now = NOW; now < NOW + 10_000; now += 500) {
       meter.polled(false, now);
       count(meter, 0, 0, now);
@@ -62,8 +62,8 @@ class ActivityMeterTest {
   }
 
   /** Twenty records that were written a second apart. */
-  private static Activity backlog(long loadEnd, long firstStamp, long eventTimeStep) {
-    ActivityMeter meter = new ActivityMeter(Activity.NONE, loadEnd);
+  private static PartitionActivity backlog(long loadEnd, long firstStamp, long eventTimeStep) {
+    ActivityMeter meter = new ActivityMeter(PartitionActivity.NONE, loadEnd);
     for (int i = 0; i < 20; i++) {
       count(meter, firstStamp + i * 1000L, i * eventTimeStep, NOW);
     }

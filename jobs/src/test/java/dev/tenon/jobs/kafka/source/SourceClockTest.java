@@ -3,8 +3,8 @@ package dev.tenon.jobs.kafka.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.kafka.FakeJobManager;
-import dev.tenon.jobs.pipeline.Silence;
-import dev.tenon.jobs.status.Flow;
+import dev.tenon.jobs.pipeline.IdleTimeouts;
+import dev.tenon.jobs.status.PartitionState;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -20,8 +20,8 @@ class SourceClockTest {
   private final FakeJobManager jobManager = new FakeJobManager();
   private long now = 1_000_000;
   private boolean brokerIsUp = true;
-  private final Table trades = new Table("trades", Silence.DEFAULT);
-  private Table quotes = new Table("quotes", Silence.DEFAULT);
+  private final Table trades = new Table("trades", IdleTimeouts.DEFAULT);
+  private Table quotes = new Table("quotes", IdleTimeouts.DEFAULT);
 
   @Test
   void aRowExactlyTheLatenessBehindIsNotLate() {
@@ -91,8 +91,8 @@ class SourceClockTest {
     flow(10, trades);
     pass(280_000);
 
-    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.STALLED);
-    assertThat(trades.clock.flow(0)).isEqualTo(Flow.IDLE);
+    assertThat(quotes.clock.flow(0)).isEqualTo(PartitionState.STALLED);
+    assertThat(trades.clock.flow(0)).isEqualTo(PartitionState.IDLE);
     assertThat(quotes.clock.watermark()).isEqualTo(stopped - 2_001);
 
     pass(15_000);
@@ -108,7 +108,7 @@ class SourceClockTest {
     flow(1, trades, quotes);
     flow(20, trades);
 
-    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.STALLED);
+    assertThat(quotes.clock.flow(0)).isEqualTo(PartitionState.STALLED);
   }
 
   @Test
@@ -116,7 +116,7 @@ class SourceClockTest {
     flow(4, trades, quotes);
     flow(7, trades);
 
-    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.IDLE);
+    assertThat(quotes.clock.flow(0)).isEqualTo(PartitionState.IDLE);
   }
 
   @Test
@@ -128,7 +128,7 @@ class SourceClockTest {
       pass(4_000);
     }
 
-    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.STALLED);
+    assertThat(quotes.clock.flow(0)).isEqualTo(PartitionState.STALLED);
     assertThat(quotes.clock.watermark()).isEqualTo(stopped - 2_001);
   }
 
@@ -151,24 +151,24 @@ class SourceClockTest {
 
     flow(20, trades);
 
-    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.STALLED);
+    assertThat(quotes.clock.flow(0)).isEqualTo(PartitionState.STALLED);
     assertThat(quotes.clock.watermark()).isEqualTo(paused);
   }
 
   @Test
   void anIdleAfterThatTheUserWroteHoldsForBusyPartitionsToo() {
-    quotes = new Table("quotes", Silence.ofIdleAfter("5s"));
+    quotes = new Table("quotes", IdleTimeouts.ofIdleAfter("5s"));
     flow(10, trades, quotes);
     flow(7, trades);
 
-    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.IDLE);
+    assertThat(quotes.clock.flow(0)).isEqualTo(PartitionState.IDLE);
   }
 
   @Test
   void silenceCountsFromTheEndOfAnOutage() {
     quotes.read(1, 1_000);
     flow(7, trades);
-    assertThat(quotes.clock.flow(0)).isEqualTo(Flow.IDLE);
+    assertThat(quotes.clock.flow(0)).isEqualTo(PartitionState.IDLE);
     brokerIsUp = false;
     pass(60_000);
     long before = quotes.clock.watermark();
@@ -187,7 +187,8 @@ class SourceClockTest {
     now += 60_000;
     pass(4_000);
 
-    assertThat(List.of(trades, quotes)).allMatch(table -> table.clock.flow(0) == Flow.ACTIVE);
+    assertThat(List.of(trades, quotes))
+        .allMatch(table -> table.clock.flow(0) == PartitionState.ACTIVE);
   }
 
   /** Gives these tables a record of the present time, four times a second. */
@@ -212,22 +213,22 @@ class SourceClockTest {
 
   private final class Table implements SourceClock.Partition {
     final String name;
-    final TimeBoard board = new TimeBoard();
+    final WatermarkExchange board = new WatermarkExchange();
     final EndOffsets ends = new EndOffsets(asked -> partition -> end(), () -> now);
     final SourceClock clock;
-    Activity activity = Activity.NONE;
+    PartitionActivity activity = PartitionActivity.NONE;
     long offset;
     long end;
     long newest = Long.MIN_VALUE;
     boolean paused;
 
-    Table(String name, Silence silence) {
+    Table(String name, IdleTimeouts silence) {
       this.name = name;
       List<Map<String, ZoneId>> groups =
           List.of(Map.of("trades", ZoneOffset.UTC, "quotes", ZoneOffset.UTC));
       this.clock =
           new SourceClock(
-              new Timing(Duration.ofSeconds(2), silence, groups),
+              new WatermarkSettings(Duration.ofSeconds(2), silence, groups),
               board.join(jobManager, name, 0, 1, groups),
               ends);
     }
@@ -239,7 +240,7 @@ class SourceClockTest {
     }
 
     @Override
-    public Activity activity() {
+    public PartitionActivity activity() {
       return activity;
     }
 

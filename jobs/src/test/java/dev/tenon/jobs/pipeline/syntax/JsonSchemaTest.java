@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import dev.tenon.schemas.syntax.Key;
+import dev.tenon.schemas.syntax.OptionKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,9 +41,9 @@ class JsonSchemaTest {
         .hasContent(expected);
   }
 
-  private static Map<String, Object> section(List<Key> keys) {
+  private static Map<String, Object> section(List<OptionKey> keys) {
     Map<String, Object> properties = new HashMap<>();
-    for (Key key : keys) {
+    for (OptionKey key : keys) {
       Map<String, Object> property = new HashMap<>(value(key));
       property.put("description", key.help());
       properties.put(key.name(), property);
@@ -52,7 +52,7 @@ class JsonSchemaTest {
         Map.of("type", "object", "additionalProperties", false, "properties", properties));
   }
 
-  private static Map<String, Object> value(Key key) {
+  private static Map<String, Object> value(OptionKey key) {
     return switch (key.shape()) {
       case TEXT ->
           key.value().contains("|") ? anyOf(Map.of("enum", choices(key)), VARIABLE) : SCALAR;
@@ -73,15 +73,15 @@ class JsonSchemaTest {
     };
   }
 
-  private static List<String> choices(Key key) {
+  private static List<String> choices(OptionKey key) {
     return Stream.of(key.value().split("\\|"))
         .flatMap(word -> word.equals("null") ? Stream.of(word, null) : Stream.of(word))
         .toList();
   }
 
-  private static Map<String, Object> kinds(List<List<Key>> kinds) {
+  private static Map<String, Object> kinds(List<List<OptionKey>> kinds) {
     List<Map<String, Object>> sections = new ArrayList<>();
-    for (List<Key> keys : kinds) {
+    for (List<OptionKey> keys : kinds) {
       Map<String, Object> section = section(keys);
       section.put("required", List.of(keys.get(0).name()));
       sections.add(section);

@@ -1,6 +1,6 @@
 package dev.tenon.operators.asof.ordered;
 
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.TwoPhaseOperator;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.Tallies;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Checks the ranges' reports against each other, and settles the blocks that waited for the rows of
  * earlier ranges. All other blocks pass at once.
  */
-final class CarryOperator extends TwoPhaseOperator<RangeReport, RowBlock, RowBlock> {
+final class CarryOperator extends TwoPhaseOperator<RangeReport, Block, Block> {
   private static final long serialVersionUID = 1L;
 
   private final OrderedAsOf join;
@@ -50,7 +50,7 @@ final class CarryOperator extends TwoPhaseOperator<RangeReport, RowBlock, RowBlo
   }
 
   @Override
-  public void processElement2(StreamRecord<RowBlock> record) throws IOException {
+  public void processElement2(StreamRecord<Block> record) throws IOException {
     if (record.getValue().input() == 0) {
       output.collect(record);
     } else {
@@ -59,7 +59,7 @@ final class CarryOperator extends TwoPhaseOperator<RangeReport, RowBlock, RowBlo
   }
 
   @Override
-  protected void processSecond(RowBlock block) {
+  protected void processSecond(Block block) {
     int range = block.input() - 1;
     if (carry == null || carry.range != range) {
       carry = carryInto(range);
@@ -119,12 +119,12 @@ final class CarryOperator extends TwoPhaseOperator<RangeReport, RowBlock, RowBlo
   protected void endSecond() {}
 
   @Override
-  protected byte[] store(RowBlock block) {
+  protected byte[] store(Block block) {
     return block.encode();
   }
 
   @Override
-  protected RowBlock restore(byte[] stored) {
-    return RowBlock.decode(stored);
+  protected Block restore(byte[] stored) {
+    return Block.decode(stored);
   }
 }

@@ -1,7 +1,7 @@
 package dev.tenon.operators.asof.ordered;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.rows.Tallies;
@@ -101,18 +101,18 @@ public record OrderedAsOf(
 
   BatchTable build(StreamExecutionEnvironment env) {
     int tasks = ranges.size();
-    SingleOutputStreamOperator<RowBlock> swept =
+    SingleOutputStreamOperator<Block> swept =
         Scan.ranges(env, name, tasks)
-            .transform(name + ": as-of join in order", RowBlock.TYPE, new Sweeping(this))
+            .transform(name + ": as-of join in order", Block.TYPE, new Sweeping(this))
             .setParallelism(tasks);
-    DataStream<RowBlock> blocks =
+    DataStream<Block> blocks =
         tasks == 1
             ? swept
             : swept
                 .getSideOutput(RangeReport.TAG)
                 .broadcast()
                 .connect(swept)
-                .transform(name + ": carry", RowBlock.TYPE, new CarryOperator(this))
+                .transform(name + ": carry", Block.TYPE, new CarryOperator(this))
                 .setParallelism(tasks);
     return new BatchTable(name, layout.schema(), blocks, true, leftScan.input().size());
   }
@@ -161,8 +161,8 @@ public record OrderedAsOf(
     return new WrongGuess(WrongGuess.Guess.ORDER, evidence);
   }
 
-  private static final class Sweeping extends AbstractStreamOperator<RowBlock>
-      implements OneInputStreamOperator<Long, RowBlock> {
+  private static final class Sweeping extends AbstractStreamOperator<Block>
+      implements OneInputStreamOperator<Long, Block> {
     private static final long serialVersionUID = 1L;
 
     private final OrderedAsOf join;

@@ -1,9 +1,9 @@
 package dev.tenon.operators.asof.ordered;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.BlockSequencer;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Succession;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tallies;
@@ -28,21 +28,21 @@ final class RangeSweep implements Closeable {
   private final TimeRange range;
   private final @Nullable TimeRange next;
   private final Tallies tallies;
-  private final Consumer<RowBlock> target;
+  private final Consumer<Block> target;
   private final TimedBatch.Reader batches;
   private final RightFeed right;
 
   /** The numbers of the offsets, from the latest to the earliest. */
   private final int[] latestFirst;
 
-  private final Succession order = new Succession();
+  private final BlockSequencer order = new BlockSequencer();
 
   // The right rows of the left block at hand: those gathered, and the window's numbers of the rest.
   private List<VectorBuilder> gathered = List.of();
   private int[] found = {};
   private int foundCount;
 
-  RangeSweep(OrderedAsOf join, int number, Tallies tallies, Consumer<RowBlock> target) {
+  RangeSweep(OrderedAsOf join, int number, Tallies tallies, Consumer<Block> target) {
     KeyNumbers numbers = new KeyNumbers();
     this.join = join;
     this.number = number;
@@ -75,7 +75,7 @@ final class RangeSweep implements Closeable {
   private void sweep(int piece, long start, long end) throws IOException {
     try (Scan.Reader reader = join.leftScan().open(piece)) {
       boolean started = false;
-      for (RowBlock block; (block = reader.next()) != null; ) {
+      for (Block block; (block = reader.next()) != null; ) {
         BlockOutput.checkCancelled();
         TimedBatch batch = batches.read(block.columns(join.left().schema()));
         int from = started ? 0 : firstFrom(start, batch);
@@ -102,7 +102,7 @@ final class RangeSweep implements Closeable {
     return row;
   }
 
-  private void match(RowBlock block, TimedBatch batch, int from, int to) throws IOException {
+  private void match(Block block, TimedBatch batch, int from, int to) throws IOException {
     long[] leftTimes = Arrays.copyOfRange(batch.times(), from, to);
     long[][] sought = new long[latestFirst.length][];
     Arrays.setAll(sought, turn -> join.shifted(leftTimes, latestFirst[turn]));
@@ -134,7 +134,7 @@ final class RangeSweep implements Closeable {
         new Matches(batch.rows().slice(from, to), byOffset(takeFound(found.length), times));
     ColumnBatch rows = settled ? matches.joined(join, leftTimes, tallies) : matches.packed();
     if (rows.rowCount() > 0) {
-      target.accept(order.next(RowBlock.of(settled ? 0 : number + 1, rows, block.start(), from)));
+      target.accept(order.next(Block.of(settled ? 0 : number + 1, rows, block.start(), from)));
     }
   }
 

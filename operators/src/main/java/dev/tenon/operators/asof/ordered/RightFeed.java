@@ -1,7 +1,7 @@
 package dev.tenon.operators.asof.ordered;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.KeySample;
@@ -108,7 +108,7 @@ final class RightFeed implements Closeable {
     for (; piece < join.rightScan().pieceCount(); piece++, blocksRead = 0) {
       BlockOutput.checkCancelled();
       reader = reader == null ? join.rightScan().open(piece) : reader;
-      RowBlock block = reader.next();
+      Block block = reader.next();
       if (block != null) {
         TimedBatch batch = batches.read(block.columns(join.right().schema()));
         if (piece < endOfOwned) {

@@ -1,6 +1,6 @@
 package dev.tenon.operators.asof.ordered;
 
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -43,7 +43,7 @@ final class Samples {
   private Span sample(int piece) {
     long[] points;
     try (Scan.Reader reader = scan.open(piece)) {
-      RowBlock block = reader.next();
+      Block block = reader.next();
       points =
           block == null
               ? new long[0]

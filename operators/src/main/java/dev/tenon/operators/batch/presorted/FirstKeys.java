@@ -1,6 +1,6 @@
 package dev.tenon.operators.batch.presorted;
 
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
@@ -34,14 +34,14 @@ final class FirstKeys {
 
   private Optional<byte[]> sample(int piece) {
     try (Scan.Reader reader = input.scan().open(piece)) {
-      RowBlock block = reader.next();
+      Block block = reader.next();
       if (block == null) {
         return Optional.empty();
       }
       KeyBuffer key = new KeyBuffer();
       byte[] first = null;
       byte[] previous = {};
-      for (RowBlock.Cursor rows = input.rows(block); rows.next() && !disordered; ) {
+      for (Block.Cursor rows = input.rows(block); rows.next() && !disordered; ) {
         byte[] range = input.rangeKey(rows, key);
         if (range != null) {
           first = first == null ? range : first;

@@ -1,13 +1,13 @@
 package dev.tenon.operators.batch.presorted;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
+import dev.tenon.operators.batch.BlockSequencer;
 import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Succession;
 import dev.tenon.operators.batch.Sweep;
-import dev.tenon.operators.batch.Workspace;
+import dev.tenon.operators.batch.TaskMemory;
 import dev.tenon.operators.rows.Tallies;
 import java.io.IOException;
 import java.io.Serializable;
@@ -37,20 +37,20 @@ public final class Presorted {
    * The walks' blocks, unless samples of the inputs are not in order. Inputs are numbered by their
    * places.
    */
-  public static Optional<DataStream<RowBlock>> walk(
+  public static Optional<DataStream<Block>> walk(
       StreamExecutionEnvironment env, String name, List<SortedInput> inputs, Walk walk) {
     List<Cut> cuts = Cut.of(inputs, Math.max(1, env.getParallelism()));
     return cuts.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            Workspace.withMemory(
+            TaskMemory.withMemory(
                 Scan.ranges(env, name, cuts.size())
-                    .transform(name, RowBlock.TYPE, new Walking(inputs, cuts, walk))
+                    .transform(name, Block.TYPE, new Walking(inputs, cuts, walk))
                     .setParallelism(cuts.size())));
   }
 
-  private static final class Walking extends AbstractStreamOperator<RowBlock>
-      implements OneInputStreamOperator<Long, RowBlock> {
+  private static final class Walking extends AbstractStreamOperator<Block>
+      implements OneInputStreamOperator<Long, Block> {
     private static final long serialVersionUID = 1L;
 
     private final List<SortedInput> inputs;
@@ -87,10 +87,10 @@ public final class Presorted {
                       new RangeRows(
                           input, counting.get(input.number()), cuts.get(range), end, tallies))
               .toList();
-      Succession order = new Succession();
+      BlockSequencer order = new BlockSequencer();
       BlockOutput blocks =
           new BlockOutput(block -> output.collect(new StreamRecord<>(order.next(block))));
-      try (Workspace workspace = Workspace.of(this)) {
+      try (TaskMemory workspace = TaskMemory.of(this)) {
         walk.run(List.copyOf(rows), new Sweep.Task(blocks, getRuntimeContext(), workspace));
         blocks.flush();
       } finally {

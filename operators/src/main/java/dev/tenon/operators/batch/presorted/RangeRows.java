@@ -1,10 +1,10 @@
 package dev.tenon.operators.batch.presorted;
 
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.KeyedRow;
 import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowBlock;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
@@ -63,7 +63,7 @@ final class RangeRows implements KeyedRows, Closeable {
   private void readBlock() throws IOException {
     BlockOutput.checkCancelled();
     reader = reader == null ? input.scan().open(piece) : reader;
-    RowBlock block = reader.next();
+    Block block = reader.next();
     Cut endHere = piece == lastPiece ? end : null;
     if (block == null) {
       if (endHere == null) {
@@ -72,7 +72,7 @@ final class RangeRows implements KeyedRows, Closeable {
       endPiece();
       return;
     }
-    for (RowBlock.Cursor row = input.rows(block); row.next(); ) {
+    for (Block.Cursor row = input.rows(block); row.next(); ) {
       if (endHere != null && reaches(row, endHere)) {
         endPiece();
         break;
@@ -85,12 +85,12 @@ final class RangeRows implements KeyedRows, Closeable {
     rows = keyed.take(0).rows();
   }
 
-  private boolean reaches(RowBlock.Cursor row, Cut cut) {
+  private boolean reaches(Block.Cursor row, Cut cut) {
     byte[] own = input.rangeKey(row, key);
     return own != null && Arrays.compareUnsigned(own, cut.key()) >= 0;
   }
 
-  private void add(RowBlock.Cursor row) {
+  private void add(Block.Cursor row) {
     key.clear();
     if (counting.write(row, key) == RowKey.DROP) {
       return;

@@ -1,6 +1,6 @@
 package dev.tenon.operators.batch.presorted;
 
-import dev.tenon.operators.batch.RowBlock;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 public record SortedInput(int number, Scan scan, RowKey key, int ignoredBytes)
     implements Serializable {
   /** What picks the current row's range, or null if nothing does. */
-  byte @Nullable [] rangeKey(RowBlock.Cursor row, KeyBuffer buffer) {
+  byte @Nullable [] rangeKey(Block.Cursor row, KeyBuffer buffer) {
     buffer.clear();
     int length = key.write(row, buffer);
     return length < 0 ? null : Arrays.copyOfRange(buffer.array(), ignoredBytes, length);
   }
 
-  RowBlock.Cursor rows(RowBlock block) {
+  Block.Cursor rows(Block block) {
     return block.ofInput(number).cursor(scan.schema().width());
   }
 }

@@ -1,0 +1,157 @@
+package dev.tenon.operators.batch;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.core.memory.ManagedMemoryUseCase;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.memory.MemoryManager;
+import org.apache.flink.runtime.memory.MemoryReservationException;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+
+/**
+ * Where one task of one operator keeps rows: its share of Flink's managed memory, taken as it is
+ * needed, and one temporary file for the rest. Closing it frees both.
+ */
+public final class TaskMemory implements Closeable {
+  /** On the scale of Flink SQL's own operators, which may share a slot with these. */
+  private static final int WEIGHT = 128;
+
+  private static final int BLOCK_BYTES = 64 << 10;
+
+  private long budget;
+  private final int pageBytes;
+  private final Runnable release;
+  private final List<MemorySegment> allocated = new ArrayList<>();
+  private final Deque<MemorySegment> unused = new ArrayDeque<>();
+  private final BlockStore memoryFirst;
+  private final BlockStore diskOnly;
+  private final Path spillFile;
+  private final SpillFile file;
+
+  /** A workspace of a given size, for use outside a job. */
+  TaskMemory(long budget, Path spillFile) {
+    this(budget, spillFile, () -> {});
+  }
+
+  private TaskMemory(long budget, Path spillFile, Runnable release) {
+    this.budget = budget;
+    this.pageBytes = (int) Long.highestOneBit(Math.max(1 << 10, Math.min(budget / 64, 4 << 20)));
+    this.release = release;
+    this.spillFile = spillFile;
+    this.file = new SpillFile(spillFile);
+    this.memoryFirst = new BlockStore(new ManagedPages(this, pageBytes), file);
+    this.diskOnly = new BlockStore(null, file);
+  }
+
+  /** Asks Flink to give an operator a share of managed memory. */
+  public static <T> SingleOutputStreamOperator<T> withMemory(
+      SingleOutputStreamOperator<T> operator) {
+    operator
+        .getTransformation()
+        .declareManagedMemoryUseCaseAtOperatorScope(ManagedMemoryUseCase.OPERATOR, WEIGHT);
+    return operator;
+  }
+
+  /** Reserves what {@link #withMemory} asked for, if it did. */
+  public static TaskMemory of(AbstractStreamOperator<?> operator)
+      throws MemoryReservationException {
+    Environment task = operator.getContainingTask().getEnvironment();
+    double share =
+        operator
+            .getOperatorConfig()
+            .getManagedMemoryFractionOperatorUseCaseOfSlot(
+                ManagedMemoryUseCase.OPERATOR,
+                task.getJobConfiguration(),
+                task.getTaskManagerInfo().getConfiguration(),
+                task.getUserCodeClassLoader().asClassLoader());
+    MemoryManager memory = task.getMemoryManager();
+    long budget = share > 0 ? memory.computeMemorySize(share) : 0;
+    memory.reserveMemory(operator, budget);
+    return new TaskMemory(
+        budget,
+        task.getIOManager().createChannel().getPathFile().toPath(),
+        () -> memory.releaseAllMemory(operator));
+  }
+
+  /**
+   * A workspace for several tasks of one process, which must take turns at it. Its memory is what
+   * they {@linkplain #lendTo lend} it, and it may outlive the task that made it.
+   */
+  public TaskMemory shared() {
+    TaskMemory shared =
+        new TaskMemory(budget, spillFile.resolveSibling(spillFile.getFileName() + ".shared"));
+    shared.budget = 0;
+    return shared;
+  }
+
+  /** Lets a shared workspace use this one's memory. The lender uses none while the other does. */
+  public void lendTo(TaskMemory shared) {
+    shared.budget += budget;
+  }
+
+  /** Frees the memory of pages that have been given back. */
+  public void trim() {
+    allocated.removeAll(Set.copyOf(unused));
+    unused.forEach(MemorySegment::free);
+    unused.clear();
+  }
+
+  /** An empty spool that stays in memory while there is some. */
+  public Spool spool() {
+    return spool(BLOCK_BYTES);
+  }
+
+  /** Like {@link #spool()}, for when many are read at once: each takes this much of the heap. */
+  public Spool spool(int blockBytes) {
+    return new Spool(memoryFirst, blockBytes);
+  }
+
+  /** An empty spool that leaves the memory to others. */
+  public Spool spoolOnDisk() {
+    return new Spool(diskOnly, BLOCK_BYTES);
+  }
+
+  /** Empty managed memory that can grow. */
+  public ManagedPages pages() {
+    return new ManagedPages(this, pageBytes);
+  }
+
+  /** The bytes of managed memory that this task may use. */
+  public long budget() {
+    return budget;
+  }
+
+  boolean hasPage() {
+    return !unused.isEmpty() || (allocated.size() + 1L) * pageBytes <= budget;
+  }
+
+  MemorySegment takePage() {
+    if (unused.isEmpty()) {
+      unused.push(MemorySegmentFactory.allocateOffHeapUnsafeMemory(pageBytes, this, () -> {}));
+      allocated.add(unused.element());
+    }
+    return unused.pop();
+  }
+
+  void giveBack(MemorySegment page) {
+    unused.push(page);
+  }
+
+  @Override
+  public void close() throws IOException {
+    allocated.forEach(MemorySegment::free);
+    allocated.clear();
+    unused.clear();
+    release.run();
+    file.close();
+  }
+}
