@@ -58,6 +58,9 @@ public enum EpochUnit {
    * outside the years 1 to 9999 is refused.
    */
   public TimestampData time(long count) {
+    if (this == MILLIS && isDay(Math.floorDiv(count, 86_400_000))) {
+      return TimestampData.fromEpochMillis(count);
+    }
     if (count == Long.MAX_VALUE
         || count == -Long.MAX_VALUE
         || (count == Long.MIN_VALUE && this != NANOS)) {

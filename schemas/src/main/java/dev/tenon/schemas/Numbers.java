@@ -2,6 +2,7 @@ package dev.tenon.schemas;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.stream.LongStream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -9,7 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves numbers between Flink's numeric types without loss. */
 public final class Numbers {
+  private static final long[] POWERS_OF_TEN =
+      LongStream.iterate(1, power -> 10 * power).limit(19).toArray();
+
   private Numbers() {}
+
+  /** For an exponent from 0 to 18. */
+  public static long powerOfTen(int exponent) {
+    return POWERS_OF_TEN[exponent];
+  }
 
   /** The exact value of a finite number in Flink's internal form. */
   public static BigDecimal exact(Object value) {

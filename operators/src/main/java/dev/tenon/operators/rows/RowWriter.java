@@ -160,7 +160,7 @@ public final class RowWriter {
       byte[] utf8 = text.toBytes();
       setBytes(field, utf8, 0, utf8.length);
     } else if (value instanceof TimestampData time) {
-      setTimestamp(field, time);
+      setTimestamp(field, time.getMillisecond(), time.getNanoOfMillisecond());
     } else if (value != null) {
       if (serializers[field] == null) {
         serializers[field] = InternalSerializers.create(types[field]);
@@ -173,13 +173,13 @@ public final class RowWriter {
     }
   }
 
-  private void setTimestamp(int field, TimestampData time) {
+  public void setTimestamp(int field, long millis, int nanosOfMilli) {
     if (storage[field] == FieldStorage.IN_SLOT) {
-      setSlot(field, time.getMillisecond());
+      setSlot(field, millis);
     } else {
       int offset = reserve(Long.BYTES);
-      LONGS.set(bytes, offset, time.getMillisecond());
-      setSlot(field, (long) offset << 32 | time.getNanoOfMillisecond());
+      LONGS.set(bytes, offset, millis);
+      setSlot(field, (long) offset << 32 | nanosOfMilli);
     }
   }
 

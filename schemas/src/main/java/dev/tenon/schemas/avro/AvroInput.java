@@ -1,14 +1,12 @@
 package dev.tenon.schemas.avro;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.text.Utf8View;
+import dev.tenon.schemas.values.RowTarget;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.flink.table.data.StringData;
@@ -19,10 +17,16 @@ import org.apache.flink.table.data.StringData;
  */
 public final class AvroInput {
   final BinaryDecoder decoder;
+  private byte[] text = {};
   private int elements;
 
   public AvroInput(byte[] bytes, int offset, int length) {
     decoder = DecoderFactory.get().binaryDecoder(bytes, offset, length, null);
+  }
+
+  /** Goes on to a record that takes all the bytes from an offset on. */
+  void pointTo(byte[] bytes, int offset) {
+    DecoderFactory.get().binaryDecoder(bytes, offset, bytes.length - offset, decoder);
   }
 
   /** How many bytes have not been read. */
@@ -38,11 +42,15 @@ public final class AvroInput {
     elements = 0;
   }
 
-  byte[] fixed(long length) throws IOException {
+  private int available(long length) throws EOFException {
     if (length < 0 || length > remaining()) {
       throw new EOFException();
     }
-    byte[] bytes = new byte[(int) length];
+    return (int) length;
+  }
+
+  byte[] fixed(long length) throws IOException {
+    byte[] bytes = new byte[available(length)];
     decoder.readFixed(bytes);
     return bytes;
   }
@@ -55,18 +63,25 @@ public final class AvroInput {
     return utf8(bytes());
   }
 
-  static StringData utf8(byte[] bytes) {
-    for (byte b : bytes) {
-      if (b < 0) {
-        try {
-          UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes));
-          break;
-        } catch (CharacterCodingException e) {
-          throw new UserException("the text is not UTF-8", e);
-        }
-      }
+  void string(RowTarget row, int field) throws IOException {
+    int length = available(decoder.readLong());
+    if (length > text.length) {
+      text = new byte[length + Long.BYTES];
     }
+    decoder.readFixed(text, 0, length);
+    requireUtf8(text, length);
+    row.setText(field, text, 0, length);
+  }
+
+  static StringData utf8(byte[] bytes) {
+    requireUtf8(bytes, bytes.length);
     return StringData.fromBytes(bytes);
+  }
+
+  private static void requireUtf8(byte[] bytes, int length) {
+    if (!Utf8View.isValid(bytes, 0, length)) {
+      throw new UserException("the text is not UTF-8");
+    }
   }
 
   /** The number of elements in the next block of an array or map; 0 after the last. */

@@ -8,6 +8,7 @@ import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.avro.AvroScalars.Read;
 import dev.tenon.schemas.text.TextParser;
+import dev.tenon.schemas.values.RowTarget;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AvroRowReader {
   private final RecordRead record;
+  private final AvroInput reused = new AvroInput(new byte[0], 0, 0);
 
   /**
    * Refuses schemas that do not resolve.
@@ -60,10 +62,8 @@ public final class AvroRowReader {
     input.startRow();
     try {
       return record.values(input);
-    } catch (EOFException e) {
-      throw new UserException("the bytes end before the Avro record does", e);
     } catch (IOException | AvroRuntimeException e) {
-      throw new UserException("not an Avro record of this schema: " + e.getMessage(), e);
+      throw damaged(e);
     }
   }
 
@@ -71,20 +71,76 @@ public final class AvroRowReader {
   public @Nullable Object[] read(byte[] bytes, int offset) {
     AvroInput input = new AvroInput(bytes, offset, bytes.length - offset);
     @Nullable Object[] values = read(input);
+    requireEnd(input);
+    return values;
+  }
+
+  /** Likewise into a row, which is cleared first. One thread at a time may read into rows. */
+  public void read(byte[] bytes, int offset, RowTarget row) {
+    reused.pointTo(bytes, offset);
+    reused.startRow();
+    row.clear();
+    try {
+      record.into(row, reused);
+    } catch (IOException | AvroRuntimeException e) {
+      throw damaged(e);
+    }
+    requireEnd(reused);
+  }
+
+  private static UserException damaged(Exception cause) {
+    return new UserException(
+        cause instanceof EOFException
+            ? "the bytes end before the Avro record does"
+            : "not an Avro record of this schema: " + cause.getMessage(),
+        cause);
+  }
+
+  private static void requireEnd(AvroInput input) {
     if (input.remaining() > 0) {
       throw new UserException(
           "not an Avro record of this schema: %d bytes are left over".formatted(input.remaining()));
     }
-    return values;
   }
 
   /**
    * The writer's fields in order.
    *
+   * @param plain those that need no {@link Read} on their way into a row
    * @param targets the column that each fills, or -1
+   * @param defaults by column; null for those that a field fills
    */
   private record RecordRead(
-      Read[] fields, int[] targets, @Nullable Object[] defaults, List<Column> columns) {
+      Read[] fields,
+      @Nullable PlainField[] plain,
+      int[] targets,
+      @Nullable Object[] defaults,
+      List<Column> columns) {
+
+    void into(RowTarget row, AvroInput input) throws IOException {
+      for (int i = 0; i < fields.length; i++) {
+        PlainField field = plain[i];
+        int target = targets[i];
+        try {
+          if (field == null) {
+            Object value = fields[i].from(input);
+            if (target >= 0) {
+              row.set(target, value);
+            }
+          } else if (!field.read(input, row, target) && !columns.get(target).type().isNullable()) {
+            throw nullMisfit(columns.get(target).type());
+          }
+        } catch (UserException e) {
+          throw target < 0 ? e : columns.get(target).blame(e);
+        }
+      }
+      for (int column = 0; column < defaults.length; column++) {
+        if (defaults[column] != null) {
+          row.set(column, defaults[column]);
+        }
+      }
+    }
+
     @Nullable Object[] values(AvroInput input) throws IOException {
       @Nullable Object[] values = defaults.clone();
       for (int i = 0; i < fields.length; i++) {
@@ -103,6 +159,7 @@ public final class AvroRowReader {
 
   private static RecordRead record(Schema writer, Schema reader, List<Column> columns) {
     Read[] fields = new Read[writer.getFields().size()];
+    @Nullable PlainField[] plain = new PlainField[fields.length];
     int[] targets = new int[fields.length];
     Arrays.fill(targets, -1);
     @Nullable Object[] defaults = new Object[columns.size()];
@@ -114,6 +171,7 @@ public final class AvroRowReader {
           defaults[wanted.pos()] = fallback(wanted, column.type());
         } else {
           fields[written.pos()] = value(written.schema(), wanted.schema(), column.type());
+          plain[written.pos()] = PlainField.of(written.schema(), column);
           targets[written.pos()] = wanted.pos();
         }
       } catch (UserException e) {
@@ -125,7 +183,7 @@ public final class AvroRowReader {
         fields[written.pos()] = skip(written.schema());
       }
     }
-    return new RecordRead(fields, targets, defaults, columns);
+    return new RecordRead(fields, plain, targets, defaults, columns);
   }
 
   private static Schema.@Nullable Field source(Schema writer, Schema.Field wanted) {
@@ -184,7 +242,7 @@ public final class AvroRowReader {
     }
     if (writer.getType() == Schema.Type.NULL) {
       if (!type.isNullable()) {
-        throw new UserException("null does not fit the type " + type.asSummaryString());
+        throw nullMisfit(type);
       }
       return input -> null;
     }
@@ -214,6 +272,10 @@ public final class AvroRowReader {
               .formatted(AvroTypes.describe(writer), type.copy(true).asSummaryString()));
     }
     return read;
+  }
+
+  private static UserException nullMisfit(LogicalType type) {
+    return new UserException("null does not fit the type " + type.asSummaryString());
   }
 
   /** A member that the reader cannot take is refused only in the records that use it. */

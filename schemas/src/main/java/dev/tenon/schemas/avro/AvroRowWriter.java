@@ -56,7 +56,7 @@ public final class AvroRowWriter {
     for (int position : positions) {
       Column column = table.column(position);
       ValueReader values = new ValueReader(table, position);
-      sources.add(new Source(column, values::read));
+      sources.add(new Source(column, position, values::read));
     }
     record = record(sources, schema);
   }
@@ -78,7 +78,7 @@ public final class AvroRowWriter {
     }
   }
 
-  private record Source(Column column, RowData.FieldGetter values) {}
+  private record Source(Column column, int position, RowData.FieldGetter values) {}
 
   /** Writes one of Flink's internal values, or null. */
   private interface WriteNullable {
@@ -116,10 +116,17 @@ public final class AvroRowWriter {
     } catch (UserException e) {
       throw source.column().blame(e);
     }
-    return (output, row) -> {
-      Object value = source.values().getFieldOrNull((RowData) row);
+    PlainField plain = PlainField.of(schema, source.column());
+    return (output, fields) -> {
+      RowData row = (RowData) fields;
+      boolean direct = plain != null && !row.isNullAt(source.position());
+      Object value = direct ? null : source.values().getFieldOrNull(row);
       try {
-        write.to(output, value);
+        if (direct) {
+          requireNonNull(plain).write(row, source.position(), output);
+        } else {
+          write.to(output, value);
+        }
       } catch (UserException e) {
         throw source.column().blame(e);
       }
@@ -232,6 +239,7 @@ public final class AvroRowWriter {
       sources.add(
           new Source(
               Column.of(field.getName(), field.getType()),
+              sources.size(),
               RowData.createFieldGetter(field.getType().copy(true), sources.size())));
     }
     return sources;

@@ -94,7 +94,7 @@ final class JsonValues {
   }
 
   /** Null where {@link #scalar} must decide. */
-  private static @Nullable Object whole(long number, LogicalType type) {
+  static @Nullable Object whole(long number, LogicalType type) {
     return switch (type.getTypeRoot()) {
       case BIGINT -> (Object) number;
       case INTEGER -> number == (int) number ? (Object) (int) number : null;

@@ -5,7 +5,7 @@ import java.time.YearMonth;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the usual form of ISO 8601 without a regular expression, since most times have it. */
-final class IsoTime {
+public final class IsoTime {
   private static final int[] NANOS_IN_LAST_DIGIT = {
     100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1
   };
@@ -13,7 +13,7 @@ final class IsoTime {
   private IsoTime() {}
 
   /** Reads {@code 2024-01-02[T09:30:00[.123][Z|+01:00]]}; null for anything else. */
-  static @Nullable WrittenTime parse(CharSequence text) {
+  public static @Nullable WrittenTime parse(CharSequence text) {
     int length = text.length();
     if (length < 10 || text.charAt(4) != '-' || text.charAt(7) != '-') {
       return null;

@@ -2,6 +2,8 @@ package dev.tenon.schemas.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -59,6 +61,21 @@ public final class Utf8View implements CharSequence {
   public static int lengthOf(BinaryRowData row, int field) {
     long slot = row.getLong(field);
     return slot < 0 ? (int) (slot >>> 56) & 0x7f : (int) slot;
+  }
+
+  /** Whether some bytes are UTF-8. */
+  public static boolean isValid(byte[] bytes, int offset, int length) {
+    for (int at = offset; at < offset + length; at++) {
+      if (bytes[at] < 0) {
+        try {
+          UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, offset, length));
+          return true;
+        } catch (CharacterCodingException e) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   private static boolean isOneArray(MemorySegment[] segments) {

@@ -4,11 +4,11 @@ import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.avro.AvroRowReader;
 import dev.tenon.schemas.avro.AvroSchemas;
+import dev.tenon.schemas.values.RowTarget;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
-import org.jspecify.annotations.Nullable;
 
 /** Reads Avro records of a known schema, plain or in the single-object encoding. */
 final class AvroRecords implements RecordReader {
@@ -31,17 +31,19 @@ final class AvroRecords implements RecordReader {
   }
 
   @Override
-  public @Nullable Object[] value(byte[] bytes) {
+  public void value(byte[] bytes, RowTarget row) {
     if (!hasHeader(bytes)) {
-      return values.read(bytes, 0);
+      values.read(bytes, 0, row);
+      return;
     }
     long written = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong(2);
     if (written == fingerprint) {
-      return values.read(bytes, HEADER);
+      values.read(bytes, HEADER, row);
+      return;
     }
     try {
       // A plain record starts with the marker too, if its first number is -98.
-      return values.read(bytes, 0);
+      values.read(bytes, 0, row);
     } catch (UserException e) {
       throw new UserException(
           "the record was written with another Avro schema, whose fingerprint is %016x"
@@ -52,14 +54,14 @@ final class AvroRecords implements RecordReader {
 
   /** Nothing says what a key's own schema is called, so its fingerprint cannot be checked. */
   @Override
-  public @Nullable Object[] key(byte[] bytes) {
+  public void key(byte[] bytes, RowTarget row) {
     try {
-      return keys.read(bytes, 0);
+      keys.read(bytes, 0, row);
     } catch (UserException e) {
       if (!hasHeader(bytes)) {
         throw e;
       }
-      return keys.read(bytes, HEADER);
+      keys.read(bytes, HEADER, row);
     }
   }
 

@@ -1,10 +1,13 @@
 package dev.tenon.jobs.kafka.format;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.avro.AvroRowReader;
 import dev.tenon.schemas.avro.AvroSchemas;
+import dev.tenon.schemas.values.RowTarget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -35,13 +38,13 @@ final class ConfluentRecords implements RecordReader {
   }
 
   @Override
-  public @Nullable Object[] value(byte[] bytes) throws IOException {
-    return values.read(bytes);
+  public void value(byte[] bytes, RowTarget row) throws IOException {
+    values.read(bytes, row);
   }
 
   @Override
-  public @Nullable Object[] key(byte[] bytes) throws IOException {
-    return keys.read(bytes);
+  public void key(byte[] bytes, RowTarget row) throws IOException {
+    keys.read(bytes, row);
   }
 
   /** The writers' schemas seen so far, each resolved against one reader's. */
@@ -50,6 +53,8 @@ final class ConfluentRecords implements RecordReader {
     private final String subject;
     private final Schema reader;
     private final List<Column> columns;
+    private @Nullable AvroRowReader last;
+    private int lastId;
 
     Resolved(String subject, Schema reader, List<Column> columns) {
       this.subject = subject;
@@ -57,18 +62,20 @@ final class ConfluentRecords implements RecordReader {
       this.columns = columns;
     }
 
-    @Nullable Object[] read(byte[] bytes) throws IOException {
+    void read(byte[] bytes, RowTarget row) throws IOException {
       if (bytes.length < HEADER || bytes[0] != 0) {
         throw new UserException(
             "not confluent-avro, which starts with a zero byte and a schema's id");
       }
       int id = ByteBuffer.wrap(bytes).getInt(1);
-      AvroRowReader resolved = readers.get(id);
-      if (resolved == null) {
-        resolved = resolve(id);
-        readers.put(id, resolved);
+      if (last == null || id != lastId) {
+        if (!readers.containsKey(id)) {
+          readers.put(id, resolve(id));
+        }
+        last = requireNonNull(readers.get(id));
+        lastId = id;
       }
-      return resolved.read(bytes, HEADER);
+      last.read(bytes, HEADER, row);
     }
 
     private AvroRowReader resolve(int id) throws IOException {

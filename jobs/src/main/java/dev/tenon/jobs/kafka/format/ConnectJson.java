@@ -35,8 +35,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConnectJson {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final List<byte[]> FIRST_NAMES =
-      List.of("\"schema\"".getBytes(UTF_8), "\"payload\"".getBytes(UTF_8));
+  private static final byte[] SCHEMA = "\"schema\"".getBytes(UTF_8);
+  private static final byte[] PAYLOAD = "\"payload\"".getBytes(UTF_8);
   private static final int SCHEMAS_KEPT = 100;
   private static final int LARGEST_SCALE = 1000;
   private static final Map<String, EpochUnit> TIMESTAMPS =
@@ -106,13 +106,14 @@ final class ConnectJson {
     while (start < json.length && (json[start] == '{' || (json[start] & 0xff) <= ' ')) {
       start++;
     }
-    for (byte[] name : FIRST_NAMES) {
-      int end = Math.min(json.length, start + name.length);
-      if (start > 0 && Arrays.equals(json, start, end, name, 0, name.length)) {
-        return true;
-      }
-    }
-    return false;
+    return start > 0 && (hasAt(json, start, SCHEMA) || hasAt(json, start, PAYLOAD));
+  }
+
+  private static boolean hasAt(byte[] json, int at, byte[] name) {
+    int end = at + name.length;
+    return end <= json.length
+        && json[at + 1] == name[1]
+        && Arrays.equals(json, at, end, name, 0, name.length);
   }
 
   private JsonNode schema(String text) {

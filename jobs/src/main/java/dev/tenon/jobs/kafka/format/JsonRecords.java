@@ -2,6 +2,7 @@ package dev.tenon.jobs.kafka.format;
 
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.json.JsonRowReader;
+import dev.tenon.schemas.values.RowTarget;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +20,16 @@ final class JsonRecords implements RecordReader {
   }
 
   @Override
-  public @Nullable Object[] value(byte[] bytes) {
-    return onlyKey ? values.read(bytes) : values.readOwn(bytes);
+  public void value(byte[] bytes, RowTarget row) {
+    if (onlyKey) {
+      values.read(bytes, row);
+    } else {
+      values.readOwn(bytes, row);
+    }
   }
 
   @Override
-  public @Nullable Object[] key(byte[] bytes) {
-    return keys.read(bytes);
+  public void key(byte[] bytes, RowTarget row) {
+    keys.read(bytes, row);
   }
 }

@@ -7,7 +7,6 @@ import dev.tenon.jobs.pipeline.LiveSettings.SchemaRegistry;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.UpsertRule;
-import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
@@ -16,11 +15,11 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +41,9 @@ public final class RecordDecoder implements Serializable {
   private record Parts(
       RecordReader format,
       RecordKeys keys,
-      RowWriter rows,
+      DecodedRow row,
+      DecodedRow deleted,
+      int[] notNull,
       UnaryOperator<byte @Nullable []> keyEnvelopes,
       UnaryOperator<byte @Nullable []> valueEnvelopes) {}
 
@@ -80,11 +81,11 @@ public final class RecordDecoder implements Serializable {
     } else if (source.format() == RecordFormat.DEBEZIUM_JSON) {
       follow(parts, plainKey, DebeziumEvent.read(plain)).forEach(changes);
     } else {
-      @Nullable Object[] row = parts.format().value(plain);
+      parts.format().value(plain, parts.row());
       if (!table.key().isEmpty()) {
-        parts.keys().completePut(plainKey, row);
+        parts.keys().completePut(plainKey, parts.row());
       }
-      changes.accept(put(parts, row));
+      changes.accept(put(parts));
     }
   }
 
@@ -119,30 +120,35 @@ public final class RecordDecoder implements Serializable {
       if (!event.inserts()) {
         throw new UserException("the event updates or deletes a row, and the table has no key");
       }
-      Change put = put(parts, after(parts, event));
+      readAfter(parts, event);
+      Change put = put(parts);
       if (completion != null) {
         completion.apply(null, put.row());
       }
       return List.of(put);
     }
-    @Nullable Object[] old =
-        event.before() == null ? new Object[0] : parts.format().key(event.before());
-    boolean knowsOld = Arrays.stream(old).anyMatch(Objects::nonNull);
+    DecodedRow deleted = parts.deleted();
+    deleted.clear();
+    Change old =
+        event.before() != null && parts.keys().completeFromRow(event.before(), deleted)
+            ? Change.delete(deleted.toBytes())
+            : null;
     if (event.after() == null) {
-      return List.of(knowsOld ? delete(parts, old) : delete(parts, key));
+      return List.of(old != null ? old : delete(parts, key));
     }
-    @Nullable Object[] row = after(parts, event);
-    @Nullable Object[] now = parts.keys().of(row);
-    parts.keys().fill(now, row);
-    return knowsOld && !Arrays.equals(delete(parts, old).row(), delete(parts, now).row())
-        ? List.of(delete(parts, old), put(parts, row))
-        : List.of(put(parts, row));
+    readAfter(parts, event);
+    parts.keys().completeFromRow(parts.row(), parts.row());
+    deleted.clear();
+    parts.keys().completeFromRow(parts.row(), deleted);
+    return old != null && !Arrays.equals(old.row(), deleted.toBytes())
+        ? List.of(old, put(parts))
+        : List.of(put(parts));
   }
 
   /** Debezium's decimals are base64 by default, and only Kafka Connect's schema has their scale. */
-  private static @Nullable Object[] after(Parts parts, DebeziumEvent event) throws IOException {
+  private static void readAfter(Parts parts, DebeziumEvent event) throws IOException {
     try {
-      return parts.format().value(requireNonNull(event.after()));
+      parts.format().value(requireNonNull(event.after()), parts.row());
     } catch (UserException e) {
       throw e.getMessage().contains("the type DECIMAL") && BASE64.matcher(e.getMessage()).find()
           ? e.hint(
@@ -151,39 +157,24 @@ public final class RecordDecoder implements Serializable {
     }
   }
 
-  private Change put(Parts parts, @Nullable Object[] row) {
-    for (int i = 0; i < row.length; i++) {
-      if (row[i] == null && !table.column(i).type().isNullable()) {
+  private Change put(Parts parts) {
+    for (int i : parts.notNull()) {
+      if (parts.row().isNull(i)) {
         throw table
             .column(i)
             .blame(new UserException("the value is null or missing, and the type is NOT NULL"));
       }
     }
-    return Change.put(bytes(parts, row));
+    return Change.put(parts.row().toBytes());
   }
 
   private Change delete(Parts parts, byte @Nullable [] key) throws IOException {
     if (table.key().isEmpty()) {
       throw new UserException("the record has no value, and a table without a key has no deletes");
     }
-    @Nullable Object[] row = new Object[table.width()];
-    parts.keys().complete(key, row);
-    return Change.delete(bytes(parts, row));
-  }
-
-  private Change delete(Parts parts, @Nullable Object[] key) {
-    @Nullable Object[] row = new Object[table.width()];
-    parts.keys().fill(key, row);
-    return Change.delete(bytes(parts, row));
-  }
-
-  private static byte[] bytes(Parts parts, @Nullable Object[] values) {
-    RowWriter row = parts.rows();
-    row.start();
-    for (int i = 0; i < values.length; i++) {
-      row.set(i, values[i]);
-    }
-    return row.toBytes();
+    parts.deleted().clear();
+    parts.keys().complete(key, parts.deleted());
+    return Change.delete(parts.deleted().toBytes());
   }
 
   private Parts open() {
@@ -211,7 +202,11 @@ public final class RecordDecoder implements Serializable {
     return new Parts(
         format,
         new RecordKeys(format, table, source.zone()),
-        new RowWriter(table),
+        new DecodedRow(table),
+        new DecodedRow(table),
+        IntStream.range(0, table.width())
+            .filter(i -> !table.column(i).type().isNullable())
+            .toArray(),
         json ? new ConnectJson(key)::unwrap : UnaryOperator.identity(),
         json ? new ConnectJson(value)::unwrap : UnaryOperator.identity());
   }

@@ -8,12 +8,11 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.json.JsonRowReader;
 import dev.tenon.schemas.values.ValuePrinter;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +26,14 @@ final class RecordKeys {
   private final JsonRowReader text;
   private final List<Column> columns;
   private final int[] positions;
+  private final DecodedRow read;
   private KeyForm form = KeyForm.UNKNOWN;
 
   RecordKeys(RecordReader format, TableSchema table, @Nullable ZoneId zone) {
     this.format = format;
     this.columns = columns(table);
     this.positions = table.keyPositions();
+    this.read = new DecodedRow(TableSchema.of(table.label(), columns));
     this.text = new JsonRowReader(columns, zone);
   }
 
@@ -60,13 +61,13 @@ final class RecordKeys {
   /**
    * Sets the row's key columns that are null, and refuses a row whose others differ from the key.
    */
-  void complete(byte @Nullable [] key, @Nullable Object[] row) throws IOException {
+  void complete(byte @Nullable [] key, DecodedRow row) throws IOException {
     if (key == null) {
       throw new UserException("the record has no key, and the table is keyed by " + names());
     }
     try {
       if (positions.length > 1 || isStructured(key)) {
-        fill(format.key(key), row);
+        fill(structured(key), row);
       } else if (format.keysResembleText()) {
         fillFromEither(key, row);
       } else {
@@ -78,56 +79,74 @@ final class RecordKeys {
   }
 
   /** Likewise for a record with a value, which settles the form. */
-  void completePut(byte @Nullable [] key, @Nullable Object[] row) throws IOException {
+  void completePut(byte @Nullable [] key, DecodedRow row) throws IOException {
     complete(key, row);
     form = form == KeyForm.UNKNOWN ? KeyForm.STRUCTURED : form;
   }
 
-  private void fillFromEither(byte[] key, @Nullable Object[] row) throws IOException {
+  private void fillFromEither(byte[] key, DecodedRow row) throws IOException {
     boolean textFirst = form == KeyForm.TEXT;
     try {
-      fill(textFirst ? bare(key) : format.key(key), row);
+      fill(textFirst ? bare(key) : structured(key), row);
     } catch (UserException e) {
-      fill(textFirst ? format.key(key) : bare(key), row);
+      fill(textFirst ? structured(key) : bare(key), row);
       form = textFirst ? KeyForm.STRUCTURED : KeyForm.TEXT;
     }
   }
 
-  /** Likewise, from values that have been read. */
-  void fill(@Nullable Object[] key, @Nullable Object[] row) {
+  /** Likewise from an object that has more than the key, unless all its key columns are null. */
+  boolean completeFromRow(byte[] value, DecodedRow row) throws IOException {
+    DecodedRow key = structured(value);
+    boolean any = IntStream.range(0, positions.length).anyMatch(i -> !key.isNull(i));
+    if (any) {
+      fill(key, row);
+    }
+    return any;
+  }
+
+  /** Likewise from another row of the table, or from the same. */
+  void completeFromRow(DecodedRow source, DecodedRow row) {
+    read.clear();
+    for (int i = 0; i < positions.length; i++) {
+      read.set(i, canonical(source.get(positions[i])));
+    }
+    fill(read, row);
+  }
+
+  private void fill(DecodedRow key, DecodedRow row) {
     boolean any = false;
-    for (int i = 0; i < key.length; i++) {
-      Object inRow = row[positions[i]];
-      any |= key[i] != null;
-      if (inRow != null && !same(key[i], inRow, columns.get(i).type())) {
-        throw new UserException(
-            "%s is %s in the key, but %s in the value"
-                .formatted(columns.get(i).name(), show(key[i], i), show(inRow, i)));
+    boolean complete = true;
+    for (int i = 0; i < positions.length; i++) {
+      any |= !key.isNull(i);
+      if (!row.plainlyEquals(positions[i], key, i, columns.get(i).type().getTypeRoot())) {
+        complete = false;
+        requireAgreement(key.get(i), row.get(positions[i]), i);
       }
     }
     if (!any) {
       throw new UserException("it has no value for " + names());
     }
-    for (int i = 0; i < key.length; i++) {
-      row[positions[i]] = canonical(key[i]);
+    for (int i = 0; !complete && i < positions.length; i++) {
+      row.set(positions[i], canonical(key.get(i)));
     }
   }
 
-  /** The key columns of a row. */
-  @Nullable Object[] of(@Nullable Object[] row) {
-    @Nullable Object[] key = new Object[positions.length];
-    Arrays.setAll(key, i -> canonical(row[positions[i]]));
-    return key;
+  private void requireAgreement(@Nullable Object inKey, @Nullable Object inRow, int column) {
+    if (inRow != null && !same(inKey, inRow, columns.get(column).type())) {
+      throw new UserException(
+          "%s is %s in the key, but %s in the value"
+              .formatted(columns.get(column).name(), show(inKey, column), show(inRow, column)));
+    }
   }
 
-  private @Nullable Object[] bare(byte[] key) {
-    try {
-      return new Object[] {
-        text.readBare(0, UTF_8.newDecoder().decode(ByteBuffer.wrap(key)).toString())
-      };
-    } catch (CharacterCodingException e) {
-      throw new UserException("it is not UTF-8", e);
-    }
+  private DecodedRow structured(byte[] key) throws IOException {
+    format.key(key, read);
+    return read;
+  }
+
+  private DecodedRow bare(byte[] key) {
+    text.readBare(0, key, read);
+    return read;
   }
 
   /** Whether the key is meant as an Avro record or a JSON object, though it may be a bad one. */
@@ -135,7 +154,8 @@ final class RecordKeys {
     if (key.length == 0 || key[0] != '{') {
       return key.length > 0 && key[0] >= 0 && key[0] < ' ';
     }
-    return new String(key, UTF_8).substring(1).stripLeading().startsWith("\"");
+    return (key.length > 1 && key[1] == '"')
+        || new String(key, UTF_8).substring(1).stripLeading().startsWith("\"");
   }
 
   private static boolean same(@Nullable Object a, Object b, LogicalType type) {

@@ -11,8 +11,8 @@ import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.UpsertRule;
+import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.RowWriter;
-import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
@@ -43,6 +43,7 @@ public final class RowRecordHandler implements RecordHandler {
   private final int timeField;
   private final @Nullable ValueReader time;
   private transient @Nullable RowWriter writer;
+  private transient @Nullable RowView view;
 
   private RowRecordHandler(
       TableSchema schema,
@@ -113,11 +114,11 @@ public final class RowRecordHandler implements RecordHandler {
             refuseIfAhead(at);
             newest = at;
           }
-          if (range != null && !range.holds(Rows.wrap(row, schema.width()))) {
+          if (range != null && !range.holds(view(row))) {
             // A row before the range is older than any that its key can have.
             if (schema.key().isEmpty()
                 || at == null
-                || requireNonNull(upToRangeEnd).holds(Rows.wrap(row, schema.width()))) {
+                || requireNonNull(upToRangeEnd).holds(view(row))) {
               changes.remove(i--);
               continue;
             }
@@ -158,8 +159,15 @@ public final class RowRecordHandler implements RecordHandler {
   }
 
   private @Nullable TimestampData timeOf(byte[] row, ValueReader reader) {
-    Object value = reader.read(Rows.wrap(row, schema.width()));
+    Object value = reader.read(view(row));
     return value == null ? null : Times.timestamp(value, schema.column(timeField).type());
+  }
+
+  private BinaryRowData view(byte[] row) {
+    if (view == null) {
+      view = new RowView(schema.width());
+    }
+    return view.of(row);
   }
 
   private void refuseIfAhead(TimestampData at) {
@@ -176,7 +184,7 @@ public final class RowRecordHandler implements RecordHandler {
     if (writer == null) {
       writer = new RowWriter(schema);
     }
-    BinaryRowData source = Rows.wrap(row, schema.width());
+    BinaryRowData source = view(row);
     writer.start();
     for (int field = 0; field < schema.width(); field++) {
       if (schema.key().contains(schema.column(field).name())) {

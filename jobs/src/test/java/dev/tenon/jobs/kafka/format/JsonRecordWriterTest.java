@@ -60,6 +60,28 @@ class JsonRecordWriterTest {
     }
   }
 
+  @Test
+  void numbersAndTimesOfEverySizeAreSpeltAsThePrinterSpellsThem() {
+    Random random = new Random(1);
+    int[] positions = {2, 4};
+    JsonRecordWriter writer = new JsonRecordWriter(TABLE, positions);
+    JsonPrinter printer = new JsonPrinter(TABLE, positions);
+    Object[] values = new Object[TABLE.width()];
+    for (int step = 0; step < 30_000; step++) {
+      values[2] =
+          BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), random.nextInt(9))
+              .doubleValue();
+      int unit = (int) Math.pow(1000, random.nextInt(3));
+      values[4] =
+          time(
+              (random.nextLong() >> (14 + random.nextInt(50))) / unit * unit,
+              random.nextBoolean() ? 0 : random.nextInt(1_000_000) / unit * unit);
+      RowData row = binary(values);
+      assertThat(new String(writer.bytes(row), UTF_8))
+          .isEqualTo(new String(printer.bytes(row), UTF_8));
+    }
+  }
+
   private static RowData binary(Object[] values) {
     RowWriter row = new RowWriter(TABLE);
     row.start();
