@@ -12,6 +12,7 @@ import dev.tenon.benchmarks.harness.Ratio;
 import dev.tenon.benchmarks.harness.RatioChart;
 import dev.tenon.benchmarks.harness.RatioTable;
 import dev.tenon.benchmarks.harness.Workload;
+import dev.tenon.benchmarks.kafka.BacklogWorkloads;
 import dev.tenon.benchmarks.kafka.EditWorkloads;
 import dev.tenon.benchmarks.kafka.KafkaWorkloads;
 import dev.tenon.benchmarks.kafka.LatencyWorkload;
@@ -65,6 +66,8 @@ public final class Benchmarks implements Callable<Integer> {
 
   static Map<String, Workload> workloads() {
     Map<String, Workload> all = new LinkedHashMap<>();
+    all.put("kafka-asof-json", BacklogWorkloads::json);
+    all.put("kafka-asof-avro", BacklogWorkloads::avro);
     all.put("kafka-view", KafkaWorkloads::everyTick);
     all.put("kafka-conflated", KafkaWorkloads::conflated);
     all.put("edit-filter", EditWorkloads::filter);

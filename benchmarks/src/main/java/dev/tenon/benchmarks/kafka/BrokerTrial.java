@@ -11,7 +11,7 @@ import java.util.Map;
 import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a contender that never ends, with a new broker and a folder of its own. */
+/** A new broker and a folder, in which contenders that never end run one at a time. */
 final class BrokerTrial implements AutoCloseable {
   private final Bench bench;
   private final Path folder;
@@ -39,7 +39,16 @@ final class BrokerTrial implements AutoCloseable {
   }
 
   void startStreams(StreamsJoin.Mode mode) throws IOException {
-    start(bench.java(StreamsJoin.class, broker(), folder.resolve("state"), mode));
+    startPeer(StreamsJoin.class, path("state"), mode);
+  }
+
+  /** The peer's first argument is the broker's address. */
+  void startPeer(Class<?> main, Object second, Object third) throws IOException {
+    start(bench.java(main, broker(), second, third));
+  }
+
+  Path path(String name) {
+    return folder.resolve(name);
   }
 
   private Process start(ProcessBuilder contender) throws IOException {
@@ -70,7 +79,8 @@ final class BrokerTrial implements AutoCloseable {
     return trial;
   }
 
-  private void kill() {
+  /** Ends the contender, after which another may start. */
+  void kill() {
     Process running = process;
     if (running != null) {
       running.destroyForcibly().onExit().join();
