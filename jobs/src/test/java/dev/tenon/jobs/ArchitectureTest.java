@@ -70,14 +70,11 @@ class ArchitectureTest {
   void aPipelineIsAPlainValue() {
     noClasses()
         .that()
-        .resideInAPackage("dev.tenon.jobs.pipeline..")
+        .resideInAnyPackage("dev.tenon.jobs.pipeline", "dev.tenon.jobs.*.options")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
-            "org.apache.flink.streaming..",
-            "dev.tenon.jobs.plan..",
-            "dev.tenon.jobs.file..",
-            "dev.tenon.jobs.kafka..")
+            "org.apache.flink.streaming..", "org.apache.kafka..", "dev.tenon.jobs.plan..")
         .check(MAIN);
   }
 
@@ -101,6 +98,36 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat(JavaClass.Predicates.implement(Step.class))
         .check(MAIN);
+  }
+
+  @Test
+  void plannersAndRecoveryKnowNoConnector() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            "dev.tenon.jobs.pipeline",
+            "dev.tenon.jobs.connector",
+            "dev.tenon.jobs.plan",
+            "dev.tenon.jobs.batch",
+            "dev.tenon.jobs.recovery")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "dev.tenon.jobs.file..",
+            "dev.tenon.jobs.kafka..",
+            "dev.tenon.jobs.sql.connector",
+            "org.apache.kafka..")
+        .check(MAIN);
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(
+            MAIN.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.tenon.jobs.live.LiveJob;
 import dev.tenon.jobs.live.LiveRun;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
+import dev.tenon.jobs.recovery.StartOptions;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.serve.ViewServer;
@@ -106,7 +107,7 @@ final class ServedDesk implements AutoCloseable {
     flush();
     job =
         LiveRun.start(
-            pipeline, new RunOptions(1, Map.of(), null, null), LiveRun.Start.RESUME, terminal);
+            pipeline, new RunOptions(1, Map.of(), null, null), StartOptions.RESUME, terminal);
   }
 
   void stopJob() throws IOException {

@@ -4,9 +4,9 @@ import dev.tenon.jobs.file.FileInput;
 import dev.tenon.jobs.file.FileOutput;
 import dev.tenon.jobs.file.FileScan;
 import dev.tenon.jobs.file.FileSource;
-import dev.tenon.jobs.pipeline.FileTable;
-import dev.tenon.jobs.pipeline.Output;
-import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.file.options.FileTable;
+import dev.tenon.jobs.file.options.FileTarget;
+import dev.tenon.jobs.file.options.ReadOptions;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
@@ -55,7 +55,7 @@ public final class MergeInOrder {
             ? MergeTree.leftToRight(inputs.inputs(), JoinKind.FULL)
             : MergeTree.smallestFirst(inputs.inputs(), JoinKind.FULL);
     try (FileOutput output =
-        FileOutput.prepare(new Output.ToFile("merged", "", args[2], base, null, false), terminal)) {
+        FileOutput.prepare(new FileTarget("merged", "", args[2], base, null, false), terminal)) {
       output.attach(Merges.merge("merged", inputs, Merge.on("id"), tree));
       env.execute();
       output.commit();

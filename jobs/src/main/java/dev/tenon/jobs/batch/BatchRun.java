@@ -1,7 +1,7 @@
 package dev.tenon.jobs.batch;
 
-import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.BatchOutputs;
 import dev.tenon.jobs.plan.BatchPlanner;
@@ -66,17 +66,16 @@ public final class BatchRun {
                 .anyMatch(flink -> flink.containsKey(CoreOptions.DEFAULT_PARALLELISM.key()));
     StreamExecutionEnvironment env = environment.get();
     try (BatchOutputs outputs = new BatchOutputs(pipeline, resetOutputs, terminal);
-        BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, outputs.tables())) {
+        BatchPlanner planner =
+            new BatchPlanner(pipeline, env, terminal, BatchOutputs.tables(pipeline, terminal))) {
 
       // A cluster that calls the program may allow it only one job.
       Set<WrongGuess.Guess> guesses =
-          Cluster.isSubmitted() || !outputs.canStartOver()
-              ? new HashSet<>()
-              : planner.worthGuessing();
+          Cluster.isSubmitted() ? new HashSet<>() : planner.sources().worthGuessing();
       TableCounts counts = null;
       while (counts == null) {
-        if (!chosen && planner.mostTasks() < env.getParallelism()) {
-          env.setParallelism(planner.mostTasks());
+        if (!chosen && planner.sources().mostTasks() < env.getParallelism()) {
+          env.setParallelism(planner.sources().mostTasks());
         }
         planner.startOver(env, guesses);
         try {
@@ -90,7 +89,9 @@ public final class BatchRun {
           Optional<WrongGuess> wrong = find(e, WrongGuess.class);
           // A refusal may be the work of a wrong type or cut, so it must be confirmed without them.
           boolean inDoubt =
-              wrong.isEmpty() && planner.guessesText() && find(e, UserException.class).isPresent();
+              wrong.isEmpty()
+                  && planner.sources().guessesText()
+                  && find(e, UserException.class).isPresent();
           if ((wrong.isEmpty() && !inDoubt)
               || !guesses.remove(wrong.map(WrongGuess::guess).orElse(WrongGuess.Guess.TEXT))) {
             throw e;
@@ -136,7 +137,7 @@ public final class BatchRun {
     List<PlanNode> steps =
         pipeline.tables().values().stream()
             .map(TableDefinition::step)
-            .filter(step -> !(step instanceof FileTable file && file.filter().asOf() == null))
+            .filter(step -> !(step instanceof Source source && source.isScan()))
             .toList();
     return steps.size() == 1
         && steps.get(0) instanceof Step step

@@ -1,8 +1,7 @@
 package dev.tenon.jobs.batch;
 
+import dev.tenon.jobs.connector.PlannedInput;
 import dev.tenon.jobs.pipeline.TableDefinition;
-import dev.tenon.jobs.plan.BatchOutputs;
-import dev.tenon.jobs.plan.PlannedInput;
 import dev.tenon.operators.rows.Tally;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -28,7 +27,7 @@ record RunReport(RunSummary summary) {
                             "table",
                             output.table(),
                             "to",
-                            BatchOutputs.target(output),
+                            output.target(),
                             "rowsWritten",
                             summary.rowsOut(output))))
             .toList());

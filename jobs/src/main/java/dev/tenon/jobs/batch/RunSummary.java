@@ -1,12 +1,12 @@
 package dev.tenon.jobs.batch;
 
+import dev.tenon.jobs.connector.CountRows;
+import dev.tenon.jobs.connector.PlannedInput;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.BatchOutputs;
 import dev.tenon.jobs.plan.BatchPlanner;
-import dev.tenon.jobs.plan.CountRows;
-import dev.tenon.jobs.plan.PlannedInput;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.rows.KeySample;
@@ -68,7 +68,7 @@ record RunSummary(
       }
     }
     for (Output output : pipeline.outputs()) {
-      lines.add("wrote " + rows(rowsOut(output), "") + " to " + BatchOutputs.target(output));
+      lines.add("wrote " + rows(rowsOut(output), "") + " to " + output.target());
     }
     lines.add(
         lines.remove(lines.size() - 1)
@@ -89,10 +89,10 @@ record RunSummary(
           String counted = Step.countedAs(table.name(), right);
           Optional<String> miss =
               counts.of(counted, Tally.What.UNMATCHED_LEFT) > 0
-                  ? planner.nearMiss(join, 0, right)
+                  ? planner.sources().nearMiss(join, 0, right)
                   : Optional.empty();
           if (miss.isEmpty() && counts.of(counted, Tally.What.UNMATCHED_RIGHT) > 0) {
-            miss = planner.nearMiss(join, right, 0);
+            miss = planner.sources().nearMiss(join, right, 0);
           }
           miss.ifPresent(warnings::add);
         }

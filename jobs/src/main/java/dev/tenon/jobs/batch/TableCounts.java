@@ -1,6 +1,6 @@
 package dev.tenon.jobs.batch;
 
-import dev.tenon.jobs.plan.PlannedInput;
+import dev.tenon.jobs.connector.PlannedInput;
 import dev.tenon.operators.rows.Tally;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package dev.tenon.jobs.cli;
 
 import dev.tenon.jobs.feed.FilePublisher;
-import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.file.options.FileTable;
+import dev.tenon.jobs.file.options.ReadingSyntax;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
-import dev.tenon.jobs.pipeline.syntax.ReadingSyntax;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.syntax.OptionKey;
 import java.util.List;

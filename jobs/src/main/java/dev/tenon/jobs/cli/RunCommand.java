@@ -4,8 +4,9 @@ import dev.tenon.jobs.batch.BatchRun;
 import dev.tenon.jobs.live.LiveRun;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
+import dev.tenon.jobs.recovery.StartOptions;
 import dev.tenon.jobs.run.Terminal;
-import dev.tenon.jobs.sql.Connectors;
+import dev.tenon.jobs.sql.connector.ConnectorPlanning;
 import dev.tenon.schemas.UserException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +67,7 @@ final class RunCommand implements Callable<Integer> {
     try {
       run(pipeline, terminal);
     } catch (Exception e) {
-      throw Connectors.withoutSecrets(e, pipeline).orElseThrow(() -> e);
+      throw ConnectorPlanning.withoutSecrets(e, pipeline).orElseThrow(() -> e);
     }
     return 0;
   }
@@ -86,7 +87,7 @@ final class RunCommand implements Callable<Integer> {
           savepoint == null || savepoint.contains(":/")
               ? savepoint
               : terminal.directory().resolve(savepoint).toUri().getPath();
-      LiveRun.run(pipeline, run.options(), new LiveRun.Start(fresh, resetOutputs, from), terminal);
+      LiveRun.run(pipeline, run.options(), new StartOptions(fresh, resetOutputs, from), terminal);
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.tenon.jobs.live.LiveRun;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
+import dev.tenon.jobs.recovery.StartOptions;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.serve.ViewServer;
@@ -53,7 +54,7 @@ public final class Demo {
                   example.toString(), terminal.directory(), Map.of("KAFKA", broker.address())));
       terminal.say("running " + example);
       try (MarketSimulator market = new MarketSimulator(pipeline);
-          LiveJob job = LiveRun.start(pipeline, options, LiveRun.Start.RESUME, terminal)) {
+          LiveJob job = LiveRun.start(pipeline, options, StartOptions.RESUME, terminal)) {
         try (ViewServer server = serve(pipeline)) {
           String page = server == null ? "" : "in a browser: " + server.address() + "\n";
           terminal.say(page);

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.demo;
 
 import dev.tenon.jobs.feed.TablePublisher;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
 import java.util.List;
 import java.util.Random;

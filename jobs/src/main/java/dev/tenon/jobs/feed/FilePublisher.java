@@ -2,11 +2,11 @@ package dev.tenon.jobs.feed;
 
 import dev.tenon.jobs.file.FileInput;
 import dev.tenon.jobs.file.FileRows;
+import dev.tenon.jobs.file.options.FileTable;
+import dev.tenon.jobs.file.options.ReadOptions;
 import dev.tenon.jobs.kafka.format.RecordFormats;
-import dev.tenon.jobs.pipeline.FileTable;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.Choices;

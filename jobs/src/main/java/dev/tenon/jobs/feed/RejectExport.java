@@ -1,10 +1,10 @@
 package dev.tenon.jobs.feed;
 
+import dev.tenon.jobs.file.options.Compression;
+import dev.tenon.jobs.file.options.FileFormat;
+import dev.tenon.jobs.file.options.FileName;
 import dev.tenon.jobs.kafka.format.RejectedRows;
-import dev.tenon.jobs.pipeline.Compression;
-import dev.tenon.jobs.pipeline.FileFormat;
-import dev.tenon.jobs.pipeline.FileName;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Terminal;

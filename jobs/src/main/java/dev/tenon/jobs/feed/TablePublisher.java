@@ -6,9 +6,9 @@ import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
+import dev.tenon.jobs.kafka.options.TopicTarget;
 import dev.tenon.jobs.pipeline.LiveSettings;
-import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
@@ -39,7 +39,7 @@ public final class TablePublisher implements AutoCloseable {
     schema = RecordFormats.schema(name, table);
     encoder =
         RecordFormats.encoder(
-            new Output.ToKafka(
+            new TopicTarget(
                 name, "", topic, debezium ? RecordFormat.JSON : table.format(), table.avroSchema()),
             schema,
             settings.schemaRegistry());

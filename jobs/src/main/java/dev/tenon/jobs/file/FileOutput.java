@@ -3,21 +3,23 @@ package dev.tenon.jobs.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.connector.BatchWriter;
 import dev.tenon.jobs.file.discover.Formats;
 import dev.tenon.jobs.file.discover.StreamPaths;
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.ScratchDirectory;
+import dev.tenon.jobs.file.options.Compression;
+import dev.tenon.jobs.file.options.FileFormat;
+import dev.tenon.jobs.file.options.FileName;
+import dev.tenon.jobs.file.options.FileTarget;
 import dev.tenon.jobs.file.text.Compressed;
 import dev.tenon.jobs.file.write.Destination;
 import dev.tenon.jobs.file.write.OutputAssembly;
 import dev.tenon.jobs.file.write.StagingSink;
-import dev.tenon.jobs.pipeline.Compression;
-import dev.tenon.jobs.pipeline.FileFormat;
-import dev.tenon.jobs.pipeline.FileName;
-import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
@@ -37,8 +39,8 @@ import org.jspecify.annotations.Nullable;
  * A file, a directory of parts or a stream that gets a table whole or not at all. Tasks write to a
  * scratch directory, and only {@link #commit} touches the destination, which may be an input.
  */
-public final class FileOutput implements AutoCloseable {
-  private final Output.ToFile output;
+public final class FileOutput implements BatchWriter {
+  private final FileTarget output;
   private final Terminal terminal;
   private final Destination destination;
   private final FileFormat format;
@@ -48,7 +50,7 @@ public final class FileOutput implements AutoCloseable {
   private @Nullable OutputAssembly assembly;
   private @Nullable Location finished;
 
-  private FileOutput(Output.ToFile output, Terminal terminal) throws IOException {
+  private FileOutput(FileTarget output, Terminal terminal) throws IOException {
     this.output = output;
     this.terminal = terminal;
     this.destination = Destination.of(output);
@@ -75,7 +77,7 @@ public final class FileOutput implements AutoCloseable {
   }
 
   /** Refuses a path or format that cannot be written, before any work is done. */
-  public static FileOutput prepare(Output.ToFile output, Terminal terminal) {
+  public static FileOutput prepare(FileTarget output, Terminal terminal) {
     try {
       return new FileOutput(output, terminal);
     } catch (IOException e) {
@@ -118,18 +120,14 @@ public final class FileOutput implements AutoCloseable {
     };
   }
 
-  /** Whether {@link #attach} must be given a table whose blocks are in order. */
-  public boolean needsOrder() {
+  private boolean needsOrder() {
     return output.ordered() && !isParts();
   }
 
-  /** Adds the writing of a table to its job. */
+  @Override
   public void attach(BatchTable table) {
-    if (needsOrder() && !table.inOrder()) {
-      throw new IllegalArgumentException(table.name() + " is not in order");
-    }
     assembly = assembly(table.schema());
-    table
+    (needsOrder() ? PositionSort.restore(table) : table)
         .blocks()
         .sinkTo(new StagingSink(destination.label(), assembly.taskFiles()))
         .name("write " + table.name());
@@ -160,11 +158,9 @@ public final class FileOutput implements AutoCloseable {
         scratch.directory(), encoding, "." + Choices.spell(format) + compression.suffix());
   }
 
-  /**
-   * Puts together what the tasks wrote, once their job has succeeded. The destination stays as it
-   * is.
-   */
-  public void assemble() {
+  /** Puts together what the tasks wrote. */
+  @Override
+  public void prepareCommit() {
     // A container can still refuse a value, and text for a terminal has to be looked over.
     boolean sentAsItIs =
         destination instanceof Destination.Stream
@@ -184,13 +180,9 @@ public final class FileOutput implements AutoCloseable {
     return new UncheckedIOException(failure.getMessage(), failure);
   }
 
-  /**
-   * Puts the output in place, once its job has succeeded.
-   *
-   * @return false if it goes to a pipe whose reader left before the end
-   */
+  @Override
   public boolean commit() {
-    assemble();
+    prepareCommit();
     try {
       if (destination instanceof Destination.Stored stored) {
 

@@ -45,7 +45,8 @@ public final class FileSource {
         arrivesAs);
   }
 
-  private static BatchTable.Size size(FileScan scan) {
+  /** How much of its input a scan reads. */
+  public static BatchTable.Size size(FileScan scan) {
     BatchTable.Size whole = scan.input().size();
     SourceFilter.RowRange range = scan.filter().rowRange();
     long rows = range == null ? whole.rows() : Math.min(whole.rows(), range.end() - range.start());

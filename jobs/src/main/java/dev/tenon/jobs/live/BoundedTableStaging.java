@@ -1,10 +1,11 @@
 package dev.tenon.jobs.live;
 
-import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.plan.BatchPlanner;
 import dev.tenon.jobs.plan.LivePlanner;
+import dev.tenon.jobs.recovery.StoredState;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.staged.StagedTable;
@@ -36,8 +37,8 @@ record BoundedTableStaging(Path folder, Map<String, StagedTable> tables) {
       try {
         staging.tables.put(
             name,
-            table.step() instanceof FileTable file && file.isEndless()
-                ? StagedTable.write(file, terminal, folder)
+            table.isPolled()
+                ? StagedTable.write(table.step(), terminal, folder)
                 : runBatch(pipeline, table, options, folder, terminal));
       } catch (UserException e) {
         throw e.at(table.place());
@@ -81,9 +82,10 @@ record BoundedTableStaging(Path folder, Map<String, StagedTable> tables) {
     // Without a time or a filter, sending every row in order also ends on the last of each key.
     if (versions
         && last
-        && table.step() instanceof FileTable file
-        && !file.key().isEmpty()
-        && (file.time() != null || table.where() != null)) {
+        && table.step() instanceof Source source
+        && source.isScan()
+        && !source.key().isEmpty()
+        && (source.time() != null || table.where() != null)) {
       throw new UserException(
               "a live job cannot use both every row of %s and the last row of each key"
                   .formatted(table.name()))

@@ -1,29 +1,28 @@
 package dev.tenon.jobs.live;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.connector.JobOutline;
+import dev.tenon.jobs.connector.RestoreBindings;
 import dev.tenon.jobs.kafka.TopicAdmin;
-import dev.tenon.jobs.kafka.TopicCleanup;
-import dev.tenon.jobs.kafka.format.RecordEncoder;
-import dev.tenon.jobs.kafka.sink.OutputTopic;
-import dev.tenon.jobs.kafka.sink.TopicOutput;
-import dev.tenon.jobs.kafka.sink.Transaction;
-import dev.tenon.jobs.pipeline.LiveSettings;
+import dev.tenon.jobs.kafka.connector.KafkaConnector;
+import dev.tenon.jobs.kafka.connector.LiveTopics;
+import dev.tenon.jobs.kafka.restart.TopicRestart;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.plan.JobOutline;
 import dev.tenon.jobs.plan.LivePlanner;
-import dev.tenon.jobs.plan.RestoreBindings;
+import dev.tenon.jobs.recovery.KeepLineage;
+import dev.tenon.jobs.recovery.Lineage;
+import dev.tenon.jobs.recovery.RestartPlan;
+import dev.tenon.jobs.recovery.RestorePoint;
+import dev.tenon.jobs.recovery.StartRecord;
+import dev.tenon.jobs.recovery.StartupActions;
+import dev.tenon.jobs.recovery.StateDirectory;
+import dev.tenon.jobs.recovery.StoredState;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.fs.Path;
@@ -39,11 +38,11 @@ final class Launch {
   private final StateDirectory directory;
   private final RestorePoint origin;
   private final BoundedTableStaging staging;
-  private final KafkaClients clients;
+
   private final TopicAdmin topics;
   private final Terminal terminal;
   private final Map<String, Map<String, String>> definitions = new HashMap<>();
-  private final OutputCheck outputCheck;
+  private TopicRestart restart;
   private JobOutline outline;
 
   Launch(
@@ -59,21 +58,22 @@ final class Launch {
     this.directory = directory;
     this.origin = origin;
     this.staging = staging;
-    this.clients = new KafkaClients(pipeline.live());
+
     this.topics = topics;
     this.terminal = terminal;
     // A changing table that is not told of its state takes its newest form, and is rebuilt in it.
-    this.outline = outline(definition -> !definition.containsKey("key"));
-    this.outputCheck = new OutputCheck(clients, topics, pipeline, origin);
+    outline(definition -> !definition.containsKey("key"));
   }
 
-  private JobOutline outline(Predicate<Map<String, String>> told) {
+  private void outline(Predicate<Map<String, String>> told) {
     StoredState stored = origin.stored();
     if (stored != null) {
       stored.lineage().parts().forEach((name, part) -> definitions.put(name, part.definition()));
     }
     definitions.values().removeIf(told.negate());
-    return LivePlanner.outline(pipeline, staging.tables(), definitions);
+    LiveTopics planned = new KafkaConnector().live(pipeline);
+    outline = LivePlanner.outline(pipeline, planned, staging.tables(), definitions);
+    restart = new TopicRestart(pipeline, planned, origin, topics);
   }
 
   /** What the start would do. Tables of an earlier release keep their form if they must. */
@@ -84,15 +84,13 @@ final class Launch {
       if (origin.stored() == null) {
         throw refusal;
       }
-      outline = outline(definition -> true);
+      outline(definition -> true);
       return planOutline();
     }
   }
 
   private RestartPlan planOutline() throws IOException {
-    InputCheck inputs =
-        new InputCheck(clients, topics, origin.stored(), origin.attempt(), directory.stagedFiles());
-    return new RestartPlan(outline, setting(), inputs, outputCheck);
+    return new RestartPlan(outline, setting(), origin.stored(), directory.stagedFiles(), restart);
   }
 
   private Lineage.Setting setting() {
@@ -108,48 +106,22 @@ final class Launch {
 
   LiveJob submit() throws Exception {
     RestartPlan plan = plan();
-    List<RecordEncoder> registering =
-        outline.targets().stream()
-            .map(JobOutline.Target::encoder)
-            .filter(Objects::nonNull)
-            .filter(RecordEncoder::hasRegistry)
-            .toList();
-    boolean lacksCommands =
-        pipeline.sessions() != null && !topics.exists(pipeline.sessionCommandsTopic());
-    if (lacksCommands || !registering.isEmpty()) {
-      registering.forEach(RecordEncoder::prepare);
-      if (lacksCommands) {
-        topics.ensureLog(pipeline.sessionCommandsTopic());
-      }
-      plan = planOutline();
-    }
-    return submit(plan);
+    return submit(restart.addMissing() ? planOutline() : plan);
   }
 
   private LiveJob submit(RestartPlan plan) throws Exception {
-    Map<String, TopicOutput> outputs = new HashMap<>();
-    Map<String, Lineage.Target> targets = new TreeMap<>();
-    Map<String, TopicOutput.Course> claims = new TreeMap<>();
-    for (JobOutline.Target target : outline.targets()) {
-      TopicOutput output = open(target, plan);
-      String id = topics.id(target.topic());
-      TopicOutput.Course course = output.opening().course();
-      outputs.put(target.topic(), output);
-      targets.put(
-          target.topic(),
-          new Lineage.Target(target.definition(), output.born(), id, output.partitions()));
-      boolean mayChange =
-          course != TopicOutput.Course.APPEND
-              || output.delivery() == LiveSettings.Delivery.AT_LEAST_ONCE;
-      if (mayChange && plan.decision(target.topic()).writer() == OutputCheck.Writer.BEGINS) {
-        claims.put(id, course);
-      }
-    }
+    TopicRestart.Opened opened = restart.open(plan.generation(), terminal);
     StoredState stored = origin.stored();
     Path run = directory.nextRun();
-    StartupActions takeover = takeover(run, new StartRecord(stored == null, plan.parts(), claims));
+    StartupActions startup =
+        new StartupActions(
+            run,
+            new StartRecord(stored == null, plan.parts(), opened.claims()).toJson(),
+            origin.start().fresh(),
+            staging.obsolete(directory.stagedFiles(), stored),
+            restart.settlement());
     Lineage lineage =
-        new Lineage(Lineage.LAYOUT, plan.generation(), setting(), plan.parts(), targets);
+        new Lineage(Lineage.LAYOUT, plan.generation(), setting(), plan.parts(), opened.targets());
     boolean locked = directory.isLocked() && lineage.setting().embedded();
     options.checkpointTo(run);
     options.restore(origin);
@@ -157,19 +129,20 @@ final class Launch {
         LivePlanner.build(
             pipeline,
             options.env(),
-            bind(plan, outputs),
-            new KeepLineage(lineage, stored, takeover, locked)::after);
+            bind(plan),
+            opened.topics(),
+            new KeepLineage(lineage, stored, startup, locked)::after);
 
     // A kill may come before any task runs.
     if (!options.isRunAgainOnFailover()) {
-      directory.record(run, takeover.record());
+      directory.record(run, startup.record());
     }
     JobClient job = options.env().executeAsync(graph);
     report(plan);
     return new LiveJob(job, directory, run);
   }
 
-  private RestoreBindings bind(RestartPlan plan, Map<String, TopicOutput> outputs) {
+  private RestoreBindings bind(RestartPlan plan) {
     Map<String, LiveStep> steps = new HashMap<>();
     Map<String, Integer> edited = new HashMap<>();
     plan.parts()
@@ -178,87 +151,12 @@ final class Launch {
               steps.put(name, part.step(name));
               edited.put(name, part.edited());
             });
-    return new RestoreBindings(
-        steps, edited, definitions, plan.extents(), outputs, staging.tables());
-  }
-
-  /** Sees to it that a topic is there and fit for its table, and returns its writer. */
-  private TopicOutput open(JobOutline.Target target, RestartPlan plan) {
-    String name = target.topic();
-    OutputCheck.Decision decision = plan.decision(name);
-    TopicCleanup cleanup = new TopicCleanup(topics, name);
-    if (target.kind() == TopicOutput.Kind.CHANGING) {
-      topics.ensureCompacted(name);
-      if (!cleanup.isKnown()) {
-        terminal.warn(
-            "cannot tell whether topic %s is compacted, which it must be; allow DescribeConfigs on it"
-                .formatted(name));
-      } else if (cleanup.expiresRows() && decision.course() != TopicOutput.Course.TRUNCATE) {
-        cleanup.compact();
-        terminal.say(
-            "set cleanup.policy=compact on topic %s, so that no row expires".formatted(name));
-      }
-    } else {
-      topics.ensureLog(name);
-      if (decision.course() == TopicOutput.Course.TRUNCATE) {
-        cleanup.allowTruncation();
-      }
-    }
-    return new TopicOutput(
-        clients,
-        pipeline.name(),
-        name,
-        target.kind(),
-        pipeline.live().delivery(),
-        decision.resumes()
-            ? requireNonNull(outputCheck.old(origin.stored(), name)).born()
-            : plan.generation(),
-        decision.partitions() > 0 ? decision.partitions() : topics.partitions(name).size(),
-        topics.recordLimit(name),
-        new TopicOutput.Opening(
-            decision.course(),
-            new OutputTopic(clients, topics, pipeline.name(), name).ends(),
-            outputCheck.promised(name)));
-  }
-
-  private StartupActions takeover(Path run, StartRecord record) throws IOException {
-    StoredState last = origin.predecessor();
-    String oldName = last == null ? pipeline.name() : last.lineage().setting().pipeline();
-    Map<String, List<Transaction>> abandoned = new HashMap<>();
-    if (last != null) {
-      for (String topic : last.lineage().targets().keySet()) {
-        boolean takenOver =
-            oldName.equals(pipeline.name())
-                && outline.targets().stream().anyMatch(target -> target.topic().equals(topic));
-        if (!takenOver && outputCheck.old(last, topic) != null) {
-          abandoned.put(topic, outputCheck.promised(topic));
-        }
-      }
-    }
-    return new StartupActions(
-        run,
-        Lineage.JSON.writeValueAsString(record),
-        origin.start().fresh(),
-        staging.obsolete(directory.stagedFiles(), origin.stored()),
-        clients,
-        abandoned,
-        oldName);
+    return new RestoreBindings(steps, edited, definitions, staging.tables());
   }
 
   private void report(RestartPlan plan) {
     outline.warnings().forEach(terminal::warn);
-    for (JobOutline.Part part : outline.parts()) {
-      JobOutline.Source source = part.source();
-      if (source != null && requireNonNull(plan.extents().get(part.name())).id() == null) {
-        terminal.warn(
-            "%s: there is no topic %s yet, so %s is empty until there is"
-                .formatted(part.place(), source.topic(), part.name()));
-      }
-    }
-    outline.targets().stream()
-        .map(target -> plan.decision(target.topic()))
-        .filter(OutputCheck.Decision::warns)
-        .forEach(decision -> terminal.warn(decision.cause()));
+    restart.warn(outline, terminal);
     StoredState stored = origin.stored();
     if (stored == null) {
       terminal.say("started " + pipeline.name());

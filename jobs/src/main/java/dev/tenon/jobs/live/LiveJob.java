@@ -1,5 +1,6 @@
 package dev.tenon.jobs.live;
 
+import dev.tenon.jobs.recovery.StateDirectory;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.JobExecutionResult;

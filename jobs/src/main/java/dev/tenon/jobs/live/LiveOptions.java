@@ -3,11 +3,16 @@ package dev.tenon.jobs.live;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.recovery.RestorePoint;
+import dev.tenon.jobs.recovery.StartOptions;
+import dev.tenon.jobs.recovery.StateDirectory;
+import dev.tenon.jobs.recovery.StoredState;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -233,11 +238,14 @@ public final class LiveOptions {
     return env.getConfiguration().get(StateBackendOptions.STATE_BACKEND).toLowerCase(Locale.ROOT);
   }
 
-  /** The savepoint that the cluster was told to restore, as by {@code flink run -s}. */
-  Optional<String> clusterSavepoint() {
-    return env.getConfiguration()
-        .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
-        .filter(path -> !path.equals(NO_SAVEPOINT));
+  /** What a start goes on from. The cluster may name a savepoint, as by {@code flink run -s}. */
+  RestorePoint restorePoint(StartOptions start, StateDirectory directory, boolean isInUse)
+      throws IOException {
+    Optional<String> savepoint =
+        env.getConfiguration()
+            .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+            .filter(path -> !path.equals(NO_SAVEPOINT));
+    return RestorePoint.choose(start, savepoint, isRunAgainOnFailover(), directory, isInUse);
   }
 
   /**

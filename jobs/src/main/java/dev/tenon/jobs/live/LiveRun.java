@@ -3,6 +3,10 @@ package dev.tenon.jobs.live;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.recovery.RestartPlan;
+import dev.tenon.jobs.recovery.RestorePoint;
+import dev.tenon.jobs.recovery.StartOptions;
+import dev.tenon.jobs.recovery.StateDirectory;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
@@ -21,7 +25,6 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FileUtils;
 import org.jline.utils.Signals;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,32 +33,23 @@ public final class LiveRun {
   private static final Logger LOG = LoggerFactory.getLogger(LiveRun.class);
   private static final List<String> STOP_SIGNALS = List.of("INT", "TERM");
 
-  /**
-   * What to start from.
-   *
-   * @param fresh whether to drop the stored state
-   * @param resetOutputs whether an output that has records but no state may be given other rows
-   * @param fromSavepoint an absolute path or URI to restore in place of the last checkpoint
-   */
-  public record Start(boolean fresh, boolean resetOutputs, @Nullable String fromSavepoint) {
-    public static final Start RESUME = new Start(false, false, null);
-  }
-
   private LiveRun() {}
 
   /** Submits the job and returns at once. */
-  public static LiveJob start(Pipeline pipeline, RunOptions options, Start start, Terminal terminal)
+  public static LiveJob start(
+      Pipeline pipeline, RunOptions options, StartOptions start, Terminal terminal)
       throws Exception {
     return start(pipeline, new LiveOptions(pipeline, options, terminal), start, terminal);
   }
 
   private static LiveJob start(
-      Pipeline pipeline, LiveOptions options, Start start, Terminal terminal) throws Exception {
+      Pipeline pipeline, LiveOptions options, StartOptions start, Terminal terminal)
+      throws Exception {
 
     StateDirectory directory = StateDirectory.open(options.stateDirectory());
     try (TopicAdmin topics = new KafkaClients(pipeline.live()).connect()) {
       directory.requireAbandoned();
-      RestorePoint origin = RestorePoint.choose(start, options, directory, false);
+      RestorePoint origin = options.restorePoint(start, directory, false);
       BoundedTableStaging staging =
           BoundedTableStaging.run(pipeline, options, directory.tables(), terminal);
       LiveJob job =
@@ -75,7 +69,8 @@ public final class LiveRun {
    * Runs the job until it fails or this process is told to stop. Under {@code flink run} and in
    * application mode, stopping it is left to the cluster.
    */
-  public static void run(Pipeline pipeline, RunOptions options, Start start, Terminal terminal)
+  public static void run(
+      Pipeline pipeline, RunOptions options, StartOptions start, Terminal terminal)
       throws Exception {
     LiveOptions flink = new LiveOptions(pipeline, options, terminal);
     LiveJob job;
@@ -122,7 +117,7 @@ public final class LiveRun {
         BoundedTableStaging staging =
             BoundedTableStaging.run(pipeline, options, new Path(scratch.toUri()), terminal);
         RestorePoint origin =
-            RestorePoint.choose(Start.RESUME, options, directory, directory.seemsInUse());
+            options.restorePoint(StartOptions.RESUME, directory, directory.seemsInUse());
         return describe(
             new Launch(pipeline, options, directory, origin, staging, topics, terminal));
       }

@@ -1,9 +1,10 @@
 package dev.tenon.jobs.live;
 
+import dev.tenon.jobs.kafka.options.KafkaSyntax;
 import dev.tenon.jobs.kafka.source.TopicInput;
-import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.rows.Tally;
@@ -118,7 +119,10 @@ final class StatusLine {
 
   private List<String> topics() {
     return pipeline.tables().values().stream()
-        .filter(table -> table.step() instanceof KafkaTable)
+        .filter(
+            table ->
+                table.step() instanceof Source source
+                    && source.connector().equals(KafkaSyntax.NAME))
         .map(TableDefinition::name)
         .toList();
   }

@@ -33,4 +33,9 @@ public record TableDefinition(
   public boolean hasExpressions() {
     return where != null || !select.isEmpty();
   }
+
+  /** See {@link Source#isPolled}. */
+  public boolean isPolled() {
+    return step instanceof Source source && source.isPolled();
+  }
 }

@@ -1,9 +1,11 @@
 package dev.tenon.jobs.plan;
 
-import dev.tenon.jobs.file.FileInput;
-import dev.tenon.jobs.kafka.batch.TopicSnapshot;
-import dev.tenon.jobs.pipeline.FileTable;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.connector.BatchReader;
+import dev.tenon.jobs.connector.BatchReader.Parts;
+import dev.tenon.jobs.connector.BatchScope;
+import dev.tenon.jobs.connector.ColumnDemand;
+import dev.tenon.jobs.connector.CountRows;
+import dev.tenon.jobs.connector.PlannedInput;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.TableDefinition;
@@ -13,23 +15,20 @@ import dev.tenon.jobs.sql.RowTransform;
 import dev.tenon.jobs.sql.TransformBlocks;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.LastVersions;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.plan.BatchContext;
 import dev.tenon.operators.plan.BatchForm;
+import dev.tenon.operators.plan.ColumnNeeds;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.text.Typing;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -37,24 +36,11 @@ import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Builds the part of a job that makes tables which end. */
-public final class BatchPlanner implements AutoCloseable {
-  /** A table, and whether it is a file of which only the last row of each key is wanted. */
-  private record Reading(String table, boolean lastPerKey) {}
-
-  private static final long SMALL_BYTES = 1 << 20;
-
-  /** How many times a row's size the buffers of one task may take between reader and writer. */
-  private static final int COPIES_OF_A_ROW = 32;
-
-  /** Each task holds a file and a few megabytes of buffers for each scan. */
-  private static final long MOST_SCANS =
-      Math.max(
-          2,
-          Math.min(256, Runtime.getRuntime().maxMemory() / (32 << 20))
-              / Runtime.getRuntime().availableProcessors());
+public final class BatchPlanner implements BatchScope, AutoCloseable {
+  /** A table, and whether every version of each key is wanted. */
+  private record Reading(String table, boolean versions) {}
 
   private final Pipeline pipeline;
-
   private final Terminal terminal;
   private final ExpressionCompiler compiler = new ExpressionCompiler();
   private final List<PlannedInput> inputs = new ArrayList<>();
@@ -62,13 +48,12 @@ public final class BatchPlanner implements AutoCloseable {
   private final Map<String, TablePlan> plans = new LinkedHashMap<>();
   private final List<String> remarks = new ArrayList<>();
   private final Set<String> warnings = new HashSet<>();
-  private final FileTables files;
-  private final TypeDemand demand;
-  private final long sourceBytes;
-  private final Map<String, Integer> readers = new HashMap<>();
+  private final Map<String, Integer> consumers = new HashMap<>();
+  private final BatchSources sources;
+  private final ColumnDemand demand;
   private StreamExecutionEnvironment env;
   private Set<WrongGuess.Guess> guesses = Set.of();
-  private boolean asksBrokers = true;
+  private boolean dryRun;
 
   /**
    * @param wanted the tables that will be asked for, and how much all their columns need types
@@ -81,51 +66,61 @@ public final class BatchPlanner implements AutoCloseable {
     this.pipeline = pipeline;
     this.env = env;
     this.terminal = terminal;
-    this.files = new FileTables(pipeline, terminal, compiler, inputs);
+    List<TableDefinition> needed = pipeline.withInputs(wanted.keySet());
+    Stream.concat(
+            wanted.keySet().stream(),
+            needed.stream().flatMap(table -> table.step().inputs().stream()))
+        .forEach(input -> consumers.merge(input, 1, Integer::sum));
+    this.sources = new BatchSources(this);
     try {
-      List<TableDefinition> needed = pipeline.withInputs(wanted.keySet());
-      Stream.concat(
-              wanted.keySet().stream(),
-              needed.stream().flatMap(table -> table.step().inputs().stream()))
-          .forEach(input -> readers.merge(input, 1, Integer::sum));
-      this.sourceBytes = openSources(needed, wanted.keySet());
-      this.demand = new TypeDemand(pipeline, needed, wanted, this::untypedFiles);
+      sources.open(needed, wanted.keySet());
+      this.demand =
+          new ColumnDemand(
+              pipeline, needed, wanted, table -> sources.reader(table).untypedSchemas(table));
     } catch (RuntimeException e) {
-      files.close();
+      sources.close();
       throw e;
     }
   }
 
-  /** Opens every file before any is scanned, so that a missing one is refused at once. */
-  private long openSources(List<TableDefinition> needed, Collection<String> wanted) {
-    Set<String> asOneTable = new HashSet<>(wanted);
-    needed.stream()
-        .map(TableDefinition::step)
-        .filter(node -> node instanceof Step step && step.reading() != Step.Reading.EACH_FILE)
-        .forEach(step -> asOneTable.addAll(step.inputs()));
-    BatchTable.Size size = new BatchTable.Size(0, 0);
-    for (TableDefinition table : needed) {
-      if (table.step() instanceof FileTable) {
-        boolean each = isScan(table) && !asOneTable.contains(table.name());
-        size =
-            files
-                .open(
-                    table.name(),
-                    each ? FileInput.Grouping.EACH_MATCH : FileInput.Grouping.ONE_TABLE)
-                .stream()
-                .map(FileInput::size)
-                .reduce(size, BatchTable.Size::plus);
-      } else if (table.step() instanceof Source) {
-        size = BatchTable.Size.UNKNOWN;
-      }
-    }
-    files.checkDeclaredColumns();
-    return size.bytes();
+  @Override
+  public Pipeline pipeline() {
+    return pipeline;
+  }
+
+  @Override
+  public Terminal terminal() {
+    return terminal;
+  }
+
+  @Override
+  public StreamExecutionEnvironment env() {
+    return env;
+  }
+
+  @Override
+  public ColumnNeeds needs(String table) {
+    return demand.needs(table);
+  }
+
+  @Override
+  public boolean isDryRun() {
+    return dryRun;
+  }
+
+  @Override
+  public String addInput(TableSchema schema, BatchTable.Size size, Map<String, Object> details) {
+    String countAs = "input-" + inputs.size();
+    inputs.add(new PlannedInput(countAs, schema, size, details));
+    return countAs;
+  }
+
+  public BatchSources sources() {
+    return sources;
   }
 
   /**
-   * Forgets what has been planned, to plan in another environment. The files stay open, since a
-   * pipe can be read only once.
+   * Forgets what has been planned, to plan in another environment.
    *
    * @param allowed what the plan may take for granted; the caller then handles a {@link WrongGuess}
    */
@@ -135,55 +130,16 @@ public final class BatchPlanner implements AutoCloseable {
     tables.clear();
     plans.clear();
     remarks.clear();
-    files.startOver(allowed.contains(WrongGuess.Guess.TEXT));
+    inputs.clear();
+    sources.startOver(allowed.contains(WrongGuess.Guess.TEXT));
   }
 
-  /** Plans topics as if they were empty, for a plan that is only looked at. */
-  void leaveBrokersAlone() {
-    asksBrokers = false;
+  /** Asks no server, for a plan that is only looked at. */
+  void beginDryRun() {
+    dryRun = true;
   }
 
-  /**
-   * Whether the job reads so little that starting more tasks, or starting over, takes longer than
-   * it saves.
-   */
-  private boolean isSmall() {
-    return sourceBytes < SMALL_BYTES;
-  }
-
-  /**
-   * How many tasks are worth starting and have room on the heap for the rows that they pass along.
-   */
-  public int mostTasks() {
-    return isSmall()
-        ? 1
-        : (int)
-            Math.max(
-                1,
-                Math.min(
-                    Short.MAX_VALUE,
-                    Runtime.getRuntime().maxMemory() / COPIES_OF_A_ROW / (files.widestRows() + 1)));
-  }
-
-  /** Whether the plan rests on {@link WrongGuess.Guess#TEXT}. */
-  public boolean guessesText() {
-    return files.isGuessing();
-  }
-
-  /** What a first plan may take for granted. */
-  public Set<WrongGuess.Guess> worthGuessing() {
-    return isSmall()
-        ? EnumSet.noneOf(WrongGuess.Guess.class)
-        : EnumSet.allOf(WrongGuess.Guess.class);
-  }
-
-  private List<TableSchema> untypedFiles(String table) {
-    return files.open(table, FileInput.Grouping.EACH_MATCH).stream()
-        .map(file -> file.schema(column -> Typing.NEVER))
-        .toList();
-  }
-
-  /** The files and topics that the tables planned so far read, in order. */
+  /** What the tables planned so far read, in order. */
   public List<PlannedInput> inputs() {
     return inputs;
   }
@@ -193,75 +149,55 @@ public final class BatchPlanner implements AutoCloseable {
     return remarks;
   }
 
-  /**
-   * A warning, if a key of one of a join's files fails to match another's only for its spelling.
-   */
-  public Optional<String> nearMiss(Step join, int unmatched, int other) {
-    return files.nearMiss(join, unmatched, other);
-  }
-
   /** How the tables planned so far are made, each after its inputs. */
   public List<TablePlan> plans() {
     return List.copyOf(plans.values());
   }
 
-  /** A table's rows. A file with a key has the last of each key, as a topic with that key would. */
+  /** A table's rows; of a source with a key, the last of each. */
   public BatchTable table(String name) {
-    return planned(
-        new Reading(
-            name, pipeline.table(name).step() instanceof FileTable file && !file.key().isEmpty()));
+    return planned(new Reading(name, false));
   }
 
-  /**
-   * Like {@link #table}, but a file with a key keeps every row, unless it is taken as of a time.
-   */
+  /** Like {@link #table}, but a scan with a key keeps every row. */
   public BatchTable versions(String name) {
-    return isScan(pipeline.table(name)) ? planned(new Reading(name, false)) : table(name);
+    return planned(
+        new Reading(
+            name,
+            pipeline.table(name).step() instanceof Source source
+                && source.isScan()
+                && !source.key().isEmpty()));
   }
 
   private BatchTable planned(Reading reading) {
     BatchTable table = tables.get(reading);
     if (table == null) {
       TableDefinition definition = pipeline.table(reading.table);
-      table = definition.blamed(() -> plan(definition, reading.lastPerKey));
+      table = definition.blamed(() -> plan(definition, reading.versions));
       tables.put(reading, table);
     }
     return table;
   }
 
-  private BatchTable plan(TableDefinition definition, boolean lastPerKey) {
+  private BatchTable plan(TableDefinition definition, boolean versions) {
     String name = definition.name();
-    List<String> notes = new ArrayList<>();
-    BatchTable table;
-    boolean computed = false;
-    if (definition.step() instanceof FileTable file) {
-      computed = !lastPerKey;
-      table =
-          files
-              .read(env, List.of(name), FileInput.Grouping.ONE_TABLE, demand, computed)
-              .single(name);
-      notes.add(
-          describe(file, table.size())
-              + (lastPerKey ? "; the last of each key, spilling to disk" : ""));
-      table = lastPerKey ? LastVersions.perKey(name, table) : table;
-    } else if (definition.step() instanceof KafkaTable topic) {
-      notes.add("read from topic %s as of %s".formatted(topic.topic(), topic.filter().asOf()));
-      table = read(name, topic);
+    BatchForm form;
+    if (definition.step() instanceof Step step) {
+      form = step.batch(new StepContext(definition, step));
+      sources.checkTimes(step);
     } else {
-      Step step = (Step) definition.step();
-      BatchForm form = step.batch(new StepContext(definition, step));
-      files.checkEpochs(step);
-      form.remarks()
-          .forEach(line -> remarks.add(definition.place().isEmpty() ? line : name + ": " + line));
-      notes.addAll(form.description());
-      table = form.table();
+      form = sources.reader(definition).read(definition, versions);
     }
-    if (definition.hasExpressions() && !computed) {
+    form.remarks()
+        .forEach(line -> remarks.add(definition.place().isEmpty() ? line : name + ": " + line));
+    BatchTable table = form.table();
+    if (definition.hasExpressions()) {
       RowTransform transform = new RowTransform(definition, table.schema(), compiler);
       table =
           TransformBlocks.apply(BatchInputs.of(table), Map.of(0, transform)).single(table.name());
     }
-    plans.put(definition.name(), new TablePlan(definition.name(), table.schema(), notes));
+    plans.put(
+        definition.name(), new TablePlan(definition.name(), table.schema(), form.description()));
     return table;
   }
 
@@ -296,35 +232,28 @@ public final class BatchPlanner implements AutoCloseable {
 
     @Override
     public List<Scan> scans() {
-      List<String> names = step.inputs();
-      FileInput.Grouping grouping =
-          step.reading() == Step.Reading.EACH_FILE
-              ? FileInput.Grouping.EACH_MATCH
-              : FileInput.Grouping.ONE_TABLE;
+      List<TableDefinition> read = step.inputs().stream().map(pipeline::table).toList();
       if (!guesses.contains(WrongGuess.Guess.ORDER)
-          || !names.stream()
-              .map(pipeline::table)
-              .allMatch(
-                  input ->
-                      isScan(input)
-                          && !input.hasExpressions()
-                          && readers.getOrDefault(input.name(), 0) == 1)
-          || names.stream().mapToInt(name -> files.open(name, grouping).size()).sum()
-              > MOST_SCANS) {
+          || BatchSources.leadingScans(read) < read.size()
+          || read.stream()
+              .anyMatch(
+                  input -> input.hasExpressions() || consumers.getOrDefault(input.name(), 0) > 1)) {
         return List.of();
       }
       List<String> sides =
           step.unmatched() == Step.Unmatched.NONE
               ? List.of()
               : List.of(CountRows.left(name()), CountRows.right(name()));
-      List<Scan> scans = files.scans(names, grouping, demand, sides);
-      describe(names, grouping, scans.stream().map(Scan::input).toList());
-      return scans;
+      Optional<Parts<List<Scan>>> scans =
+          sources.reader(read.get(0)).scans(read, step.reading(), sides);
+      scans.ifPresent(
+          found -> describe(found.parts(), found.inputs().stream().map(Scan::input).toList()));
+      return scans.map(Parts::inputs).orElse(List.of());
     }
 
     @Override
     public BatchInputs inputs() {
-      return many(step.inputs());
+      return many(step.inputs().stream().map(pipeline::table).toList());
     }
 
     @Override
@@ -340,76 +269,49 @@ public final class BatchPlanner implements AutoCloseable {
     }
   }
 
-  private BatchTable read(String name, KafkaTable topic) {
-    TopicSnapshot snapshot =
-        asksBrokers
-            ? TopicSnapshot.open(name, topic, pipeline.live())
-            : TopicSnapshot.unopened(name, topic, pipeline.live());
-    String countAs = "input-" + inputs.size();
-    BatchTable table = snapshot.read(env, countAs);
-    inputs.add(new PlannedInput(countAs, table.schema(), table.size(), snapshot.report()));
-    return table;
-  }
-
-  /** Neighbouring file tables become one source, in which each match of a glob is an input. */
-  private BatchInputs many(List<String> names) {
+  /** Neighbouring scans become one source, in which each of their parts is an input. */
+  private BatchInputs many(List<TableDefinition> all) {
     List<BatchInputs> groups = new ArrayList<>();
-    for (int start = 0, end; start < names.size(); start = end) {
-      end = start;
-      while (end < names.size() && isScan(pipeline.table(names.get(end)))) {
-        end++;
-      }
-      if (end == start) {
-        groups.add(BatchInputs.of(table(names.get(end++))));
-        continue;
-      }
-      BatchInputs read =
-          files.read(
-              env,
-              names.subList(start, end),
-              FileInput.Grouping.EACH_MATCH,
-              demand,
-              /* computed= */ true);
-      describe(names.subList(start, end), FileInput.Grouping.EACH_MATCH, read.inputs());
-      groups.add(read);
+    for (List<TableDefinition> rest = all; !rest.isEmpty(); ) {
+      int scans = BatchSources.leadingScans(rest);
+      Optional<Parts<BatchInputs>> read =
+          scans == 0
+              ? Optional.empty()
+              : sources.reader(rest.get(0)).readParts(rest.subList(0, scans));
+      groups.add(
+          read.isPresent()
+              ? withExpressions(read.get())
+              : BatchInputs.of(table(rest.get(0).name())));
+      rest = rest.subList(read.isPresent() ? scans : 1, rest.size());
     }
     return BatchInputs.union(groups);
   }
 
-  private void describe(
-      List<String> names, FileInput.Grouping grouping, List<BatchInputs.Input> read) {
-    Iterator<BatchInputs.Input> each = read.iterator();
-    for (String name : names) {
-      for (FileInput file : files.open(name, grouping)) {
-        BatchInputs.Input input = each.next();
-        String shown = files.open(name, grouping).size() == 1 ? name : file.label();
-        plans.putIfAbsent(
-            shown,
-            new TablePlan(
-                shown,
-                input.schema(),
-                List.of(describe((FileTable) pipeline.table(name).step(), input.size()))));
+  private BatchInputs withExpressions(Parts<BatchInputs> read) {
+    Map<Integer, RowTransform> transforms = new HashMap<>();
+    for (int i = 0; i < read.parts().size(); i++) {
+      TableDefinition table = read.parts().get(i).table();
+      TableSchema schema = read.inputs().inputs().get(i).schema();
+      if (table.hasExpressions()) {
+        transforms.put(i, table.blamed(() -> new RowTransform(table, schema, compiler)));
       }
     }
+    BatchInputs computed = TransformBlocks.apply(read.inputs(), transforms);
+    describe(read.parts(), computed.inputs());
+    return computed;
   }
 
-  /** Whether a table's versions are made, expressions and all, as its files are read. */
-  private static boolean isScan(TableDefinition table) {
-    return table.step() instanceof FileTable file
-        && (file.key().isEmpty() || file.filter().asOf() == null);
-  }
-
-  private static String describe(FileTable file, BatchTable.Size size) {
-    return String.format(
-        Locale.ROOT,
-        "read from %s, about %,d row%s",
-        file.path(),
-        size.rows(),
-        size.rows() == 1 ? "" : "s");
+  private void describe(List<BatchReader.Part> parts, List<BatchInputs.Input> read) {
+    Iterator<BatchInputs.Input> each = read.iterator();
+    for (BatchReader.Part part : parts) {
+      plans.putIfAbsent(
+          part.shownAs(),
+          new TablePlan(part.shownAs(), each.next().schema(), List.of(part.description())));
+    }
   }
 
   @Override
   public void close() {
-    files.close();
+    sources.close();
   }
 }

@@ -31,11 +31,8 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
     Map<String, Typing> last = new LinkedHashMap<>();
     pipeline.tables().keySet().forEach(name -> last.put(name, Typing.NEVER));
     pipeline.tables().values().forEach(table -> table.step().inputs().forEach(last::remove));
-    pipeline
-        .outputs()
-        .forEach(
-            output ->
-                last.merge(output.table(), BatchOutputs.typing(output, terminal), Typing::orMore));
+    BatchOutputs.tables(pipeline, terminal)
+        .forEach((table, typing) -> last.merge(table, typing, Typing::orMore));
     List<String> endless =
         pipeline.tables().keySet().stream().filter(name -> !pipeline.ends(name)).toList();
     endless.forEach(
@@ -48,10 +45,10 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
     StreamExecutionEnvironment env =
         Cluster.environment(RunOptions.DEFAULT, pipeline.flink(), BatchSettings.defaults());
     try (BatchPlanner planner = new BatchPlanner(pipeline, env, terminal, last)) {
-      planner.leaveBrokersAlone();
+      planner.beginDryRun();
       if (pipeline.ends()) {
         // No job will check a type that is guessed here.
-        Set<WrongGuess.Guess> guesses = planner.worthGuessing();
+        Set<WrongGuess.Guess> guesses = planner.sources().worthGuessing();
         guesses.remove(WrongGuess.Guess.TEXT);
         planner.startOver(env, guesses);
       }
@@ -91,9 +88,7 @@ public record Explanation(Pipeline pipeline, List<TablePlan> tables) {
       addSchema(table.schema(), lines);
     }
     lines.add("");
-    pipeline
-        .outputs()
-        .forEach(output -> lines.add(output.table() + " -> " + BatchOutputs.target(output)));
+    pipeline.outputs().forEach(output -> lines.add(output.table() + " -> " + output.target()));
     lines.forEach(line -> out.println(Terminal.printable(line)));
   }
 

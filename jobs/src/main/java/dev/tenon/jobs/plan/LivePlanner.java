@@ -2,14 +2,18 @@ package dev.tenon.jobs.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.kafka.source.PutRules;
-import dev.tenon.jobs.kafka.source.RowRecordHandler;
-import dev.tenon.jobs.pipeline.FileTable;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.connector.HostConnection;
+import dev.tenon.jobs.connector.JobOutline;
+import dev.tenon.jobs.connector.LiveConnection;
+import dev.tenon.jobs.connector.LiveGraph;
+import dev.tenon.jobs.connector.RestoreBindings;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.SessionsDefinition;
+import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.jobs.pipeline.syntax.Connectors;
+import dev.tenon.jobs.run.FlushOnDemand;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.sql.ExpressionCompiler;
 import dev.tenon.jobs.sql.RowTransform;
@@ -23,23 +27,23 @@ import dev.tenon.operators.live.UpsertRule;
 import dev.tenon.operators.live.keyed.Upserts;
 import dev.tenon.operators.plan.LiveContext;
 import dev.tenon.operators.plan.LiveForm;
+import dev.tenon.operators.plan.PlanNode;
 import dev.tenon.operators.plan.Recall;
 import dev.tenon.operators.plan.Step;
-import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 
 /** Builds the job of a pipeline that does not end. */
 public final class LivePlanner {
@@ -48,7 +52,8 @@ public final class LivePlanner {
 
   private final RestoreBindings bindings;
   private final LiveGraph graph;
-  private final LiveSources sources;
+  private final Map<String, LiveConnection> connections = new HashMap<>();
+  private final Map<Integer, StreamOperatorFactory<?>> replacements = new HashMap<>();
   private final ExpressionCompiler compiler = new ExpressionCompiler();
   private final Map<String, LiveTable> tables = new HashMap<>();
   private final Map<String, LiveTable> versions = new HashMap<>();
@@ -58,21 +63,38 @@ public final class LivePlanner {
       Pipeline pipeline,
       StreamExecutionEnvironment env,
       RestoreBindings bindings,
+      HostConnection host,
       Collection<String> wanted) {
     this.pipeline = pipeline;
     this.bindings = bindings;
     this.env = env;
-    this.graph = new LiveGraph(pipeline, bindings);
-    this.sources = new LiveSources(pipeline, pipeline.withInputs(wanted));
+    this.graph = new LiveGraph(pipeline, env, bindings, pipeline.withInputs(wanted));
+    connections.put(host.connector(), host);
     wanted.forEach(this::table);
     if (!pipeline.ends()) {
-      new LiveOutputs(pipeline, graph).attach(env, this::table);
+      BatchOutputs.forEach(
+          pipeline,
+          output -> connection(output.connector()).write(graph, output, table(output.table())));
     }
+    SessionsDefinition sessions = pipeline.sessions();
+    if (sessions != null) {
+      Map<String, LiveTable> joinable = new TreeMap<>();
+      sessions.joinable().forEach(name -> joinable.put(name, table(name)));
+      try {
+        host.serveSessions(graph, sessions, joinable);
+      } catch (UserException e) {
+        throw e.at(sessions.place());
+      }
+    }
+  }
+
+  private LiveConnection connection(String connector) {
+    return connections.computeIfAbsent(connector, name -> Connectors.named(name).live(pipeline));
   }
 
   /**
    * The tables that end and that the job reads, as opposed to those that they are made from, and
-   * the files that it follows.
+   * those that it polls.
    */
   public static List<String> stagedInputs(Pipeline pipeline) {
     Stream<String> inputs =
@@ -81,7 +103,7 @@ public final class LivePlanner {
             .flatMap(table -> table.step().inputs().stream());
     return Stream.concat(used(pipeline).stream(), inputs)
         .distinct()
-        .filter(name -> pipeline.ends(name) || pipeline.table(name).step() instanceof FileTable)
+        .filter(name -> pipeline.ends(name) || pipeline.table(name).isPolled())
         .toList();
   }
 
@@ -95,8 +117,8 @@ public final class LivePlanner {
     Map<String, StagedTable> unread = new HashMap<>();
     ending.forEach(plan -> unread.put(plan.name(), StagedTable.unread(plan.schema())));
     for (TableDefinition table : pipeline.tables().values()) {
-      if (table.step() instanceof FileTable file && file.isEndless()) {
-        unread.put(table.name(), table.blamed(() -> StagedTable.unread(file, terminal)));
+      if (table.isPolled()) {
+        unread.put(table.name(), table.blamed(() -> StagedTable.unread(table.step(), terminal)));
       }
     }
     List<String> endless =
@@ -105,6 +127,7 @@ public final class LivePlanner {
             pipeline,
             new StreamExecutionEnvironment(),
             RestoreBindings.unbound(unread, Map.of()),
+            Connectors.unboundHost(pipeline),
             endless)
         .plans;
   }
@@ -115,11 +138,15 @@ public final class LivePlanner {
    * @param stored the definitions in the state that it would restore, by part
    */
   public static JobOutline outline(
-      Pipeline pipeline, Map<String, StagedTable> staged, Map<String, Map<String, String>> stored) {
+      Pipeline pipeline,
+      HostConnection host,
+      Map<String, StagedTable> staged,
+      Map<String, Map<String, String>> stored) {
     return new LivePlanner(
             pipeline,
             new StreamExecutionEnvironment(),
             RestoreBindings.unbound(staged, stored),
+            host,
             used(pipeline))
         .graph.outline();
   }
@@ -133,8 +160,16 @@ public final class LivePlanner {
       Pipeline pipeline,
       StreamExecutionEnvironment env,
       RestoreBindings bindings,
+      HostConnection host,
       UnaryOperator<DataStream<Reject>> keeper) {
-    return new LivePlanner(pipeline, env, bindings, used(pipeline)).graph.finish(env, keeper);
+    LivePlanner planner = new LivePlanner(pipeline, env, bindings, host, used(pipeline));
+    host.writeRejects(planner.graph, keeper.apply(planner.graph.rejects()));
+    StreamGraph job = env.getStreamGraph();
+    job.setJobName(pipeline.name());
+    planner.replacements.forEach(
+        (id, operator) -> job.getStreamNode(id).setOperatorFactory(operator));
+    FlushOnDemand.install(job);
+    return job;
   }
 
   private static List<String> used(Pipeline pipeline) {
@@ -168,7 +203,6 @@ public final class LivePlanner {
             TableIdentities.of(rows),
             read.table().isChanging(),
             Recall.READS_AGAIN,
-            null,
             rows));
     graph.addRejects(read.rejects());
     return read.table();
@@ -176,55 +210,82 @@ public final class LivePlanner {
 
   private LiveTable plan(TableDefinition definition) {
     String name = definition.name();
-    StagedTable file = bindings.staged().get(name);
-    LiveForm form =
+    LiveConnection.Read read =
         definition.step() instanceof Step step
-            ? live(name, step)
-            : file != null ? follow(name, file) : read(name, (KafkaTable) definition.step());
-    graph.addRejects(form.result().rejects());
-    graph.replaceOperators(form.replacements());
-    LiveTable table = form.result().table();
+            ? new LiveConnection.Read(live(name, step), null)
+            : connection(((Source) definition.step()).connector()).read(graph, definition);
+    LiveForm form = read.form();
+    replacements.putAll(form.replacements());
+    LiveTable all = withRejects(form.result());
+    UpsertRule newest = read.newest();
+    boolean keepsVersions = newest != null && isRead(name, true);
+    LiveTable table =
+        newest == null || keepsVersions
+            ? all
+            : withRejects(Upserts.apply(graph.step(name), "newest", all, newest));
     if (definition.hasExpressions()) {
-      LiveResult kept =
-          TransformChanges.apply(
-              bindings.expressions(name),
-              table,
-              new RowTransform(definition, table.schema(), compiler));
-      graph.addRejects(kept.rejects());
-      table = kept.table();
+      table = withRejects(computed(bindings.expressions(name), table, definition));
     }
-    if (definition.step() instanceof KafkaTable topic && sources.isReadAsVersions(name)) {
+    if (newest != null && keepsVersions) {
       versions.put(name, table);
-      if (sources.isReadAsRows(name)) {
-        table = currentBesideVersions(definition, topic, form.result().table()).orElse(table);
+      if (used(pipeline).contains(name) || isRead(name, false)) {
+        table = currentBesideVersions(definition, all, newest);
       }
     }
-    JobOutline.Source source =
-        definition.step() instanceof KafkaTable topic
-            ? new JobOutline.Source(topic.topic(), topic.start(), topic.zone(), false)
-            : null;
+    StagedTable copy = graph.staged(name).orElse(null);
     graph.add(
         new JobOutline.Part(
             name,
             definition.place(),
             definition.step().inputs(),
-            file == null
+            copy == null
                 ? TableIdentities.of(definition, form, table.schema())
-                : TableIdentities.of(definition, file),
+                : TableIdentities.of(definition, copy),
             table.isChanging(),
             form.recall(),
-            source,
-            file));
+            copy));
     plans.add(new TablePlan(name, table.schema(), List.of(form.description())));
     return table;
+  }
+
+  private LiveTable withRejects(LiveResult result) {
+    graph.addRejects(result.rejects());
+    return result.table();
+  }
+
+  private LiveResult computed(LiveStep step, LiveTable rows, TableDefinition definition) {
+    return TransformChanges.apply(
+        step, rows, new RowTransform(definition, rows.schema(), compiler));
+  }
+
+  /**
+   * Whether a step wants every version of a table's rows, or else whether one wants the current.
+   */
+  private boolean isRead(String name, boolean asVersions) {
+    return graph.tables().stream()
+        .anyMatch(
+            table ->
+                table.step() instanceof Step step
+                    && step.inputs().contains(name)
+                    && (step.reading() == Step.Reading.VERSIONS) == asVersions);
+  }
+
+  /** The expressions run on every version as well, and what they reject is reported from there. */
+  private LiveTable currentBesideVersions(
+      TableDefinition definition, LiveTable all, UpsertRule newest) {
+    LiveStep step = graph.step(definition.name());
+    LiveTable rows = Upserts.apply(step, "newest", all, newest).table();
+    if (definition.hasExpressions()) {
+      rows = computed(step.inner("newest", step.resend()), rows, definition).table();
+    }
+    return new LiveTable(definition.name(), rows.schema(), rows.changes());
   }
 
   private LiveForm live(String name, Step step) {
     for (String input : step.inputs()) {
       if (step.timeUse().waits()
           && step.reading() == Step.Reading.VERSIONS
-          && pipeline.table(input).step() instanceof FileTable file
-          && file.isEndless()) {
+          && pipeline.table(input).isPolled()) {
         throw new UserException(
                 "cannot go by the time of %s, which has refresh: a changed row would come late"
                     .formatted(input))
@@ -234,11 +295,20 @@ public final class LivePlanner {
     return step.live(new StepContext(name, step));
   }
 
-  private LiveForm follow(String name, StagedTable file) {
-    return new LiveForm(
-        file.read(env, graph.step(name)),
-        Recall.READS_AGAIN,
-        "changing table, read from its file whenever that has changed; state: a copy of its rows");
+  /** Refuses to give old rows of a log today's values unless the user has said which are wanted. */
+  private void requireStart(String log, String changing) {
+    PlanNode step = pipeline.table(log).step();
+    if (step instanceof Source source && source.lacksStart()) {
+      throw new UserException(
+              "the log %s must name its start to be joined to the changing table %s: its old rows would get today's values"
+                  .formatted(log, changing))
+          .hint(
+              "give %s start: latest (or earliest, or a time), or use asof for the values of each row's own time"
+                  .formatted(log));
+    }
+    boolean takesLeftRows = step instanceof Step made && made.unmatched() != Step.Unmatched.NONE;
+    (takesLeftRows ? step.inputs().subList(0, 1) : step.inputs())
+        .forEach(input -> requireStart(input, changing));
   }
 
   private final class StepContext implements LiveContext {
@@ -292,60 +362,8 @@ public final class LivePlanner {
 
     @Override
     public LiveTable lookupTable(int log, int changing) {
-      sources.requireStart(inputs.get(log), inputs.get(changing));
+      requireStart(inputs.get(log), inputs.get(changing));
       return input(changing);
     }
-  }
-
-  private LiveForm read(String name, KafkaTable topic) {
-    if (!topic.key().isEmpty() && topic.start() != null && !topic.start().equals("earliest")) {
-      throw new UserException(
-              "the changing table "
-                  + name
-                  + " cannot start at "
-                  + topic.start()
-                  + ": it would lack the rows written before")
-          .hint("leave out start, or leave out key to read the topic as a log");
-    }
-    RowRecordHandler intake = RowRecordHandler.of(name, topic, pipeline.live());
-    LiveResult rows = graph.read(env, name, topic.topic(), intake, sources.timing(name, topic));
-    PutRules rules = intake.rules();
-    rows = with(rules.completion(), "completion", rows);
-    if (!sources.isReadAsVersions(name)) {
-      rows = with(rules.newest(), "newest", rows);
-    }
-    String note =
-        "%s, read from topic %s as %s; state: an offset for each partition%s"
-            .formatted(
-                topic.key().isEmpty() ? "log" : "changing table",
-                topic.topic(),
-                Choices.spell(topic.format()),
-                rules.isEmpty() ? "" : ", and each key's row");
-    return new LiveForm(rows, Recall.READS_AGAIN, note);
-  }
-
-  private LiveResult with(@Nullable UpsertRule rule, String role, LiveResult rows) {
-    if (rule == null) {
-      return rows;
-    }
-    graph.addRejects(rows.rejects());
-    return Upserts.apply(graph.step(rows.table().name()), role, rows.table(), rule);
-  }
-
-  /** The expressions run on every version as well, and what they reject is reported from there. */
-  private Optional<LiveTable> currentBesideVersions(
-      TableDefinition definition, KafkaTable topic, LiveTable all) {
-    String name = definition.name();
-    UpsertRule newest = RowRecordHandler.of(name, topic, pipeline.live()).rules().newest();
-    if (newest == null) {
-      return Optional.empty();
-    }
-    LiveStep step = graph.step(name);
-    LiveTable rows = Upserts.apply(step, "newest", all, newest).table();
-    if (definition.hasExpressions()) {
-      RowTransform transform = new RowTransform(definition, rows.schema(), compiler);
-      rows = TransformChanges.apply(step.inner("newest", step.resend()), rows, transform).table();
-    }
-    return Optional.of(new LiveTable(name, rows.schema(), rows.changes()));
   }
 }

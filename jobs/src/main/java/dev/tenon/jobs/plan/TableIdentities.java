@@ -1,5 +1,6 @@
 package dev.tenon.jobs.plan;
 
+import dev.tenon.jobs.connector.JobOutline;
 import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.jobs.pipeline.TableDefinition;

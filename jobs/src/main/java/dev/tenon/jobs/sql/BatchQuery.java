@@ -32,7 +32,7 @@ import org.apache.flink.table.types.utils.DataTypeUtils;
  * A {@code sql} table over tables that end. The query runs in one task over its inputs in order, so
  * that its rows, their order and its floating-point sums are the same at any parallelism.
  */
-final class BatchQuery {
+public final class BatchQuery {
   private BatchQuery() {}
 
   static BatchTable run(
@@ -70,7 +70,7 @@ final class BatchQuery {
   }
 
   /** A table's typed rows, in order and in one task. */
-  static DataStream<RowData> rows(BatchTable table) {
+  public static DataStream<RowData> rows(BatchTable table) {
     TypedRows rows = new TypedRows(table.schema());
     FlatMapFunction<Block, RowData> unpack =
         (block, out) -> {

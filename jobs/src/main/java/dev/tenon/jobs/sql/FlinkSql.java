@@ -14,11 +14,11 @@ import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up Flink's SQL planner, for expressions and for queries in both modes. */
-final class FlinkSql {
+public final class FlinkSql {
   private FlinkSql() {}
 
   /** A planner as Flink has it, which adds to a job. Without a zone, its session is in UTC. */
-  static StreamTableEnvironment plain(
+  public static StreamTableEnvironment plain(
       StreamExecutionEnvironment env, RuntimeExecutionMode mode, @Nullable ZoneId zone) {
     StreamTableEnvironment sql =
         StreamTableEnvironment.create(
@@ -47,7 +47,7 @@ final class FlinkSql {
   }
 
   /** A table's columns and key as Flink declares them. */
-  static Schema.Builder schema(TableSchema table) {
+  public static Schema.Builder schema(TableSchema table) {
     Schema.Builder schema = Schema.newBuilder();
     table
         .columns()

@@ -43,13 +43,13 @@ import org.apache.flink.types.RowKind;
  * a key, which a view may be waiting for, gets none sooner. When a log falls idle, its time moves
  * to its newest row, so that the last rows do not wait for more to come.
  */
-final class IntoQuery extends AbstractStreamOperator<Row>
+public final class IntoQuery extends AbstractStreamOperator<Row>
     implements OneInputStreamOperator<Change, Row> {
   private static final long serialVersionUID = 1L;
   static final long BEFORE_ALL_TIMES = Instant.parse("0000-01-01T00:00:00Z").toEpochMilli();
 
   /** What is made of the rows. */
-  enum Result {
+  public enum Result {
     LOG,
     TIMED_LOG,
     CHANGING
@@ -70,7 +70,7 @@ final class IntoQuery extends AbstractStreamOperator<Row>
   private boolean idle;
   private boolean sentIdle;
 
-  IntoQuery(LiveStep step, LiveTable input, Result result) {
+  public IntoQuery(LiveStep step, LiveTable input, Result result) {
     OptionalInt time = eventTime(input.schema());
     this.step = step;
     this.table = input.name();
@@ -98,7 +98,7 @@ final class IntoQuery extends AbstractStreamOperator<Row>
         : OptionalInt.empty();
   }
 
-  SingleOutputStreamOperator<Row> attach(LiveTable input) {
+  public SingleOutputStreamOperator<Row> attach(LiveTable input) {
     return step.chain(
         table + " to sql",
         input.changes(),
@@ -106,7 +106,7 @@ final class IntoQuery extends AbstractStreamOperator<Row>
   }
 
   /** The rows that this operator sends, as a table. */
-  static Table table(StreamTableEnvironment sql, TableSchema input, DataStream<Row> rows) {
+  public static Table table(StreamTableEnvironment sql, TableSchema input, DataStream<Row> rows) {
     Schema.Builder schema = FlinkSql.schema(input);
     eventTime(input)
         .ifPresent(time -> schema.watermark(input.column(time).name(), "SOURCE_WATERMARK()"));

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.FileInput;
 import dev.tenon.jobs.file.FileRows;
-import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.file.options.FileTable;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.Column;

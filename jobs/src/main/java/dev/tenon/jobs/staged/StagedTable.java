@@ -2,7 +2,7 @@ package dev.tenon.jobs.staged;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.file.options.FileTable;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
@@ -12,6 +12,7 @@ import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.plan.PlanNode;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
@@ -63,8 +64,8 @@ public record StagedTable(
   }
 
   /** Likewise for a file with {@code refresh}. */
-  public static StagedTable unread(FileTable table, Terminal terminal) {
-    try (RefreshedFile file = new RefreshedFile(table, terminal)) {
+  public static StagedTable unread(PlanNode polled, Terminal terminal) {
+    try (RefreshedFile file = new RefreshedFile((FileTable) polled, terminal)) {
       return unread(file.schema());
     }
   }
@@ -93,8 +94,9 @@ public record StagedTable(
   }
 
   /** Reads a file with {@code refresh} as the job will, without its expressions. */
-  public static StagedTable write(FileTable table, Terminal terminal, Path folder)
+  public static StagedTable write(PlanNode polled, Terminal terminal, Path folder)
       throws Exception {
+    FileTable table = (FileTable) polled;
     try (RefreshedFile file = new RefreshedFile(table, terminal)) {
       TableSchema schema = file.schema();
       String digest = stage(folder, partial -> file.stage(schema, partial));

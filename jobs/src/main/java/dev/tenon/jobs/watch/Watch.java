@@ -1,7 +1,8 @@
 package dev.tenon.jobs.watch;
 
 import dev.tenon.jobs.file.PrintedRows;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
+import dev.tenon.jobs.kafka.options.TopicTarget;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.RecordFormat;
@@ -128,7 +129,7 @@ public final class Watch {
   public static Optional<KafkaTable> topicOf(
       Pipeline pipeline, String name, Supplier<Explanation> plan) {
     for (Output output : pipeline.outputs()) {
-      if (output instanceof Output.ToKafka written && written.table().equals(name)) {
+      if (output instanceof TopicTarget written && written.table().equals(name)) {
         return Optional.of(reading(written, plan.get().schema(name)));
       }
     }
@@ -146,7 +147,7 @@ public final class Watch {
   /**
    * The table that reads back what an output writes. In JSON, text from a file keeps its spelling.
    */
-  private static KafkaTable reading(Output.ToKafka output, TableSchema table) {
+  private static KafkaTable reading(TopicTarget output, TableSchema table) {
     boolean json = output.format() == RecordFormat.JSON;
     List<Column> columns =
         table.columns().stream()

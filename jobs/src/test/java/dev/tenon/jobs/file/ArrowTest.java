@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tenon.jobs.pipeline.FileFormat;
-import dev.tenon.jobs.pipeline.Output;
-import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.file.options.FileFormat;
+import dev.tenon.jobs.file.options.FileTarget;
+import dev.tenon.jobs.file.options.ReadOptions;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -67,7 +67,7 @@ class ArrowTest {
     folder.pieceBytes = 50_000;
     folder.copy(
         folder.table(folder.write("t.jsonl", ROWS.repeat(500))),
-        new Output.ToFile("t", "", name, folder.path.toString(), null, ordered));
+        new FileTarget("t", "", name, folder.path.toString(), null, ordered));
     folder.options = ReadOptions.DEFAULT;
     assertThat(folder.read(folder.table(name), FileFormat.JSONL).lines().sorted())
         .containsExactlyElementsOf(ROWS.repeat(500).lines().sorted().toList());
@@ -77,7 +77,7 @@ class ArrowTest {
   void writesAStreamToStandardOutputAndReadsOneFromStandardInput() throws Exception {
     folder.copy(
         folder.table(folder.write("t.csv", "id,px\n1,2.5\n")),
-        new Output.ToFile("t", "", "-", folder.path.toString(), FileFormat.ARROW, true));
+        new FileTarget("t", "", "-", folder.path.toString(), FileFormat.ARROW, true));
     byte[] stream = folder.out.toByteArray();
     try (BufferAllocator memory = new RootAllocator();
         ArrowStreamReader reader =

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.file.options.FileFormat;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.TableSchema;

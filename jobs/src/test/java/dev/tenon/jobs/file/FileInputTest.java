@@ -3,11 +3,11 @@ package dev.tenon.jobs.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.file.options.FileFormat;
+import dev.tenon.jobs.file.options.FileTable;
 import dev.tenon.jobs.file.read.PieceReader;
 import dev.tenon.jobs.file.read.PieceSplit;
 import dev.tenon.jobs.file.read.ScanPiece;
-import dev.tenon.jobs.pipeline.FileFormat;
-import dev.tenon.jobs.pipeline.FileTable;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.text.Typing;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.jobs.file.discover.Formats;
 import dev.tenon.jobs.file.format.Encoding;
+import dev.tenon.jobs.file.options.FileFormat;
 import dev.tenon.jobs.file.write.StagingSink;
-import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.schemas.UserException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

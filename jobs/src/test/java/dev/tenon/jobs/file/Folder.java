@@ -7,13 +7,13 @@ import dev.tenon.jobs.SharedCluster;
 import dev.tenon.jobs.file.discover.Formats;
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.infer.OtherInputs;
+import dev.tenon.jobs.file.options.FileFormat;
+import dev.tenon.jobs.file.options.FileTable;
+import dev.tenon.jobs.file.options.FileTarget;
+import dev.tenon.jobs.file.options.ReadOptions;
 import dev.tenon.jobs.file.read.PieceReader;
 import dev.tenon.jobs.file.read.PieceSplit;
 import dev.tenon.jobs.file.read.ScanPiece;
-import dev.tenon.jobs.pipeline.FileFormat;
-import dev.tenon.jobs.pipeline.FileTable;
-import dev.tenon.jobs.pipeline.Output;
-import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchSettings;
@@ -175,10 +175,10 @@ final class Folder {
 
   /** Copies a table with a job of three tasks, and returns what the commit does. */
   boolean copy(String from, String to) throws Exception {
-    return copy(table(from), new Output.ToFile("t", "", to, path.toString(), null, true));
+    return copy(table(from), new FileTarget("t", "", to, path.toString(), null, true));
   }
 
-  boolean copy(FileTable from, Output.ToFile to) throws Exception {
+  boolean copy(FileTable from, FileTarget to) throws Exception {
     SharedCluster.use();
     StreamExecutionEnvironment env =
         StreamExecutionEnvironment.getExecutionEnvironment(BatchSettings.defaults())

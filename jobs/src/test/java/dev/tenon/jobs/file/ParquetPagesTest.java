@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.file.options.FileFormat;
 import dev.tenon.jobs.file.read.PieceReader;
 import dev.tenon.jobs.file.read.PieceSplit;
 import dev.tenon.jobs.file.read.ScanPiece;
-import dev.tenon.jobs.pipeline.FileFormat;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.UserException;

@@ -3,7 +3,7 @@ package dev.tenon.jobs.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.file.options.FileFormat;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.text.Typing;

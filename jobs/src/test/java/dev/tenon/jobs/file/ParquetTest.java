@@ -3,9 +3,9 @@ package dev.tenon.jobs.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.file.options.FileFormat;
+import dev.tenon.jobs.file.options.FileTarget;
 import dev.tenon.jobs.file.read.ScanPiece;
-import dev.tenon.jobs.pipeline.FileFormat;
-import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Index;
@@ -132,7 +132,7 @@ class ParquetTest {
 
     folder.copy(
         folder.table("in.csv"),
-        new Output.ToFile("t", "", "any.parquet", folder.path.toString(), null, false));
+        new FileTarget("t", "", "any.parquet", folder.path.toString(), null, false));
     assertThat(duck.query("SELECT count(DISTINCT id) || ' ' || count(*) FROM '~/any.parquet'"))
         .containsExactly("500000 500000");
     assertThat(duck.query("SELECT decode(value) FROM parquet_kv_metadata('~/any.parquet')").get(0))

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.file.options.FileFormat;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.schemas.text.Typing;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package dev.tenon.jobs.live;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.Workdir;
+import dev.tenon.jobs.recovery.StartOptions;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,7 +40,7 @@ class ChainsTest {
       desk.send("prices", "A|{'ric':'A','bid':16}");
       desk.send("orders", "2|{'id':2,'ric':'C'}", "3|");
       desk.send("session-commands", "s|{'op':'put','join':'j','row':{'id':9}}");
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
       desk.awaitRows("dear", "{'id':1,'bid':16}");
       desk.awaitValues("session-rows", "{'id':1,'name':'Alpha'}", "{'id':9,'name':null}");
     }
@@ -77,7 +78,7 @@ class ChainsTest {
           "trades",
           "A|{'ts':'2024-01-02T09:01:00','ric':'A'}",
           "A|{'ts':'2024-01-02T09:01:00.900','ric':'A'}");
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
       desk.awaitValues("bars", first, "{'ts':'2024-01-02T09:01:00','bid':20,'ask':7,'rate':4}");
       assertThat(desk.values("rejects")).isEmpty();
     }

@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.jobs.kafka.restart.StoredTopics;
 import dev.tenon.jobs.kafka.sink.OutputTopic;
 import dev.tenon.jobs.kafka.sink.Transaction;
 import dev.tenon.jobs.kafka.sink.WriterState;
+import dev.tenon.jobs.recovery.StartOptions;
+import dev.tenon.jobs.recovery.StoredState;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -56,24 +59,25 @@ class DeliveryTest {
         });
   }
 
-  private LiveRun.Start savepoint(LiveJob job) throws Exception {
+  private StartOptions savepoint(LiveJob job) throws Exception {
     String path =
         job.client()
             .triggerSavepoint(
                 folder.resolve("saved").toUri().toString(), SavepointFormatType.CANONICAL)
             .get();
-    return new LiveRun.Start(false, false, path);
+    return new StartOptions(false, false, path);
   }
 
   /** Takes savepoints until one has promised this many records. */
-  private LiveRun.Start crashWithUncommitted(LiveJob job, String suffix, long records)
+  private StartOptions crashWithUncommitted(LiveJob job, String suffix, long records)
       throws Exception {
-    AtomicReference<LiveRun.Start> start = new AtomicReference<>();
+    AtomicReference<StartOptions> start = new AtomicReference<>();
     desk.await(
         () -> {
           start.set(savepoint(job));
           WriterState writer =
-              StoredState.read(requireNonNull(requireNonNull(start.get()).fromSavepoint()))
+              new StoredTopics(
+                      StoredState.read(requireNonNull(requireNonNull(start.get()).fromSavepoint())))
                   .writer(desk.topic(suffix));
           assertThat(writer.pending().stream().mapToLong(Transaction::records).sum())
               .isGreaterThanOrEqualTo(records);
@@ -91,7 +95,7 @@ class DeliveryTest {
   void aPromisedTransactionIsCommittedOnRestore() throws Exception {
     LiveJob job = runView("");
     desk.send("orders", "2|");
-    LiveRun.Start saved = crashWithUncommitted(job, "view", 1);
+    StartOptions saved = crashWithUncommitted(job, "view", 1);
     assertThat(desk.rows("view")).hasSize(2);
 
     desk.start(3, saved);
@@ -104,7 +108,7 @@ class DeliveryTest {
   void aViewWhoseTransactionExpiredIsRepairedDeletesIncluded() throws Exception {
     LiveJob job = runView("");
     desk.send("orders", "2|", "3|{'id':3,'ric':'A'}");
-    LiveRun.Start saved = crashWithUncommitted(job, "view", 2);
+    StartOptions saved = crashWithUncommitted(job, "view", 2);
     expireTransactions("view");
 
     desk.start(2, saved);
@@ -121,7 +125,7 @@ class DeliveryTest {
     LiveJob job = desk.start();
     desk.checkpoint();
     desk.send("log", "|{'n':1}", "|{'n':2}");
-    LiveRun.Start saved = crashWithUncommitted(job, "copy", 2);
+    StartOptions saved = crashWithUncommitted(job, "copy", 2);
     expireTransactions("copy");
 
     assertThatThrownBy(() -> desk.start(2, saved))
@@ -132,7 +136,7 @@ class DeliveryTest {
 
   @Test
   void goingBackToAnOldSavepointLeavesNoRowFromAfterIt() throws Exception {
-    LiveRun.Start saved = savepoint(runView(""));
+    StartOptions saved = savepoint(runView(""));
     desk.stop();
     desk.send("view", "{'id':9}|{'id':9,'ric':'A','bid':1}", "{'id':1}|{'id':1,'ric':'A','bid':7}");
 
@@ -159,7 +163,7 @@ class DeliveryTest {
         "{'id':1}|{'id':1,'ric':'A','bid':7}",
         "{'id':2}|");
 
-    desk.start(3, LiveRun.Start.RESUME);
+    desk.start(3, StartOptions.RESUME);
     desk.awaitRows(
         "view",
         "{'id':1,'ric':'A','bid':1}",

@@ -13,6 +13,7 @@ import dev.tenon.jobs.kafka.TopicScan;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
+import dev.tenon.jobs.recovery.StartOptions;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import java.io.ByteArrayOutputStream;
@@ -114,10 +115,10 @@ public final class Desk implements AutoCloseable {
   }
 
   public LiveJob start() throws Exception {
-    return start(2, LiveRun.Start.RESUME);
+    return start(2, StartOptions.RESUME);
   }
 
-  public LiveJob start(int parallelism, LiveRun.Start start) throws Exception {
+  public LiveJob start(int parallelism, StartOptions start) throws Exception {
     job =
         LiveRun.start(
             pipeline(), new RunOptions(parallelism, Map.of(), null, null), start, terminal());

@@ -2,6 +2,7 @@ package dev.tenon.jobs.live;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.jobs.recovery.StartOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,7 +86,7 @@ class EditsPropertyTest {
       change();
       define(folder);
       models.add(model());
-      desk.start(1 + random.nextInt(3), LiveRun.Start.RESUME);
+      desk.start(1 + random.nextInt(3), StartOptions.RESUME);
       change();
       for (int checkpoints = random.nextInt(3); checkpoints > 0; checkpoints--) {
         desk.checkpoint();

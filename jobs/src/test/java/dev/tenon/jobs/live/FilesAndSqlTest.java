@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.jobs.Workdir;
+import dev.tenon.jobs.recovery.StartOptions;
 import dev.tenon.schemas.UserException;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
@@ -44,7 +45,7 @@ class FilesAndSqlTest {
       desk.stop();
 
       desk.define(yaml + "  later: {kafka: \"${N}.later\"}\n");
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
       desk.send("orders", "2|{'id':2,'ric':'B'}");
       desk.awaitRows("later", "{'id':1,'lot':'010'}", "{'id':2,'lot':'5'}");
       desk.awaitValues(
@@ -139,7 +140,7 @@ class FilesAndSqlTest {
       desk.awaitRows("totals", "{'ric':'A','total':5}", "{'ric':'B','total':4}");
       desk.stop();
       desk.send("orders", "3|", "1|{'id':1,'ric':'A','quantity':10}");
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
       desk.awaitRows("totals", "{'ric':'A','total':13}");
     }
   }

@@ -3,6 +3,7 @@ package dev.tenon.jobs.live;
 import static dev.tenon.jobs.live.Desk.PRICES_AND_ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.jobs.recovery.StartOptions;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -52,7 +53,7 @@ class LiveConcatTest {
 
       desk.send("b", "2|{'id':2,'x':2}", "1|{'id':1,'x':5}");
       desk.define(pipeline.formatted(", {kafka: \"${N}.added\"}"));
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
       for (String topic : List.of("wide", "added")) {
         desk.awaitRows(
             topic,

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tenon.jobs.Workdir;
+import dev.tenon.jobs.recovery.StartOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -19,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What an operator sees of a job: its status, its offsets and its rejects. */
 class OperationsTest {
-  private static final LiveRun.Start FRESH = new LiveRun.Start(true, true, null);
+  private static final StartOptions FRESH = new StartOptions(true, true, null);
 
   private final Desk desk;
   private final Workdir shell;

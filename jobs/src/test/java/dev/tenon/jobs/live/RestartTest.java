@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.tenon.jobs.recovery.StartOptions;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -67,7 +68,7 @@ class RestartTest {
             + MATCHED_OUT
             + "  deep: {kafka: \"${N}.deep\", format: json}\n  prices: {kafka: \"${N}.copy\", format: json}\n");
     desk.send("fills", "7|{'fill':7,'id':1}");
-    desk.start(3, LiveRun.Start.RESUME);
+    desk.start(3, StartOptions.RESUME);
 
     desk.awaitValues("matched", "{'id':1,'ric':'A','bid':1}", "{'id':2,'ric':'B','bid':2}");
     desk.awaitValues("deep", "{'fill':7,'id':1,'ric':'A','bid':1}");
@@ -76,7 +77,7 @@ class RestartTest {
 
     desk.send("orders", "2|");
     desk.define(PRICES_AND_ORDERS + VIEW_OUT);
-    desk.start(1, LiveRun.Start.RESUME);
+    desk.start(1, StartOptions.RESUME);
     desk.awaitValues(
         "view",
         "{'id':1,'ric':'A','bid':1}",
@@ -91,18 +92,18 @@ class RestartTest {
     assertThatThrownBy(
             () ->
                 LiveRun.start(
-                    desk.pipeline(), RunOptions.DEFAULT, LiveRun.Start.RESUME, desk.terminal()))
+                    desk.pipeline(), RunOptions.DEFAULT, StartOptions.RESUME, desk.terminal()))
         .hasMessageContaining("another run is using the state");
     desk.stop();
 
     desk.define(PRICES_AND_ORDERS.replace("how: left", "how: inner") + VIEW_OUT);
-    assertThatThrownBy(() -> desk.start(2, new LiveRun.Start(true, false, null)))
+    assertThatThrownBy(() -> desk.start(2, new StartOptions(true, false, null)))
         .hasMessageContainingAll(desk.topic("view") + " holds records already", "--reset-outputs");
     assertThat(LiveRun.explain(desk.pipeline(), desk.terminal()))
         .as("a refused start keeps the state")
         .contains("  rebuild view: the how of view changed from left to inner");
     String id = desk.topics.id(desk.topic("view"));
-    desk.start(2, new LiveRun.Start(true, true, null));
+    desk.start(2, new StartOptions(true, true, null));
     desk.awaitValues("view", "{'id':1,'ric':'A','bid':1}", "{'id':2,'ric':'B','bid':null}", "");
     assertThat(desk.topics.id(desk.topic("view"))).isEqualTo(id);
     ConfigResource view = new ConfigResource(ConfigResource.Type.TOPIC, desk.topic("view"));
@@ -241,7 +242,7 @@ class RestartTest {
           "schema-registry: http://127.0.0.1:%d\n".formatted(registry.getAddress().getPort())
               + Desk.PRICES_AND_ORDERS
               + Desk.VIEW_OUT.replace("json", "confluent-avro"));
-      assertThatThrownBy(() -> desk.start(2, new LiveRun.Start(true, true, null)))
+      assertThatThrownBy(() -> desk.start(2, new StartOptions(true, true, null)))
           .isInstanceOf(UserException.class)
           .hasMessageContaining("cannot register a schema");
     } finally {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.Workdir;
 import dev.tenon.jobs.plan.Explanation;
+import dev.tenon.jobs.recovery.StartOptions;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,7 +58,7 @@ class SeamsTest {
               outputs:
                 valued: {kafka: "${N}.valued"}
               """);
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
 
       desk.awaitValues("valued", "{'size':1}", "{'size':2}", "{'size':4}");
     }

@@ -3,6 +3,7 @@ package dev.tenon.jobs.live;
 import static dev.tenon.jobs.live.Desk.PRICES_AND_ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.jobs.recovery.StartOptions;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,7 +35,7 @@ class SessionTopicsTest {
 
       desk.send("prices", "A|{'ric':'A','bid':2}");
       desk.define(PRICES_AND_ORDERS + "sessions: {joinable: [prices], expire-after: 2s}\n");
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
       desk.awaitRows("session-rows", "{'id':1,'ric':'A','bid':2}");
       desk.send(
           "session-commands",

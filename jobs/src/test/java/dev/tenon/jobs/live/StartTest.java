@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.jobs.kafka.TopicCleanup;
+import dev.tenon.jobs.recovery.Lease;
+import dev.tenon.jobs.recovery.StartOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -133,7 +135,7 @@ class StartTest {
     IntStream.range(0, 20).forEach(id -> desk.send("orders", id + "|"));
 
     desk.define("checkpoint-every: 10min\n" + ORDERS_OUT);
-    desk.start(2, new LiveRun.Start(true, true, null));
+    desk.start(2, new StartOptions(true, true, null));
     desk.crash();
     desk.define(ORDERS_OUT);
     desk.start();

@@ -3,6 +3,7 @@ package dev.tenon.jobs.live;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.broker.DevelopmentBroker;
+import dev.tenon.jobs.recovery.StartOptions;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ class StoredSavepointTest {
     try (DevelopmentBroker broker = StoredArchive.broker(folder);
         Desk desk = new Desk(folder, Map.of("bootstrap.servers", broker.address()), NAME)) {
       desk.define(PIPELINE);
-      desk.start(3, new LiveRun.Start(false, false, folder.resolve("savepoint-stored").toString()));
+      desk.start(3, new StartOptions(false, false, folder.resolve("savepoint-stored").toString()));
       desk.send("prices", "A|{'ric':'A','bid':11}");
       desk.send("orders", "2|{'id':2,'ric':'C'}");
       desk.send("session-commands", "s|{'op':'put','join':'ticket','row':{'n':2,'ric':'B'}}");

@@ -3,6 +3,7 @@ package dev.tenon.jobs.live;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.broker.DevelopmentBroker;
+import dev.tenon.jobs.recovery.StartOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,7 +57,7 @@ class StoredStateDirectoryTest {
     StoredArchive.unpack("0.1.0-every-kind.zip", folder);
     try (DevelopmentBroker broker = StoredArchive.broker(folder);
         Desk desk = desk(folder, broker, name)) {
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
       desk.send("prices", "A|{'ric':'A','bid':11}", "D|");
       desk.send("orders", "2|{'id':2,'ric':'B'}", "3|{'id':3,'ric':'A'}");
       desk.awaitRows(

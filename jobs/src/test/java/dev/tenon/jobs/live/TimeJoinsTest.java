@@ -5,6 +5,7 @@ import static dev.tenon.jobs.live.Desk.TRADES_AND_QUOTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.Workdir;
+import dev.tenon.jobs.recovery.StartOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ class TimeJoinsTest {
 
     guide.output("feed " + pipeline + " shops shops.csv");
     desk.stop();
-    desk.start(3, LiveRun.Start.RESUME);
+    desk.start(3, StartOptions.RESUME);
     guide.output("feed " + pipeline + " cards cards.csv");
     desk.await(
         () ->

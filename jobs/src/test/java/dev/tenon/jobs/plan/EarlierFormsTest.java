@@ -3,6 +3,9 @@ package dev.tenon.jobs.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.Workdir;
+import dev.tenon.jobs.connector.JobOutline;
+import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.jobs.pipeline.syntax.Connectors;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
 import java.nio.file.Path;
 import java.util.Map;
@@ -52,7 +55,8 @@ class EarlierFormsTest {
             outputs: {bars: {kafka: bars}}
             """
                 .formatted(every));
+    Pipeline pipeline = PipelineFile.read("p.yaml", folder, Map.of());
     return LivePlanner.outline(
-        PipelineFile.read("p.yaml", folder, Map.of()), Map.of(), Map.of("bars", STORED));
+        pipeline, Connectors.unboundHost(pipeline), Map.of(), Map.of("bars", STORED));
   }
 }

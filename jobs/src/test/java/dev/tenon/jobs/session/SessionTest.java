@@ -10,6 +10,7 @@ import dev.tenon.jobs.live.LiveJob;
 import dev.tenon.jobs.live.LiveRun;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;
+import dev.tenon.jobs.recovery.StartOptions;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.UserException;
@@ -88,7 +89,7 @@ class SessionTest {
             Map.of(),
             false,
             false);
-    job = LiveRun.start(pipeline, RunOptions.DEFAULT, LiveRun.Start.RESUME, quiet);
+    job = LiveRun.start(pipeline, RunOptions.DEFAULT, StartOptions.RESUME, quiet);
   }
 
   @AfterAll

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.Workdir;
 import dev.tenon.jobs.file.ColumnBound;
+import dev.tenon.jobs.file.ScanHints;
 import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;

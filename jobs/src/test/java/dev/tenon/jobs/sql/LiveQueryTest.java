@@ -3,7 +3,7 @@ package dev.tenon.jobs.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.jobs.live.Desk;
-import dev.tenon.jobs.live.LiveRun;
+import dev.tenon.jobs.recovery.StartOptions;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -28,7 +28,7 @@ class LiveQueryTest {
       desk.send("orders", order(1, 2_000_000_000, "'NaN'"));
       desk.awaitRows("totals", "{'k':1,'qty':4000000000,'px':'NaN'}");
       desk.crash();
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
       desk.send(
           "orders",
           IntStream.rangeClosed(0, 2000)
@@ -151,7 +151,7 @@ class LiveQueryTest {
       desk.stop();
       desk.send("orders", tick("00:09", 3));
       desk.send("fills", tick("00:03", 2), tick("00:09", 3));
-      desk.start(3, LiveRun.Start.RESUME);
+      desk.start(3, StartOptions.RESUME);
 
       desk.awaitValues("matched", "{'id':1,'fill':1}", "{'id':2,'fill':null}", "{'id':3,'fill':3}");
       desk.await(

@@ -3,8 +3,8 @@ package dev.tenon.jobs.staged;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.jobs.pipeline.FileTable;
-import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.file.options.FileTable;
+import dev.tenon.jobs.file.options.ReadOptions;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.live.Change;

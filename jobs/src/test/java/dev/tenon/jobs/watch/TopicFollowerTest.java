@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tenon.jobs.SharedBroker;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.TopicAdmin;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.syntax.PipelineFile;

@@ -1,6 +1,6 @@
 package dev.tenon.server.table;
 
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.watch.TopicFollower;
 import dev.tenon.schemas.Choices;

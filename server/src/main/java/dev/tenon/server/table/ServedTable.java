@@ -1,7 +1,7 @@
 package dev.tenon.server.table;
 
 import dev.tenon.jobs.kafka.format.RecordFormats;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.plan.Explanation;
 import dev.tenon.jobs.run.Terminal;

@@ -3,11 +3,11 @@ package dev.tenon.jobs.file.discover;
 import dev.tenon.jobs.file.arrow.ArrowFormat;
 import dev.tenon.jobs.file.avro.AvroFormat;
 import dev.tenon.jobs.file.format.Format;
+import dev.tenon.jobs.file.options.FileFormat;
 import dev.tenon.jobs.file.parquet.ParquetFormat;
 import dev.tenon.jobs.file.text.CsvFormat;
 import dev.tenon.jobs.file.text.JsonLinesFormat;
 import dev.tenon.jobs.file.workbook.WorkbookFormat;
-import dev.tenon.jobs.pipeline.FileFormat;
 
 /** Finds a format's code, which is loaded only once it is asked for. */
 public final class Formats {

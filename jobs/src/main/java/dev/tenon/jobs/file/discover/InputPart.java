@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.discover;
 
 import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.file.format.StoredFile;
-import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.file.options.FileFormat;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.file.format;
 
-import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.file.options.ReadOptions;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
 import java.util.function.Consumer;

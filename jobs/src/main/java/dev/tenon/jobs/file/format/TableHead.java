@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.format;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.file.options.ReadOptions;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.NumberText;

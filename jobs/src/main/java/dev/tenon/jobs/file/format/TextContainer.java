@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.format;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import dev.tenon.jobs.pipeline.Compression;
+import dev.tenon.jobs.file.options.Compression;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,7 +3,7 @@ package dev.tenon.jobs.file.infer;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.discover.InputPart;
-import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.file.options.ReadOptions;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.EpochUnit;
 import dev.tenon.schemas.Provenance;

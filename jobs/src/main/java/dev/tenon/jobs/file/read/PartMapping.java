@@ -8,7 +8,7 @@ import dev.tenon.jobs.file.discover.InputPart;
 import dev.tenon.jobs.file.infer.ColumnTypes;
 import dev.tenon.jobs.file.infer.PartLayout;
 import dev.tenon.jobs.file.infer.TypeScan;
-import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.file.options.ReadOptions;
 import dev.tenon.operators.batch.BatchAligner;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;

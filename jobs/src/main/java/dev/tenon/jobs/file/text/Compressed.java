@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.text;
 
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.jobs.pipeline.Compression;
+import dev.tenon.jobs.file.options.Compression;
 import dev.tenon.operators.batch.Block;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

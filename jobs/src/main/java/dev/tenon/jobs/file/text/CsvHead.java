@@ -3,7 +3,7 @@ package dev.tenon.jobs.file.text;
 import dev.tenon.jobs.file.format.Format;
 import dev.tenon.jobs.file.format.TableHead;
 import dev.tenon.jobs.file.format.TopRows;
-import dev.tenon.jobs.pipeline.ReadOptions;
+import dev.tenon.jobs.file.options.ReadOptions;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.text.Punctuation;
 import java.io.IOException;

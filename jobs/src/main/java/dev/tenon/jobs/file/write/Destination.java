@@ -4,7 +4,7 @@ import dev.tenon.jobs.file.discover.FileListing;
 import dev.tenon.jobs.file.discover.StreamPaths;
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.ScratchDirectory;
-import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.file.options.FileTarget;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
@@ -32,7 +32,7 @@ public sealed interface Destination {
   /** A place for its unfinished files. */
   ScratchDirectory scratch(Terminal terminal) throws IOException;
 
-  static Destination of(Output.ToFile output) throws IOException {
+  static Destination of(FileTarget output) throws IOException {
     String path = output.path();
     if (path.isEmpty()) {
       throw new UserException("the path of an output is empty");

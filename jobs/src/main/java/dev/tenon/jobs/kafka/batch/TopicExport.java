@@ -2,19 +2,20 @@ package dev.tenon.jobs.kafka.batch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.connector.BatchWriter;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicCleanup;
 import dev.tenon.jobs.kafka.TopicScan;
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
+import dev.tenon.jobs.kafka.options.TopicTarget;
 import dev.tenon.jobs.kafka.sink.Acknowledgements;
 import dev.tenon.jobs.kafka.sink.Message;
 import dev.tenon.jobs.kafka.sink.OutputTopic;
 import dev.tenon.jobs.kafka.sink.RecordDifferences;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.sink.TopicOutput.Course;
-import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
@@ -43,9 +44,9 @@ import org.apache.kafka.common.KafkaException;
  * Writes a table that ends to a topic, in order and in one transaction. A task writes it, and the
  * client commits it once the whole job has succeeded.
  */
-public final class TopicExport implements AutoCloseable {
+public final class TopicExport implements BatchWriter {
   private final Pipeline pipeline;
-  private final Output.ToKafka output;
+  private final TopicTarget output;
   private final TopicAdmin topics;
   private final OutputTopic topic;
   private final String transaction;
@@ -57,7 +58,7 @@ public final class TopicExport implements AutoCloseable {
   private boolean committed;
 
   /** Refuses a topic that holds records, unless its rows may be replaced. */
-  public TopicExport(Pipeline pipeline, Output.ToKafka output, boolean mayReset) {
+  public TopicExport(Pipeline pipeline, TopicTarget output, boolean mayReset) {
     this.pipeline = pipeline;
     this.output = output;
     KafkaClients clients = new KafkaClients(pipeline.live());
@@ -84,6 +85,7 @@ public final class TopicExport implements AutoCloseable {
     }
   }
 
+  @Override
   public void attach(BatchTable table) {
     RecordEncoder encoder =
         RecordFormats.encoder(output, table.schema(), pipeline.live().schemaRegistry());
@@ -120,8 +122,14 @@ public final class TopicExport implements AutoCloseable {
     }
   }
 
+  @Override
+  public boolean mayFailToCommit() {
+    return true;
+  }
+
   /** Lets committed readers see the rows, and then drops those of a log that they replace. */
-  public void commit() {
+  @Override
+  public boolean commit() {
     TransactionDescription written = requireNonNull(topic.describe(transaction));
     if (written.state() != TransactionState.EMPTY
         && !(written.state() == TransactionState.ONGOING && topic.commit(transaction, written))) {
@@ -135,6 +143,7 @@ public final class TopicExport implements AutoCloseable {
     if (course == Course.TRUNCATE) {
       topic.truncate(ends, changing ? TopicOutput.Kind.CHANGING : TopicOutput.Kind.LOG);
     }
+    return true;
   }
 
   @Override

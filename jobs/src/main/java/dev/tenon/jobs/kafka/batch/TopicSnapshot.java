@@ -1,12 +1,13 @@
 package dev.tenon.jobs.kafka.batch;
 
+import dev.tenon.jobs.connector.BatchScope;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.kafka.source.PutRules;
 import dev.tenon.jobs.kafka.source.RowRecordHandler;
 import dev.tenon.jobs.kafka.source.TopicExtent;
-import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
@@ -33,7 +34,6 @@ import java.util.TreeMap;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -75,8 +75,7 @@ public final class TopicSnapshot {
     return new TopicSnapshot(name, table, settings, TopicExtent.MISSING);
   }
 
-  /** What a report says of it. */
-  public Map<String, Object> report() {
+  Map<String, Object> report() {
     List<Map<String, Object>> offsets = new ArrayList<>();
     for (int partition = 0; partition < extent.ends().size(); partition++) {
       offsets.add(
@@ -92,19 +91,18 @@ public final class TopicSnapshot {
     return new TreeMap<>(Map.of("name", name, "topic", topic, "offsets", offsets));
   }
 
-  /**
-   * The table; with a key, the current row of each key.
-   *
-   * @param countAs the name under which the rows read are counted
-   */
-  public BatchTable read(StreamExecutionEnvironment env, String countAs) {
+  /** The table; with a key, the current row of each key. */
+  public BatchTable read(BatchScope scope) {
     long records = 0;
     for (int partition = 0; partition < extent.ends().size(); partition++) {
       records += Math.max(0, extent.ends().get(partition) - extent.firsts().get(partition));
     }
     BatchTable.Size size = new BatchTable.Size(records, records * TYPICAL_ROW_BYTES);
+    String countAs = scope.addInput(intake.schema(), size, report());
     DataStream<Block> blocks =
-        env.fromSequence(0, Math.max(0, extent.ends().size() - 1))
+        scope
+            .env()
+            .fromSequence(0, Math.max(0, extent.ends().size() - 1))
             .name(topic)
             .flatMap(new ReadPartition(clients, topic, extent, intake, countAs), Block.TYPE)
             .name("read " + name);

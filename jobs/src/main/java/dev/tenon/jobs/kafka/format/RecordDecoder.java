@@ -2,7 +2,7 @@ package dev.tenon.jobs.kafka.format;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings.SchemaRegistry;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.operators.live.Change;

@@ -2,8 +2,8 @@ package dev.tenon.jobs.kafka.format;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.kafka.options.TopicTarget;
 import dev.tenon.jobs.pipeline.LiveSettings.SchemaRegistry;
-import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
@@ -41,7 +41,7 @@ public final class RecordEncoder implements Serializable {
 
   private record Parts(Function<RowData, byte[]> keys, Function<RowData, byte[]> values) {}
 
-  RecordEncoder(Output.ToKafka output, TableSchema table, @Nullable SchemaRegistry registry) {
+  RecordEncoder(TopicTarget output, TableSchema table, @Nullable SchemaRegistry registry) {
     this.topic = output.topic();
     this.table = table;
     if (output.format() == RecordFormat.JSON) {

@@ -1,8 +1,8 @@
 package dev.tenon.jobs.kafka.format;
 
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
+import dev.tenon.jobs.kafka.options.TopicTarget;
 import dev.tenon.jobs.pipeline.LiveSettings.SchemaRegistry;
-import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -48,7 +48,7 @@ public final class RecordFormats {
 
   /** Writes a table to a topic. An Avro schema that its columns do not fit is refused. */
   public static RecordEncoder encoder(
-      Output.ToKafka output, TableSchema schema, @Nullable SchemaRegistry registry) {
+      TopicTarget output, TableSchema schema, @Nullable SchemaRegistry registry) {
     try {
       requireRegistry(output.format(), registry);
       if (output.format() == RecordFormat.DEBEZIUM_JSON) {

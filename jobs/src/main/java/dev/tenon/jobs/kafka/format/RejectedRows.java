@@ -3,7 +3,7 @@ package dev.tenon.jobs.kafka.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.operators.live.Change;

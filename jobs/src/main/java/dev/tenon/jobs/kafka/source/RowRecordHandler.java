@@ -6,7 +6,7 @@ import dev.tenon.jobs.file.TimeWindow;
 import dev.tenon.jobs.kafka.format.KeyForm;
 import dev.tenon.jobs.kafka.format.RecordDecoder;
 import dev.tenon.jobs.kafka.format.RecordFormats;
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.live.Change;

@@ -1,11 +1,14 @@
 package dev.tenon.jobs.pipeline.syntax;
 
-import dev.tenon.jobs.pipeline.FileName;
-import dev.tenon.jobs.pipeline.FileTable;
+import dev.tenon.jobs.connector.BaseDirectory;
+import dev.tenon.jobs.file.options.FileName;
+import dev.tenon.jobs.file.options.FileSyntax;
+import dev.tenon.jobs.file.options.FileTable;
+import dev.tenon.jobs.file.options.ReadOptions;
+import dev.tenon.jobs.file.options.ReadingSyntax;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.jobs.pipeline.ReadOptions;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StepKind;
@@ -33,7 +36,7 @@ public record FileCommand(StepKind kind) {
   }
 
   public List<OptionKey> flags() {
-    return Stream.of(kind.flags(), ReadingSyntax.KEYS, Keys.WRITING, flagsForSides())
+    return Stream.of(kind.flags(), ReadingSyntax.KEYS, FileSyntax.WRITING, flagsForSides())
         .flatMap(List::stream)
         .toList();
   }
@@ -85,7 +88,7 @@ public record FileCommand(StepKind kind) {
     Step step = kind.read(List.copyOf(tables.keySet()), keys, options.zone());
     String result = unused("result", tables.keySet());
     tables.put(result, TableDefinition.of(result, step));
-    List<Output> outputs = List.of(PipelineFile.fileOutput(result, "", output, folder, keys));
+    List<Output> outputs = List.of(FileSyntax.output(result, "", output, folder, keys));
     return new Pipeline(
         kind.name(), tables, outputs, null, LiveSettings.of(Map.of(), folder.base()), Map.of());
   }

@@ -3,8 +3,9 @@ package dev.tenon.jobs.pipeline.syntax;
 import static dev.tenon.schemas.syntax.OptionKey.names;
 import static dev.tenon.schemas.syntax.OptionKey.section;
 import static dev.tenon.schemas.syntax.OptionKey.text;
-import static dev.tenon.schemas.syntax.OptionKey.toggle;
 
+import dev.tenon.jobs.connector.Connector;
+import dev.tenon.jobs.connector.SourceKeys;
 import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.syntax.OptionKey;
 import dev.tenon.schemas.syntax.OptionKey.Shape;
@@ -17,26 +18,6 @@ import java.util.stream.Stream;
  * Every key that users can write. The parser, the flags, the help and the JSON Schema follow it.
  */
 public final class Keys {
-  private static final OptionKey KEY = names("key", "K", "The columns that identify a row.");
-  private static final OptionKey TIME =
-      text("time", "COLUMN", "The column that holds a row's time.");
-  private static final OptionKey COLUMNS =
-      OptionKey.of("columns", Shape.PAIRS, "COL=TYPE", "Flink SQL types, by column.");
-  private static final OptionKey SCHEMA = text("schema", "FILE", "An Avro schema (.avsc).");
-  private static final OptionKey TIME_RANGE =
-      OptionKey.of(
-          "time-range", Shape.TEXTS, "TIME", "The first and last time to read, both included.");
-  private static final OptionKey AS_OF_TIME =
-      text("as-of", "TIME", "Read the table as it stood at this time.");
-
-  /** How an output file is written. */
-  public static final List<OptionKey> WRITING =
-      List.of(
-          text(
-              "format",
-              ReadingSyntax.FORMATS,
-              "The output's format. Default: by extension, or CSV."),
-          toggle("unordered", "Write rows in any order, which is faster."));
 
   private static final List<OptionKey> ANY_TABLE =
       List.of(
@@ -44,70 +25,16 @@ public final class Keys {
           OptionKey.of(
               "select", Shape.TEXTS, "SQL", "The result's columns, as Flink SQL expressions."));
 
-  private static final List<OptionKey> FILE_TABLE =
-      List.of(
-          text("file", "PATH", "A file, a directory of parts, a glob, or - for standard input."),
-          text("format", ReadingSyntax.FORMATS, "The format. Default: by extension."),
-          COLUMNS,
-          KEY,
-          TIME,
-          names("index", "K", "The columns that label rows, as a pandas index does."),
-          text("series", "COLUMN", "Make the table this one column and its index."),
-          TIME_RANGE,
-          OptionKey.of(
-              "row-range",
-              Shape.TEXTS,
-              "N",
-              "The first row to read, from 0, and the first not to."),
-          AS_OF_TIME,
-          text(
-              "refresh",
-              "DURATION",
-              "How often a live job looks for a change in a file with a key."));
-
-  private static final List<OptionKey> KAFKA_TABLE =
-      List.of(
-          text("kafka", "TOPIC", "The topic."),
-          text(
-              "format",
-              "json|avro|confluent-avro|debezium-json",
-              "The records' format. Default: json."),
-          SCHEMA,
-          COLUMNS,
-          KEY,
-          TIME,
-          text("lateness", "DURATION", "How far out of order one partition may be. Default: 1s."),
-          text(
-              "idle-after",
-              "DURATION",
-              "How long a partition of this table is silent before it is idle, or never."),
-          text("start", "WHEN", "Where a log is first read: earliest, latest or a time."),
-          TIME_RANGE,
-          AS_OF_TIME,
-          TimeKeys.TIMEZONE);
-
   /** The keys of each kind of table. The first key names the kind. */
   public static final List<List<OptionKey>> TABLES =
       Stream.of(
-              Stream.of(
-                  all(FILE_TABLE, ReadingSyntax.KEYS),
-                  KAFKA_TABLE,
-                  List.of(
-                      ConnectorSyntax.CONNECTOR,
-                      COLUMNS,
-                      KEY,
-                      TIME,
-                      text(
-                          "lateness",
-                          "DURATION",
-                          "How far out of order its rows may be. Default: 1s."),
-                      TimeKeys.TIMEZONE)),
+              Connectors.ALL.stream().map(Connector::tableKeys),
               StepKinds.ALL.stream().map(Keys::step),
               Stream.of(
                   List.of(
                       text("sql", "SQL", "A Flink SQL query over other tables."),
-                      KEY,
-                      TIME,
+                      SourceKeys.KEY,
+                      SourceKeys.TIME,
                       text(
                           "lateness",
                           "DURATION",
@@ -118,19 +45,7 @@ public final class Keys {
 
   /** The keys of each kind of output. The first key names the kind. */
   public static final List<List<OptionKey>> OUTPUTS =
-      List.of(
-          all(
-              List.of(
-                  text(
-                      "file",
-                      "PATH",
-                      "A file, a directory ending in /, or - for standard output.")),
-              WRITING),
-          List.of(
-              text("kafka", "TOPIC", "The topic."),
-              text("format", "json|avro|confluent-avro", "The records' format. Default: json."),
-              SCHEMA),
-          List.of(ConnectorSyntax.CONNECTOR, COLUMNS, KEY));
+      Connectors.ALL.stream().map(Connector::outputKeys).toList();
 
   static final OptionKey REGISTRY =
       section(

@@ -2,16 +2,17 @@ package dev.tenon.jobs.pipeline.syntax;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.pipeline.FileFormat;
+import dev.tenon.jobs.connector.BaseDirectory;
+import dev.tenon.jobs.connector.SourceKeys;
+import dev.tenon.jobs.kafka.options.KafkaSyntax;
 import dev.tenon.jobs.pipeline.IdleTimeouts;
-import dev.tenon.jobs.pipeline.KafkaTable;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.jobs.pipeline.SessionsDefinition;
+import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.TableDefinition;
-import dev.tenon.jobs.sql.ConnectorTable;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.syntax.OptionValue;
@@ -23,10 +24,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** Reads and checks a pipeline file. */
 public final class PipelineFile {
@@ -64,14 +63,15 @@ public final class PipelineFile {
         defined.values().stream()
                 .anyMatch(
                     table ->
-                        table.step() instanceof KafkaTable
-                            || (table.step() instanceof ConnectorTable read && read.isEndless()))
-            || outputs.stream().anyMatch(Output.ToKafka.class::isInstance);
+                        table.step() instanceof Source source
+                            && (source.connector().equals(Connectors.HOST)
+                                || (source.isEndless() && !source.isPolled())))
+            || outputs.stream().anyMatch(output -> output.connector().equals(Connectors.HOST));
     // The name of a pipeline that uses Kafka is also in its topics and its state directory.
     String name =
-        keys.optional("name", text -> usesKafka ? SourceSyntax.topic(text) : text)
+        keys.optional("name", text -> usesKafka ? KafkaSyntax.topic(text) : text)
             .orElse(fileName.replaceFirst("(?<=.)\\.[^.]*$", "").replaceAll("[^\\w.-]", "_"));
-    Map<String, String> kafka = properties("kafka");
+    Map<String, String> kafka = SourceKeys.flattened(keys.entries("kafka"));
     if (usesKafka && !kafka.containsKey("bootstrap.servers")) {
       throw keys.refusal("the pipeline uses Kafka, but does not say where it is")
           .hint("add kafka: {bootstrap.servers: \"localhost:9092\"}");
@@ -83,7 +83,7 @@ public final class PipelineFile {
             outputs,
             keys.has("sessions") ? sessions() : null,
             live(name, kafka),
-            properties("flink"));
+            SourceKeys.flattened(keys.entries("flink")));
     refuseClashes(pipeline);
     return pipeline;
   }
@@ -91,41 +91,16 @@ public final class PipelineFile {
   private Output output(String table, OptionValue value) {
     Section output =
         Section.ofKind("the output " + UserException.quote(table), value, Keys.OUTPUTS);
-    if (output.kind().equals("file")) {
-      return fileOutput(table, value.place(), output.text("file"), folder, output);
-    }
-    if (output.kind().equals("connector")) {
-      return ConnectorSyntax.output(table, value.place(), output);
-    }
-    return new Output.ToKafka(
-        table,
-        value.place(),
-        output.required("kafka", SourceSyntax::topic),
-        output.choice("format", RecordFormat.JSON),
-        output.optional("schema", folder::read).orElse(null));
-  }
-
-  static Output fileOutput(
-      String table, String place, String path, BaseDirectory folder, Section keys) {
-    return new Output.ToFile(
-        table,
-        place,
-        path,
-        folder.base(),
-        keys.has("format") ? keys.choice("format", FileFormat.CSV) : null,
-        !keys.isOn("unordered"));
+    return Connectors.named(output.kind()).output(table, value.place(), output, folder);
   }
 
   private void refuseClashes(Pipeline pipeline) {
     Map<String, String> targets = new HashMap<>();
     for (Output output : pipeline.outputs()) {
-      if (output instanceof Output.ToConnector) {
-        continue; // only the connector knows what its options point to
+      String target = output.location();
+      if (target == null) {
+        continue;
       }
-      String target =
-          output instanceof Output.ToKafka topic
-              ? "the topic " + topic.topic()
-              : "the file " + ((Output.ToFile) output).path().replaceFirst("^\\./", "");
       String other = targets.put(target, output.table());
       if (other != null) {
         throw new UserException(
@@ -133,8 +108,7 @@ public final class PipelineFile {
             .at(output.place());
       }
       for (TableDefinition table : pipeline.withInputs(List.of(output.table()))) {
-        if (table.step() instanceof KafkaTable source
-            && target.equals("the topic " + source.topic())) {
+        if (table.step() instanceof Source source && target.equals(source.location())) {
           throw new UserException(
                   "%s is written to %s, which it is made from".formatted(output.table(), target))
               .at(output.place());
@@ -204,31 +178,5 @@ public final class PipelineFile {
       // Refused below, without the exception's message, which repeats the URL and any password.
     }
     throw new UserException("the schema registry's address is not an http or https URL");
-  }
-
-  /** Dotted names, which may also be written as nested mappings. */
-  private Map<String, String> properties(String key) {
-    return flattened(keys.entries(key));
-  }
-
-  static Map<String, String> flattened(List<OptionValue.Entry> entries) {
-    Map<String, String> flat = new LinkedHashMap<>();
-    flatten("", entries, flat);
-    return flat;
-  }
-
-  private static void flatten(
-      String prefix, List<OptionValue.Entry> entries, Map<String, String> flat) {
-    for (OptionValue.Entry entry : entries) {
-      if (entry.value() instanceof OptionValue.Entries nested) {
-        flatten(prefix + entry.key() + ".", nested.mapping(), flat);
-      } else {
-        List<String> parts =
-            entry.value().list().stream()
-                .map(item -> Objects.toString(item.scalar().text(), ""))
-                .toList();
-        flat.put(prefix + entry.key(), String.join(",", parts));
-      }
-    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.tenon.jobs.pipeline.syntax;
 
+import dev.tenon.jobs.connector.BaseDirectory;
+import dev.tenon.jobs.connector.Connector;
 import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.jobs.pipeline.TableDefinition;
@@ -23,6 +25,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -89,15 +92,10 @@ final class TableSyntax {
   }
 
   private PlanNode step(String name, Section table) {
-    if (table.kind().equals("file") || table.kind().equals("kafka")) {
+    Optional<Connector> connector = Connectors.find(table.kind());
+    if (connector.isPresent()) {
       zone(name, table, List.of());
-      return table.kind().equals("file")
-          ? SourceSyntax.file(table, folder)
-          : SourceSyntax.kafka(table, folder);
-    }
-    if (table.kind().equals("connector")) {
-      zone(name, table, List.of());
-      return ConnectorSyntax.table(name, table);
+      return connector.get().table(name, table, folder);
     }
     if (table.kind().equals("sql")) {
       SqlText sql = new SqlText(table.text("sql"), table.value("sql").place());

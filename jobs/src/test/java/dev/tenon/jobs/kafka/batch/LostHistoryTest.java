@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.jobs.Workdir;
+import dev.tenon.jobs.kafka.options.KafkaTable;
 import dev.tenon.jobs.live.Desk;
-import dev.tenon.jobs.pipeline.KafkaTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tenon.jobs.pipeline.Output;
+import dev.tenon.jobs.kafka.options.TopicTarget;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.schemas.Column;
@@ -158,8 +158,7 @@ class RecordFormatsTest {
         TableSchema.of(
             "t", List.of(new Column("n", new IntType(), TextForm.of(TextForm.Kind.DECLARED))));
     RecordEncoder encoder =
-        RecordFormats.encoder(
-            new Output.ToKafka("t", "", "t", RecordFormat.JSON, null), table, null);
+        RecordFormats.encoder(new TopicTarget("t", "", "t", RecordFormat.JSON, null), table, null);
 
     for (String number : List.of("1", "2")) {
       assertThat(encoder.value(GenericRowData.of(StringData.fromString(number))))

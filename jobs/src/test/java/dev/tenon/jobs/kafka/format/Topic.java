@@ -2,9 +2,9 @@ package dev.tenon.jobs.kafka.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tenon.jobs.pipeline.KafkaTable;
+import dev.tenon.jobs.kafka.options.KafkaTable;
+import dev.tenon.jobs.kafka.options.TopicTarget;
 import dev.tenon.jobs.pipeline.LiveSettings.SchemaRegistry;
-import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.rows.Rows;
@@ -97,6 +97,6 @@ record Topic(TableSchema schema, RecordDecoder decoder) {
   RecordEncoder encoder(String topic, RecordFormat format, SchemaRegistry registry)
       throws Exception {
     return InstantiationUtil.clone(
-        RecordFormats.encoder(new Output.ToKafka("t", "", topic, format, null), schema, registry));
+        RecordFormats.encoder(new TopicTarget("t", "", topic, format, null), schema, registry));
   }
 }
