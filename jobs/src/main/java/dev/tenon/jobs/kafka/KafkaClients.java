@@ -138,9 +138,13 @@ public final class KafkaClients implements Serializable {
     }
   }
 
-  /** A producer whose transactions another process can finish. */
+  /**
+   * A producer whose transactions another process can finish. Nobody sees its records before the
+   * commit, which sends them at once, so they wait for full batches.
+   */
   public FlinkKafkaInternalProducer<byte[], byte[]> transactionalProducer(String id) {
     Properties properties = producerProperties();
+    properties.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, "200");
     properties.put(
         ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, Long.toString(transactionTimeout().toMillis()));
     return create(() -> new FlinkKafkaInternalProducer<byte[], byte[]>(properties, id));
