@@ -1,8 +1,9 @@
 package dev.tenon.operators.timeline.store;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -25,7 +26,10 @@ public final class EventQueue {
   private static final int MOST_EXPECTED_ARRIVALS = 2048;
 
   private final MapState<Long, byte[]> pages;
-  private final PriorityQueue<SortedRun> runs = new PriorityQueue<>();
+
+  /** In the order of their heads. They are few, and the first mostly stays the first. */
+  private final List<SortedRun> runs = new ArrayList<>();
+
   private final EventBuffer buffer = new EventBuffer();
   private PendingEvents arrivals = new PendingEvents(0);
   private long nextPage = 1;
@@ -40,6 +44,7 @@ public final class EventQueue {
     for (int count = header.readInt(); count > 0; count--) {
       runs.add(SortedRun.restore(pages, header));
     }
+    Collections.sort(runs);
   }
 
   /** Writes every event to state, and where to find them to the header. */
@@ -93,20 +98,24 @@ public final class EventQueue {
 
   private boolean readIfFirst(PendingEvents sorted, int index, Event event) {
     sorted.read(index, event);
-    return runs.isEmpty() || event.compareTo(runs.element().head()) < 0;
+    return runs.isEmpty() || event.compareTo(runs.get(0).head()) < 0;
   }
 
   private boolean hasRunDue(long horizon) {
-    return !runs.isEmpty() && runs.element().head().millis() <= horizon;
+    return !runs.isEmpty() && runs.get(0).head().millis() <= horizon;
   }
 
-  private void takeFirst(PriorityQueue<SortedRun> from, Event event) throws Exception {
-    SortedRun run = from.remove();
+  private void takeFirst(List<SortedRun> from, Event event) throws Exception {
+    SortedRun run = from.get(0);
     event.pointTo(run.head().bytes(), run.head().start());
     runMemory -= run.unstoredBytes();
-    if (run.advance()) {
-      runMemory += run.unstoredBytes();
-      from.add(run);
+    if (!run.advance()) {
+      from.remove(0);
+      return;
+    }
+    runMemory += run.unstoredBytes();
+    for (int next = 1; next < from.size() && from.get(next).compareTo(run) < 0; next++) {
+      Collections.swap(from, next - 1, next);
     }
   }
 
@@ -141,7 +150,8 @@ public final class EventQueue {
             .limit(MOST_RUNS / 2)
             .toList();
     runs.removeAll(smallest);
-    PriorityQueue<SortedRun> sources = new PriorityQueue<>(smallest);
+    List<SortedRun> sources = new ArrayList<>(smallest);
+    Collections.sort(sources);
     SortedRun merged = new SortedRun(pages, nextPage);
     Event event = new Event();
     while (!sources.isEmpty()) {
@@ -164,6 +174,7 @@ public final class EventQueue {
   private void finish(SortedRun run) {
     endPage(run);
     runs.add(run);
+    Collections.sort(runs);
     runMemory += run.unstoredBytes();
   }
 
