@@ -3,16 +3,15 @@ package dev.tenon;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.schemas.UserException;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /** Passes a result on, and fails the job on a reject, for which a {@code Table} has no place. */
-final class FailOnReject extends AbstractStreamOperator<Change>
+final class FailOnReject extends SignalOperator<Change>
     implements TwoInputStreamOperator<Change, Reject, Change> {
   private static final long serialVersionUID = 1L;
 
@@ -46,9 +45,9 @@ final class FailOnReject extends AbstractStreamOperator<Change>
   public void processWatermark2(Watermark mark) {}
 
   @Override
-  protected void processWatermarkStatus(WatermarkStatus status, int input) {
+  protected void onIdleness(int input, boolean idle) {
     if (input == 0) {
-      output.emitWatermarkStatus(status);
+      sendIdleness(idle);
     }
   }
 }

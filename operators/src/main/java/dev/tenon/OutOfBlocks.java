@@ -2,19 +2,18 @@ package dev.tenon;
 
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.rows.Rows;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
  * Unpacks the result of a batch operator. Its rows come after all of its inputs' watermarks, so
  * time stands still here until they are out.
  */
-final class OutOfBlocks extends AbstractStreamOperator<Change>
+final class OutOfBlocks extends SignalOperator<Change>
     implements OneInputStreamOperator<Block, Change>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
@@ -35,7 +34,7 @@ final class OutOfBlocks extends AbstractStreamOperator<Change>
   public void processWatermark(Watermark mark) {}
 
   @Override
-  public void processWatermarkStatus(WatermarkStatus status) {}
+  protected void onIdleness(int unused, boolean idle) {}
 
   @Override
   public void endInput() {

@@ -4,13 +4,12 @@ import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
+import dev.tenon.operators.live.SignalOperator;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /** Fits a concatenation to a caller's logs, which may differ in parallelism and may all end. */
 final class StreamConcat {
@@ -34,7 +33,7 @@ final class StreamConcat {
   }
 
   /** Says that the log is loaded when it starts, and that time has ended when all inputs have. */
-  private static final class Ends extends AbstractStreamOperator<Change>
+  private static final class Ends extends SignalOperator<Change>
       implements OneInputStreamOperator<Change, Change>, BoundedOneInput {
     private static final long serialVersionUID = 1L;
 
@@ -49,9 +48,9 @@ final class StreamConcat {
      * time while rows of the others are still buffered downstream.
      */
     @Override
-    public void processWatermarkStatus(WatermarkStatus status) {
+    protected void onIdleness(int unused, boolean idle) {
       if (!allEnd) {
-        output.emitWatermarkStatus(status);
+        sendIdleness(idle);
       }
     }
 
@@ -67,7 +66,7 @@ final class StreamConcat {
 
     @Override
     public void endInput() {
-      output.emitWatermarkStatus(WatermarkStatus.ACTIVE);
+      sendIdleness(false);
       output.emitWatermark(Watermark.MAX_WATERMARK);
     }
   }

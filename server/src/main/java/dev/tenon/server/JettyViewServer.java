@@ -6,6 +6,7 @@ import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.serve.ViewServer;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.schemas.UserException;
 import dev.tenon.server.http.Gate;
 import dev.tenon.server.http.Routes;
@@ -40,7 +41,7 @@ public final class JettyViewServer implements ViewServer {
   public static final class Starter implements ViewServer.Provider {
     @Override
     public ViewServer start(Pipeline pipeline, Options options, Terminal terminal) {
-      return new JettyViewServer(pipeline, options, terminal, Runtime.getRuntime().maxMemory() / 2);
+      return new JettyViewServer(pipeline, options, terminal, HeapBudget.part(2));
     }
   }
 

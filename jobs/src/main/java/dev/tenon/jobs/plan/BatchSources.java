@@ -7,6 +7,7 @@ import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.pipeline.syntax.Connectors;
 import dev.tenon.operators.batch.WrongGuess;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.plan.Step;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -95,7 +96,7 @@ public final class BatchSources implements AutoCloseable {
    */
   public int mostTasks() {
     long widest = readers.values().stream().mapToLong(BatchReader::widestRows).max().orElse(0);
-    long fitting = Runtime.getRuntime().maxMemory() / COPIES_OF_A_ROW / (widest + 1);
+    long fitting = HeapBudget.part(COPIES_OF_A_ROW) / (widest + 1);
     return small ? 1 : (int) Math.max(1, Math.min(Short.MAX_VALUE, fitting));
   }
 

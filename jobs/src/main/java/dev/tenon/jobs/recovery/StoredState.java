@@ -3,51 +3,32 @@ package dev.tenon.jobs.recovery;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.staged.StagedTable;
+import dev.tenon.operators.flink.CheckpointReader;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.PublishedGeneration;
 import dev.tenon.schemas.UserException;
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
-import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
-import org.apache.flink.core.fs.CloseableRegistry;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.runtime.checkpoint.Checkpoints;
-import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
-import org.apache.flink.runtime.state.CompletedCheckpointStorageLocation;
-import org.apache.flink.runtime.state.DefaultOperatorStateBackend;
-import org.apache.flink.runtime.state.DefaultOperatorStateBackendBuilder;
-import org.apache.flink.runtime.state.OperatorStateHandle;
-import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAccess;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.function.FunctionWithException;
 
 /** What a checkpoint or savepoint says, as far as a restart must know it before the job runs. */
 public final class StoredState {
-  private static final ClassLoader CLASSES = StoredState.class.getClassLoader();
 
   private final String path;
-  private final CheckpointMetadata metadata;
+  private final CheckpointReader reader;
   private final Lineage lineage;
   private final Instant taken;
 
   private StoredState(String path) throws Exception {
     this.path = path;
-    CompletedCheckpointStorageLocation location =
-        AbstractFsCheckpointStorageAccess.resolveCheckpointPointer(path);
-    try (DataInputStream in =
-        new DataInputStream(
-            new BufferedInputStream(location.getMetadataHandle().openInputStream()))) {
-      metadata = Checkpoints.loadCheckpointMetadata(in, CLASSES, location.getExternalPointer());
-    }
+    reader = new CheckpointReader(path);
     List<String> lineages = values(KeepLineage.UID::equals, KeepLineage.descriptor());
     if (lineages.isEmpty()) {
       throw new IOException("it is not the state of a pipeline");
@@ -72,7 +53,7 @@ public final class StoredState {
   }
 
   long checkpoint() {
-    return metadata.getCheckpointId();
+    return reader.checkpoint();
   }
 
   public Lineage lineage() {
@@ -97,50 +78,17 @@ public final class StoredState {
 
   /** Reads the splits that one of a part's sources has stored. */
   public <T> T splits(
-      String part, String source, FunctionWithException<List<byte[]>, T, IOException> reader) {
-    List<byte[]> splits =
-        values(
-            step(part).uid(source)::equals,
-            new ListStateDescriptor<>("SourceReaderState", BytePrimitiveArraySerializer.INSTANCE));
-    return reading(path, () -> reader.apply(splits));
+      String part, String source, FunctionWithException<List<byte[]>, T, IOException> parser) {
+    return reading(path, () -> parser.apply(reader.splits(step(part).uid(source))));
+  }
+
+  /** See {@link CheckpointReader#values}. */
+  public <T> List<T> values(Predicate<String> uids, ListStateDescriptor<T> descriptor) {
+    return reading(path, () -> reader.values(uids, descriptor));
   }
 
   private LiveStep step(String part) {
     return requireNonNull(lineage.parts().get(part)).step(part);
-  }
-
-  /** The elements of a list state, from all subtasks of the operators with some uids. */
-  public <T> List<T> values(Predicate<String> uids, ListStateDescriptor<T> descriptor) {
-    String name = descriptor.getName();
-    List<OperatorStateHandle> handles =
-        metadata.getOperatorStates().stream()
-            .filter(operator -> operator.getOperatorUid().filter(uids).isPresent())
-            .flatMap(operator -> operator.getStates().stream())
-            .flatMap(subtask -> subtask.getManagedOperatorState().stream())
-            .filter(handle -> handle.getStateNameToPartitionOffsets().containsKey(name))
-            .toList();
-    List<T> values = new ArrayList<>();
-    if (handles.isEmpty()) {
-      return values;
-    }
-    boolean union =
-        requireNonNull(handles.get(0).getStateNameToPartitionOffsets().get(name))
-                .getDistributionMode()
-            == OperatorStateHandle.Mode.UNION;
-    return reading(
-        path,
-        () -> {
-          try (CloseableRegistry streams = new CloseableRegistry();
-              DefaultOperatorStateBackend store =
-                  new DefaultOperatorStateBackendBuilder(
-                          CLASSES, new ExecutionConfig(), false, handles, streams)
-                      .build()) {
-            (union ? store.getUnionListState(descriptor) : store.getListState(descriptor))
-                .get()
-                .forEach(values::add);
-            return values;
-          }
-        });
   }
 
   private static <T> T reading(String path, Callable<T> question) {

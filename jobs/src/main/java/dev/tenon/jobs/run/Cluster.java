@@ -1,5 +1,6 @@
 package dev.tenon.jobs.run;
 
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.schemas.UserException;
 import java.io.File;
 import java.io.IOException;
@@ -132,7 +133,7 @@ public final class Cluster {
     // Only for Kerberos between processes, and looking for tokens loads much of Hadoop.
     config.set(SecurityOptions.DELEGATION_TOKENS_ENABLED, false);
     config.set(TaskManagerOptions.NUM_TASK_SLOTS, parallelism);
-    long heap = Runtime.getRuntime().maxMemory();
+    long heap = HeapBudget.part(1);
     config.set(TaskManagerOptions.MANAGED_MEMORY_SIZE, new MemorySize(heap / 2));
     // These buffers are direct memory, of which Java allows as much as it has heap. Flink's own
     // sizes are too large for a small heap, and too small where many tasks all talk to each other.

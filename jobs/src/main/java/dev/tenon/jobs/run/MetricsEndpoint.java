@@ -1,11 +1,11 @@
 package dev.tenon.jobs.run;
 
+import dev.tenon.operators.flink.PrivateFields;
 import dev.tenon.schemas.UserException;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.exporter.HTTPServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.Map;
@@ -62,13 +62,10 @@ public final class MetricsEndpoint implements MetricReporterFactory {
 
     private Reporter(InetSocketAddress address) {
       try {
-        Field registry = AbstractPrometheusReporter.class.getDeclaredField("registry");
-        registry.setAccessible(true);
-        server = new HTTPServer(address, (CollectorRegistry) registry.get(this), true);
+        server =
+            new HTTPServer(address, (CollectorRegistry) PrivateFields.read(this, "registry"), true);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError("this Flink's Prometheus reporter has no registry", e);
       }
     }
 

@@ -3,6 +3,7 @@ package dev.tenon.jobs.sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.pipeline.SqlText;
+import dev.tenon.operators.flink.sql.SqlFailures;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.ValueReader;
@@ -95,7 +96,7 @@ final class CompiledExpression implements Serializable {
       }
       UserException refusal =
           new UserException(
-                  UserException.quote(text) + " fails" + given + ": " + SqlErrors.reason(e), e)
+                  UserException.quote(text) + " fails" + given + ": " + SqlFailures.reason(e), e)
               .at(place);
       throw e instanceof DateTimeException
           ? refusal.hint(

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.sql;
 
-import dev.tenon.jobs.sql.guard.FailureReporting;
 import dev.tenon.operators.aggregate.ExactSum;
+import dev.tenon.operators.flink.sql.FailureReporting;
 import dev.tenon.schemas.Numbers;
 import java.io.IOException;
 import java.io.UncheckedIOException;

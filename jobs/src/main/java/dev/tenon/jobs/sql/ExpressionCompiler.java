@@ -3,6 +3,7 @@ package dev.tenon.jobs.sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.pipeline.SqlText;
+import dev.tenon.operators.flink.sql.SqlFailures;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
@@ -79,7 +80,9 @@ public final class ExpressionCompiler {
     UserException refusal = SqlErrors.refusal(sql, requireNonNull(failure), List.of(table));
     for (int column : columns) {
       TextForm form = table.column(column).text();
-      if (form != null && !form.whyText().isEmpty() && SqlErrors.reason(failure).contains("CHAR")) {
+      if (form != null
+          && !form.whyText().isEmpty()
+          && SqlFailures.reason(failure).contains("CHAR")) {
         refusal = refusal.hint(table.column(column).name() + " is text, since " + form.whyText());
       }
     }

@@ -4,6 +4,7 @@ import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
@@ -14,12 +15,9 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
@@ -43,7 +41,7 @@ import org.apache.flink.types.RowKind;
  * a key, which a view may be waiting for, gets none sooner. When a log falls idle, its time moves
  * to its newest row, so that the last rows do not wait for more to come.
  */
-public final class IntoQuery extends AbstractStreamOperator<Row>
+public final class IntoQuery extends SignalOperator<Row>
     implements OneInputStreamOperator<Change, Row> {
   private static final long serialVersionUID = 1L;
   static final long BEFORE_ALL_TIMES = Instant.parse("0000-01-01T00:00:00Z").toEpochMilli();
@@ -68,7 +66,6 @@ public final class IntoQuery extends AbstractStreamOperator<Row>
   private long newest = Long.MIN_VALUE;
   private long sentWatermark = Long.MIN_VALUE;
   private boolean idle;
-  private boolean sentIdle;
 
   public IntoQuery(LiveStep step, LiveTable input, Result result) {
     OptionalInt time = eventTime(input.schema());
@@ -184,14 +181,11 @@ public final class IntoQuery extends AbstractStreamOperator<Row>
   }
 
   @Override
-  public void processWatermarkStatus(WatermarkStatus status) {
-    idle = status.isIdle();
+  protected void onIdleness(int unused, boolean isIdle) {
+    idle = isIdle;
     watermark = idle ? Math.max(watermark, newest) : watermark;
     sendTime();
   }
-
-  @Override
-  public void processRecordAttributes(RecordAttributes attributes) {}
 
   private void sendTime() {
     if (!loaded && timeAwaitsLoad) {
@@ -199,17 +193,10 @@ public final class IntoQuery extends AbstractStreamOperator<Row>
     }
     long time = loaded ? Math.max(watermark, BEFORE_ALL_TIMES) : watermark;
     if (time > sentWatermark) {
-      sendIdleness(false); // Flink drops the watermarks of an idle output
+      sendIdleness(false);
       sentWatermark = time;
       output.emitWatermark(new Watermark(time));
     }
     sendIdleness(timeColumn >= 0 ? idle : loaded);
-  }
-
-  private void sendIdleness(boolean now) {
-    if (sentIdle != now) {
-      sentIdle = now;
-      output.emitWatermarkStatus(now ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
-    }
   }
 }

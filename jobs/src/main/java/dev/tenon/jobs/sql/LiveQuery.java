@@ -1,7 +1,8 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlToken;
-import dev.tenon.jobs.sql.guard.QueryOperators;
+import dev.tenon.operators.flink.sql.QueryOperators;
+import dev.tenon.operators.flink.sql.SqlFailures;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -115,7 +116,7 @@ final class LiveQuery {
       return sql.toChangelogStream(
           result, FlinkSql.schema(schema).build(), ChangelogMode.insertOnly());
     } catch (TableException e) {
-      if (!SqlErrors.reason(e).contains("doesn't support consuming")) {
+      if (!SqlFailures.reason(e).contains("doesn't support consuming")) {
         throw e;
       }
       throw new UserException("the rows of this query change after they are sent", e)

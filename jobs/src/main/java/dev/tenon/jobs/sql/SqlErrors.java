@@ -2,13 +2,13 @@ package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.operators.flink.sql.SqlFailures;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,7 +28,7 @@ public final class SqlErrors {
     if (failure instanceof UserException refusal) {
       return refusal.at(sql.place());
     }
-    String reason = reason(failure);
+    String reason = SqlFailures.reason(failure);
     UserException refusal =
         new UserException(
             "cannot use "
@@ -86,22 +86,8 @@ public final class SqlErrors {
             .anyMatch(name -> !name.contains("."));
     return generated && !places.isEmpty() && !(root instanceof Error)
         ? Optional.of(
-            new UserException("the query fails on a row: " + reason(root), failure)
+            new UserException("the query fails on a row: " + SqlFailures.reason(root), failure)
                 .at(String.join(" or ", places)))
         : Optional.empty();
-  }
-
-  /** The first line of the deepest message, without positions in text that the user never saw. */
-  public static String reason(Throwable failure) {
-    String message = failure.toString();
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      message = Objects.toString(cause.getMessage(), message);
-    }
-    return message
-        .strip()
-        .lines()
-        .findFirst()
-        .orElse("")
-        .replaceAll(" at line \\d+, column \\d+", "");
   }
 }

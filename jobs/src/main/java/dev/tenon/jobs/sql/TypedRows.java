@@ -43,7 +43,7 @@ public final class TypedRows implements Serializable {
   }
 
   /** Nullable, and no longer one of the planner's time attributes. */
-  public static LogicalType plain(LogicalType type) {
+  private static LogicalType plain(LogicalType type) {
     return LogicalTypeUtils.removeTimeAttributes(type).copy(true);
   }
 

@@ -7,6 +7,7 @@ import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
@@ -19,11 +20,9 @@ import java.util.List;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
  * Appends logs by column name as their rows come. The result has an event time if all inputs have
@@ -103,7 +102,7 @@ public final class LiveConcat {
     return Times.isZoned(table.column(table.position(column, "take the time from")).type());
   }
 
-  private static final class Align extends AbstractStreamOperator<Change>
+  private static final class Align extends SignalOperator<Change>
       implements OneInputStreamOperator<Change, Change> {
     private static final long serialVersionUID = 1L;
 
@@ -160,7 +159,7 @@ public final class LiveConcat {
     @Override
     public void processWatermark(Watermark mark) throws Exception {
       if (mark.getTimestamp() == Long.MAX_VALUE) {
-        output.emitWatermarkStatus(WatermarkStatus.IDLE);
+        sendIdleness(true);
       } else {
         super.processWatermark(mark);
       }

@@ -3,7 +3,7 @@ package dev.tenon.operators.concat;
 import dev.tenon.operators.live.ByColumns;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
-import dev.tenon.operators.live.LoadSignal;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
 import java.util.stream.IntStream;
@@ -11,9 +11,7 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Drops the repeats of a log. Every distinct row stays in state as a key, as in SQL's UNION. */
@@ -31,7 +29,7 @@ final class LiveDistinct {
             .transform("distinct", Change.TYPE, new FirstOfKey()));
   }
 
-  private static final class BeforeShuffle extends AbstractStreamOperator<Change>
+  private static final class BeforeShuffle extends SignalOperator<Change>
       implements OneInputStreamOperator<Change, Change> {
     private static final long serialVersionUID = 1L;
 
@@ -45,18 +43,14 @@ final class LiveDistinct {
     public void processElement(StreamRecord<Change> element) {
       Change change = element.getValue();
       if (change.kind() == Change.Kind.LOADED) {
-        LoadSignal.send(output);
+        signalLoaded();
       } else if (step.takes(change)) {
         output.collect(new StreamRecord<>(Change.put(change.row())));
       }
     }
-
-    /** A source's own word on its backlog must not pass for {@link LoadSignal}. */
-    @Override
-    public void processRecordAttributes(RecordAttributes attributes) {}
   }
 
-  private static final class FirstOfKey extends AbstractStreamOperator<Change>
+  private static final class FirstOfKey extends SignalOperator<Change>
       implements OneInputStreamOperator<Change, Change> {
     private static final long serialVersionUID = 1L;
 
@@ -76,7 +70,7 @@ final class LiveDistinct {
     }
 
     @Override
-    public void processRecordAttributes(RecordAttributes loaded) {
+    protected void onLoaded(int input) {
       output.collect(new StreamRecord<>(Change.LOADED));
     }
   }

@@ -4,9 +4,11 @@ import dev.tenon.operators.aggregate.RetractableAccumulators;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.SlicedWork;
 import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.live.keyed.KeyedPublication;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.rows.Tally;
@@ -22,14 +24,13 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.Triggerable;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.util.IOUtils;
 
 /**
  * Keeps each group's aggregates and the row that it last sent. A delta is applied whole, so when an
@@ -37,7 +38,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  * the last: at once, or with conflation an interval after the first change that has not gone out.
  * Nothing does before the input is loaded. A group without members is deleted, and freed.
  */
-final class GroupOperator extends AbstractStreamOperator<Change>
+final class GroupOperator extends SignalOperator<Change>
     implements OneInputStreamOperator<MembershipChange, Change>,
         Triggerable<EncodedKey, VoidNamespace> {
   private static final long serialVersionUID = 1L;
@@ -47,6 +48,7 @@ final class GroupOperator extends AbstractStreamOperator<Change>
   private final TableSchema result;
   private final long conflationMillis;
   private final long cacheBytes;
+  private transient HeapBudget.Share heap;
   private transient GroupStore groups;
   private transient KeyedPublication publication;
   private transient SlicedWork publishing;
@@ -68,8 +70,8 @@ final class GroupOperator extends AbstractStreamOperator<Change>
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    groups =
-        new GroupStore(getKeyedStateBackend(), context.getKeyedStateStore(), layout, cacheBytes);
+    heap = HeapBudget.forCaches(cacheBytes, 2);
+    groups = new GroupStore(getKeyedStateBackend(), context.getKeyedStateStore(), layout, heap);
     publication =
         new KeyedPublication(
             step,
@@ -203,7 +205,7 @@ final class GroupOperator extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void processRecordAttributes(RecordAttributes loaded) throws Exception {
+  protected void onLoaded(int input) throws Exception {
     owesLoaded = true;
     endLoad();
     publishing.start();
@@ -246,6 +248,7 @@ final class GroupOperator extends AbstractStreamOperator<Change>
 
   @Override
   public void close() throws Exception {
+    IOUtils.closeQuietly(heap);
     super.close();
     if (publication != null) {
       publication.close();

@@ -7,6 +7,7 @@ import dev.tenon.operators.aggregate.RetractableAccumulators;
 import dev.tenon.operators.aggregate.SortedBag;
 import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.memory.HeapBudget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Function;
@@ -47,7 +48,7 @@ final class GroupStore {
       KeyedStateBackend<EncodedKey> backend,
       KeyedStateStore state,
       MemberLayout layout,
-      long cacheBytes) {
+      HeapBudget.Share heap) {
     this.backend = backend;
     this.layout = layout;
     Supplier<GroupAccumulators> ofLog = layout.aggregates().summaries();
@@ -55,14 +56,13 @@ final class GroupStore {
     BytePrimitiveArraySerializer bytes = BytePrimitiveArraySerializer.INSTANCE;
     groups =
         new WriteBackCache<>(
-            new StoredGroups(state.getState(new ValueStateDescriptor<>(GROUPS, bytes))),
-            cacheBytes);
+            new StoredGroups(state.getState(new ValueStateDescriptor<>(GROUPS, bytes))), heap);
     nodes =
         new WriteBackCache<>(
             new StoredNodes(
                 state.getMapState(
                     new MapStateDescriptor<>("nodes", LongSerializer.INSTANCE, bytes))),
-            cacheBytes);
+            heap);
   }
 
   /** One group. It is freed when it has no members, and consumers have no row of it. */

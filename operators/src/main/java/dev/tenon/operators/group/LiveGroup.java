@@ -7,7 +7,7 @@ import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.live.keyed.KeyingInput;
-import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Group;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -34,7 +34,7 @@ public final class LiveGroup {
                 .transform(
                     step.name() + ": members",
                     MembershipChange.TYPE,
-                    new MembersOperator(layout, WriteBackCache.BUDGET))
+                    new MembersOperator(layout, HeapBudget.CACHE_BYTES))
                 .uid(step.uid("members"));
     SingleOutputStreamOperator<Change> groups =
         deltas
@@ -42,7 +42,7 @@ public final class LiveGroup {
             .transform(
                 step.name() + ": group",
                 Change.TYPE,
-                new GroupOperator(step, layout, spec.conflation(), WriteBackCache.BUDGET))
+                new GroupOperator(step, layout, spec.conflation(), HeapBudget.CACHE_BYTES))
             .uid(step.uid("group"));
     return new LiveResult(
         new LiveTable(step.name(), group.result(), groups),

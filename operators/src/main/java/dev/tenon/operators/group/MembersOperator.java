@@ -2,6 +2,7 @@ package dev.tenon.operators.group;
 
 import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,7 @@ final class MembersOperator extends AbstractStreamOperator<MembershipChange>
 
   private final MemberLayout layout;
   private final long cacheBytes;
+  private transient HeapBudget.Share heap;
   private transient WriteBackCache<EncodedKey, byte[]> members;
   private transient RowView view;
   private transient KeyBuffer scratch;
@@ -41,7 +44,8 @@ final class MembersOperator extends AbstractStreamOperator<MembershipChange>
     ValueState<byte[]> state =
         getRuntimeContext()
             .getState(new ValueStateDescriptor<>("members", BytePrimitiveArraySerializer.INSTANCE));
-    members = new WriteBackCache<>(new StoredMembers(state), cacheBytes);
+    heap = HeapBudget.forCaches(cacheBytes, 1);
+    members = new WriteBackCache<>(new StoredMembers(state), heap);
     view = layout.newView();
     scratch = new KeyBuffer();
   }
@@ -110,5 +114,11 @@ final class MembersOperator extends AbstractStreamOperator<MembershipChange>
     public long bytes(byte[] member) {
       return member.length;
     }
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeQuietly(heap);
+    super.close();
   }
 }

@@ -23,7 +23,6 @@ import java.util.List;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
@@ -141,10 +140,5 @@ final class ResampleOperator extends TimelineOperator
   @Override
   public void processWatermark(Watermark mark) throws Exception {
     onWatermark(0, mark);
-  }
-
-  @Override
-  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
-    onStatus(0, status);
   }
 }

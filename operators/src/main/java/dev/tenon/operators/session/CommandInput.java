@@ -1,6 +1,7 @@
 package dev.tenon.operators.session;
 
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
@@ -8,12 +9,9 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
  * Runs in the source's task: makes watermarks of its progress, and sets aside commands without a
@@ -22,7 +20,7 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
  * <p>A gap in the progress means that the broker or the job was away. The job may be back before
  * the clients are, so the watermark then stands until they have had time to be heard.
  */
-final class CommandInput extends AbstractStreamOperator<SessionCommand>
+final class CommandInput extends SignalOperator<SessionCommand>
     implements OneInputStreamOperator<SessionCommand, SessionCommand> {
   private static final long serialVersionUID = 1L;
 
@@ -88,8 +86,5 @@ final class CommandInput extends AbstractStreamOperator<SessionCommand>
   public void processWatermark(Watermark mark) {}
 
   @Override
-  public void processWatermarkStatus(WatermarkStatus status) {}
-
-  @Override
-  public void processRecordAttributes(RecordAttributes attributes) {}
+  protected void onIdleness(int unused, boolean idle) {}
 }

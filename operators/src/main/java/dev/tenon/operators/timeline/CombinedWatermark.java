@@ -5,7 +5,6 @@ import dev.tenon.operators.timeline.store.Shard;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
  * How far time has come over an operator's inputs. Flink's own rule takes an input that has ended
@@ -54,8 +53,8 @@ final class CombinedWatermark {
     return IntStream.range(0, strict.length).mapToLong(this::strict).min().orElseThrow();
   }
 
-  void status(int input, WatermarkStatus status) {
-    idle[input] = status.isIdle();
+  void idleness(int input, boolean isIdle) {
+    idle[input] = isIdle;
   }
 
   /** Whether no input is active, and one may yet resume. */

@@ -2,9 +2,9 @@ package dev.tenon.operators.timeline;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
-import dev.tenon.operators.live.LoadSignal;
 import dev.tenon.operators.live.ProcessingTimer;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.StrictWatermark;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.timeline.store.Event;
@@ -15,12 +15,9 @@ import dev.tenon.schemas.values.KeyBuffer;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import org.apache.flink.runtime.event.WatermarkEvent;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
@@ -29,7 +26,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  * state: blocks go out when they are full, after a short wait, and ahead of every watermark, change
  * of idleness and checkpoint barrier.
  */
-final class EventPacker extends AbstractStreamOperator<EventBlock>
+final class EventPacker extends SignalOperator<EventBlock>
     implements OneInputStreamOperator<Change, EventBlock> {
   private static final long serialVersionUID = 1L;
 
@@ -65,7 +62,7 @@ final class EventPacker extends AbstractStreamOperator<EventBlock>
     Change change = element.getValue();
     if (change.kind() == Change.Kind.LOADED) {
       sendAll();
-      LoadSignal.send(output);
+      signalLoaded();
       return;
     }
     if (!step.takes(change)) {
@@ -123,14 +120,10 @@ final class EventPacker extends AbstractStreamOperator<EventBlock>
   }
 
   @Override
-  public void processWatermarkStatus(WatermarkStatus status) {
+  protected void onIdleness(int unused, boolean idle) {
     sendAll();
-    output.emitWatermarkStatus(status);
+    sendIdleness(idle);
   }
-
-  /** A source's own word on its backlog must not pass for {@link LoadSignal}. */
-  @Override
-  public void processRecordAttributes(RecordAttributes attributes) {}
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) {

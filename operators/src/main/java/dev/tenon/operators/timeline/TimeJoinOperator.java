@@ -24,7 +24,6 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
  * The base of the joins in time. Left rows are of the kind {@link Event.Kind#ROW}, and right rows
@@ -203,10 +202,5 @@ public abstract class TimeJoinOperator extends TimelineOperator
   @Override
   public final void processWatermark2(WatermarkEvent event) {
     onStrictWatermark(1, event);
-  }
-
-  @Override
-  protected final void processWatermarkStatus(WatermarkStatus status, int input) throws Exception {
-    onStatus(input, status);
   }
 }

@@ -6,7 +6,9 @@ import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.ProcessingTimer;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.StrictWatermark;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.timeline.store.Event;
@@ -35,15 +37,11 @@ import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.util.function.RunnableWithException;
-import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +57,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Its result is loaded once its inputs are and time has passed the rows that they held. After an
  * edit it can make its state again, by a {@link Replay}.
  */
-public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
+public abstract class TimelineOperator extends SignalOperator<Change> {
   /** The most that one subtask keeps on the heap, if that is less than its share. */
   public static final ConfigOption<MemorySize> MEMORY =
       ConfigOptions.key("tenon.event-time.memory").memoryType().defaultValue(MemorySize.MAX_VALUE);
@@ -104,7 +102,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   private transient BitSet loaded;
   private transient long newestLoaded;
   private transient boolean sentLoaded;
-  private transient @Nullable MemoryShare share;
+  private transient HeapBudget.@Nullable Share share;
   private transient @Nullable ScheduledFuture<?> timer;
   private transient Tally rowsIn;
   private transient Tally rowsOut;
@@ -115,7 +113,6 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   private transient volatile long watermark;
   private transient long sentWatermark;
   private transient long sentStrictWatermark;
-  private transient boolean sentIdle;
 
   /** The results have the time column of the first input. */
   protected TimelineOperator(String name, List<TimedInput> inputs, Waiting waiting) {
@@ -181,7 +178,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     TaskInfo task = getRuntimeContext().getTaskInfo();
     byNumber = new Shard[Sharding.SHARDS];
     shards = new ArrayList<>();
-    share = new MemoryShare(getRuntimeContext().getJobConfiguration().get(MEMORY).getBytes());
+    share = HeapBudget.forQueue(getRuntimeContext().getJobConfiguration().get(MEMORY).getBytes());
     for (int number = 0; number < Sharding.SHARDS; number++) {
       int key = Sharding.flinkKey(number);
       int owner =
@@ -327,21 +324,7 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
   }
 
   @Override
-  public final void processRecordAttributes(RecordAttributes signal) throws Exception {
-    onLoaded(0);
-  }
-
-  @Override
-  public final void processRecordAttributes1(RecordAttributes signal) {
-    ThrowingRunnable.unchecked(() -> onLoaded(0)).run();
-  }
-
-  @Override
-  public final void processRecordAttributes2(RecordAttributes signal) {
-    ThrowingRunnable.unchecked(() -> onLoaded(1)).run();
-  }
-
-  private void onLoaded(int input) throws Exception {
+  protected final void onLoaded(int input) throws Exception {
     if (loaded.get(input)) {
       return;
     }
@@ -404,8 +387,9 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
             time -> progress.strictWatermark(input, time), () -> output.emitWatermark(event));
   }
 
-  protected final void onStatus(int input, WatermarkStatus status) throws Exception {
-    progress.status(input, status);
+  @Override
+  protected final void onIdleness(int input, boolean idle) throws Exception {
+    progress.idleness(input, idle);
     followInputs();
   }
 
@@ -507,13 +491,6 @@ public abstract class TimelineOperator extends AbstractStreamOperator<Change> {
     if (own != sentStrictWatermark) {
       sentStrictWatermark = own;
       output.emitWatermark(StrictWatermark.event(own));
-    }
-  }
-
-  private void sendIdleness(boolean idle) {
-    if (idle != sentIdle) {
-      sentIdle = idle;
-      output.emitWatermarkStatus(idle ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
     }
   }
 

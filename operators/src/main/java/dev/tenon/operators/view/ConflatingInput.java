@@ -5,7 +5,7 @@ import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.ProcessingTimer;
 import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.live.keyed.KeyingInput;
-import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.memory.HeapBudget;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -20,6 +20,7 @@ import java.util.Map;
 final class ConflatingInput extends KeyingInput<RowUpdate> {
   private static final long serialVersionUID = 1L;
   private static final long LONGEST_WAIT_MILLIS = 10;
+  private static final long MOST_BYTES = Math.min(4 << 20, HeapBudget.part(1024));
 
   private final long waitMillis;
   private transient Map<EncodedKey, RowUpdate> newest;
@@ -43,7 +44,7 @@ final class ConflatingInput extends KeyingInput<RowUpdate> {
   protected void send(RowUpdate update) {
     RowUpdate replaced = newest.put(update.rowKey(), update);
     bytes += update.memory() - (replaced == null ? 0 : replaced.memory());
-    if (bytes > WriteBackCache.BUDGET / 8) {
+    if (bytes > MOST_BYTES) {
       sendAll();
     } else {
       alarm.setIn(waitMillis);

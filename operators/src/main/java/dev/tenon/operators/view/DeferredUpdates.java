@@ -1,7 +1,6 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.keyed.EncodedKey;
-import dev.tenon.operators.live.keyed.WriteBackCache;
 import dev.tenon.schemas.layout.JoinSide;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,8 +32,8 @@ final class DeferredUpdates {
     return waiting.isEmpty();
   }
 
-  boolean isFull() {
-    return bytes > WriteBackCache.BUDGET;
+  long bytes() {
+    return bytes;
   }
 
   boolean holdsRowOf(JoinSide side, RowUpdate update) {

@@ -14,7 +14,7 @@ import dev.tenon.operators.live.keyed.FirstRowsOperator;
 import dev.tenon.operators.live.keyed.HistoryInput;
 import dev.tenon.operators.live.keyed.KeyedChange;
 import dev.tenon.operators.live.keyed.KeyingInput;
-import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.view.resolve.ResolveOperator;
 import dev.tenon.operators.view.resolve.ResultBlock;
 import dev.tenon.schemas.Choices;
@@ -49,7 +49,7 @@ final class JoinGraph {
                     "match",
                     ResultBlock.TYPE,
                     new MatchOperator(
-                        step, sides, WriteBackCache.BUDGET, SlicedWork.SLICE_MILLIS)));
+                        step, sides, HeapBudget.CACHE_BYTES, SlicedWork.SLICE_MILLIS)));
     DataStream<Change> changes =
         named(
             "resolve",

@@ -7,7 +7,7 @@ import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.PublishedGeneration;
 import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.live.keyed.KeyedChange;
-import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.rows.RowJoiner;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
@@ -26,8 +26,8 @@ import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +42,7 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   private final JoinSides sides;
   private final ValueStateDescriptor<Long> earlyCountDescriptor =
       new ValueStateDescriptor<>("early count", LongSerializer.INSTANCE);
+  private transient HeapBudget.Share heap;
   private transient PublishedGeneration publication;
   private transient RowStore store;
   private transient RowJoiner joiner;
@@ -49,7 +50,7 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   private transient ValueState<Long> earlyCount;
   private transient MapState<Long, Change> earlyRows;
   private transient @Nullable Watermark heldWatermark;
-  private transient @Nullable WatermarkStatus heldStatus;
+  private transient @Nullable Boolean heldIdleness;
 
   LogJoinOperator(LiveStep step, JoinSides sides) {
     this.step = step;
@@ -60,7 +61,8 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   public void initializeState(StateInitializationContext context) throws Exception {
     KeyedStateStore state = context.getKeyedStateStore();
     publication = new PublishedGeneration(context);
-    store = new RowStore(getKeyedStateBackend(), state, sides, WriteBackCache.BUDGET);
+    heap = HeapBudget.forCaches(HeapBudget.CACHE_BYTES, 2);
+    store = new RowStore(getKeyedStateBackend(), state, sides, heap);
     rowsOut = Tally.open(getRuntimeContext(), step.name(), Tally.What.ROWS_OUT);
     joiner = new RowJoiner(sides.layout());
     earlyCount = state.getState(earlyCountDescriptor);
@@ -148,9 +150,9 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   public void processWatermark2(Watermark mark) {}
 
   @Override
-  protected void processWatermarkStatus(WatermarkStatus status, int input) {
+  protected void onIdleness(int input, boolean idle) {
     if (input == JoinSide.LEFT.ordinal()) {
-      heldStatus = status;
+      heldIdleness = idle;
       passOnTime();
     }
   }
@@ -160,11 +162,11 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
       if (heldWatermark != null) {
         output.emitWatermark(heldWatermark);
       }
-      if (heldStatus != null) {
-        output.emitWatermarkStatus(heldStatus);
+      if (heldIdleness != null) {
+        sendIdleness(heldIdleness);
       }
       heldWatermark = null;
-      heldStatus = null;
+      heldIdleness = null;
     }
   }
 
@@ -172,5 +174,11 @@ final class LogJoinOperator extends TwoTableOperator<KeyedChange, Change> {
   public void snapshotState(StateSnapshotContext context) throws Exception {
     store.flush();
     publication.snapshot();
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeQuietly(heap);
+    super.close();
   }
 }

@@ -1,11 +1,11 @@
 package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.LiveStep;
-import dev.tenon.operators.live.LoadSignal;
 import dev.tenon.operators.live.ProcessingTimer;
 import dev.tenon.operators.live.SlicedWork;
 import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.live.keyed.KeyedPublication;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.view.resolve.ResultBlock;
 import dev.tenon.operators.view.resolve.ResultBlock.Kind;
@@ -17,6 +17,7 @@ import java.util.List;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 
 /**
  * The second stage, keyed by the join key. Its state is both inputs' current rows, freed as they
@@ -39,6 +40,7 @@ final class MatchOperator extends TwoTableOperator<RowUpdate, ResultBlock> {
   private final long cacheBytes;
   private final long sliceMillis;
   private final long conflationMillis;
+  private transient HeapBudget.Share heap;
   private transient KeyedPublication publication;
   private transient SlicedWork publishing;
   private transient boolean owesLoaded;
@@ -67,7 +69,8 @@ final class MatchOperator extends TwoTableOperator<RowUpdate, ResultBlock> {
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
 
-    store = new RowStore(getKeyedStateBackend(), context.getKeyedStateStore(), sides, cacheBytes);
+    heap = HeapBudget.forCaches(cacheBytes, 3);
+    store = new RowStore(getKeyedStateBackend(), context.getKeyedStateStore(), sides, heap);
     publication =
         new KeyedPublication(
             step,
@@ -139,7 +142,7 @@ final class MatchOperator extends TwoTableOperator<RowUpdate, ResultBlock> {
 
   private void defer(JoinSide side, RowUpdate update) throws IOException {
     deferred.add(side, update);
-    if (deferred.isFull()) {
+    if (deferred.bytes() > heap.bytes()) {
       releaseDeferred();
     } else if (!alarm.isSet()) {
       alarm.setAt(Math.max(now() + GATHER_MILLIS, nextRelease));
@@ -204,7 +207,7 @@ final class MatchOperator extends TwoTableOperator<RowUpdate, ResultBlock> {
     if (rest == SlicedWork.Rest.NONE && owesLoaded) {
       owesLoaded = false;
       releaseDeferred();
-      LoadSignal.send(output);
+      signalLoaded();
     }
     return rest;
   }
@@ -237,6 +240,7 @@ final class MatchOperator extends TwoTableOperator<RowUpdate, ResultBlock> {
 
   @Override
   public void close() throws Exception {
+    IOUtils.closeQuietly(heap);
     super.close();
     if (publication != null) {
       publication.close();

@@ -1,6 +1,6 @@
 package dev.tenon.operators.view;
 
-import dev.tenon.operators.live.LoadSignal;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.rows.StateSerializer;
 import dev.tenon.schemas.layout.JoinSide;
@@ -12,7 +12,6 @@ import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
@@ -31,7 +30,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * deleted row's join key is therefore kept until a checkpoint has drained the delete; timers, set
  * to checkpoint ids, then free it.
  */
-final class RouteOperator extends AbstractStreamOperator<RowUpdate>
+final class RouteOperator extends SignalOperator<RowUpdate>
     implements OneInputStreamOperator<RowUpdate, RowUpdate>,
         BoundedOneInput,
         Triggerable<EncodedKey, VoidNamespace> {
@@ -148,7 +147,12 @@ final class RouteOperator extends AbstractStreamOperator<RowUpdate>
   public void processWatermark(Watermark mark) {}
 
   @Override
+  protected void onLoaded(int input) {
+    signalLoaded();
+  }
+
+  @Override
   public void endInput() {
-    LoadSignal.send(output);
+    signalLoaded();
   }
 }

@@ -2,6 +2,7 @@ package dev.tenon.operators.view;
 
 import dev.tenon.operators.live.keyed.EncodedKey;
 import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.view.Bucket.Shelf;
 import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
@@ -45,17 +46,17 @@ final class RowStore {
       KeyedStateBackend<EncodedKey> backend,
       KeyedStateStore state,
       JoinSides sides,
-      long cacheBytes) {
+      HeapBudget.Share heap) {
     this.backend = backend;
     this.sides = sides;
     this.stored =
         new StoredBuckets(
             state.getState(new ValueStateDescriptor<>(BUCKETS, new Bucket.Serializer())));
-    this.buckets = new WriteBackCache<>(stored, cacheBytes);
+    this.buckets = new WriteBackCache<>(stored, heap);
     MapStateDescriptor<Integer, byte[]> furtherPages =
         new MapStateDescriptor<>(
             "pages", IntSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE);
-    this.pages = new WriteBackCache<>(new StoredPages(state.getMapState(furtherPages)), cacheBytes);
+    this.pages = new WriteBackCache<>(new StoredPages(state.getMapState(furtherPages)), heap);
   }
 
   Bucket bucket(EncodedKey joinKey) throws IOException {

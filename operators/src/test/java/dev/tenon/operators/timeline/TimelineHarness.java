@@ -302,7 +302,7 @@ public final class TimelineHarness implements AutoCloseable {
     } else if (element instanceof WatermarkEvent event) {
       operator.onStrictWatermark(input, event);
     } else if (element instanceof WatermarkStatus status) {
-      operator.onStatus(input, status);
+      operator.onIdleness(input, status.isIdle());
     } else if (element instanceof RecordAttributes signal && input == 0) {
       operator.processRecordAttributes1(signal);
     } else if (element instanceof RecordAttributes signal) {

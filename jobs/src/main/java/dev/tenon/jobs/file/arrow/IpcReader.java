@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.file.format.StoredChannel;
 import dev.tenon.jobs.file.format.StoredFile;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.UserException;
 import java.io.Closeable;
@@ -47,7 +48,7 @@ final class IpcReader implements Closeable {
 
   /** For one reader or writer: outside the heap, and at most as large. */
   static BufferAllocator memory() {
-    return ROOT.newChildAllocator("file", 0, Runtime.getRuntime().maxMemory());
+    return ROOT.newChildAllocator("file", 0, HeapBudget.part(1));
   }
 
   IpcReader(StoredFile file) throws IOException {

@@ -22,6 +22,7 @@ import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.LastVersions;
 import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.plan.ColumnNeeds;
 import dev.tenon.operators.plan.Step;
@@ -52,10 +53,7 @@ import org.jspecify.annotations.Nullable;
 final class FileBatchReader implements BatchReader {
   /** Each task holds a file and a few megabytes of buffers for each scan. */
   private static final long MOST_SCANS =
-      Math.max(
-          2,
-          Math.min(256, Runtime.getRuntime().maxMemory() / (32 << 20))
-              / Runtime.getRuntime().availableProcessors());
+      Math.max(2, Math.min(128, HeapBudget.partPerTask(1) / (32 << 20)));
 
   private record Opened(String table, Grouping grouping) {}
 

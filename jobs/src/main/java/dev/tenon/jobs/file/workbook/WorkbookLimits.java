@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.jobs.file.format.Zip;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -29,7 +30,7 @@ final class WorkbookLimits {
 
   /** Unpacks the parts once, since only that shows whether the directory gives their true sizes. */
   static void check(StoredFile file, List<Zip.Entry> entries) throws IOException {
-    long most = Runtime.getRuntime().maxMemory() / HEAP_SHARE;
+    long most = HeapBudget.part(HEAP_SHARE);
     for (Zip.Entry entry : entries) {
       if (SHEET.matcher(entry.name()).matches()) {
         checkRows(file, entry);

@@ -16,7 +16,6 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -108,7 +107,7 @@ final class MirroringWriter extends TopicWriter {
   }
 
   @Override
-  public void processRecordAttributes(RecordAttributes topicRead) {
+  protected void onLoaded(int input) {
     learning = false;
   }
 

@@ -3,7 +3,7 @@ package dev.tenon.jobs.kafka.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.TopicAdmin;
-import dev.tenon.operators.live.LoadSignal;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.SlicedWork;
 import dev.tenon.schemas.UserException;
 import java.time.Duration;
@@ -19,9 +19,7 @@ import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.MapSerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -36,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Reconciler} when it has sent both in full. It reads to the very end of each partition, and so
  * waits until the writers have committed or aborted what an earlier run left open.
  */
-final class OutputReadBack extends AbstractStreamOperator<Message>
+final class OutputReadBack extends SignalOperator<Message>
     implements OneInputStreamOperator<Message, Message> {
   private static final long serialVersionUID = 1L;
 
@@ -148,13 +146,9 @@ final class OutputReadBack extends AbstractStreamOperator<Message>
   private void signalIfComplete() {
     if (loaded && unreadEnds.isEmpty()) {
       complete = true;
-      LoadSignal.send(output);
+      signalLoaded();
     }
   }
-
-  /** A source's own word on its backlog must not pass for {@link LoadSignal}. */
-  @Override
-  public void processRecordAttributes(RecordAttributes attributes) {}
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {

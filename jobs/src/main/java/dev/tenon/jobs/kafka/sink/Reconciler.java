@@ -2,7 +2,7 @@ package dev.tenon.jobs.kafka.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.live.LoadSignal;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.SlicedWork;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,9 +21,7 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * checkpoints in between. If the topic has 1=a, 2=b and 3=c and the table has 1=a and 2=x, a delete
  * of 3 and 2=x go out. A change to a bucket that has had its turn passes straight through.
  */
-public final class Reconciler extends AbstractStreamOperator<Message>
+public final class Reconciler extends SignalOperator<Message>
     implements OneInputStreamOperator<Message, Message> {
   private static final long serialVersionUID = 1L;
   private static final int BUCKETS = 8192;
@@ -157,10 +155,10 @@ public final class Reconciler extends AbstractStreamOperator<Message>
   }
 
   @Override
-  public void processRecordAttributes(RecordAttributes bothComplete) throws Exception {
+  protected void onLoaded(int input) throws Exception {
     if (phase == Phase.COLLECTING) {
       phase = Phase.COMPARING;
-      LoadSignal.send(output);
+      signalLoaded();
       comparison.start();
     }
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.pipeline.LiveSettings;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -17,7 +18,6 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.metrics.groups.InternalSinkWriterMetricGroup;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.function.FunctionWithException;
@@ -31,8 +31,7 @@ import org.slf4j.LoggerFactory;
  * Writes records to a topic. Its state is how far it has written and the transactions that wait for
  * a checkpoint. On restore it commits those, aborts all others, and fails if one is lost.
  */
-class TopicWriter extends AbstractStreamOperator<Void>
-    implements OneInputStreamOperator<Message, Void> {
+class TopicWriter extends SignalOperator<Void> implements OneInputStreamOperator<Message, Void> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(TopicWriter.class);
 

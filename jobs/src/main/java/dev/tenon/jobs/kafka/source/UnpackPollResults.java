@@ -2,17 +2,16 @@ package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.StrictWatermark;
 import dev.tenon.operators.rows.Tally;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a source's changes, rejects, watermarks and idleness on as what they are to Flink. */
-final class UnpackPollResults extends AbstractStreamOperator<Change>
+final class UnpackPollResults extends SignalOperator<Change>
     implements OneInputStreamOperator<PollResult, Change> {
   private static final long serialVersionUID = 1L;
 
@@ -21,7 +20,6 @@ final class UnpackPollResults extends AbstractStreamOperator<Change>
   private transient Tally rowsIn;
   private long watermark = Long.MIN_VALUE;
   private @Nullable Long strictWatermark;
-  private boolean idle;
 
   UnpackPollResults(String table, boolean timed) {
     this.timed = timed;
@@ -39,7 +37,7 @@ final class UnpackPollResults extends AbstractStreamOperator<Change>
     PollResult readings = element.getValue();
     boolean timeMoved = readings.watermark() > watermark;
     if (timeMoved || !readings.idle()) {
-      setIdle(false);
+      sendIdleness(false);
     }
     StreamRecord<Change> record = new StreamRecord<>(Change.LOADED);
     int rows = 0;
@@ -61,13 +59,6 @@ final class UnpackPollResults extends AbstractStreamOperator<Change>
       watermark = readings.watermark();
       output.emitWatermark(new Watermark(watermark));
     }
-    setIdle(readings.idle());
-  }
-
-  private void setIdle(boolean now) {
-    if (idle != now) {
-      idle = now;
-      output.emitWatermarkStatus(now ? WatermarkStatus.IDLE : WatermarkStatus.ACTIVE);
-    }
+    sendIdleness(readings.idle());
   }
 }

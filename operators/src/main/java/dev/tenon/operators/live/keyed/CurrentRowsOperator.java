@@ -2,6 +2,7 @@ package dev.tenon.operators.live.keyed;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.SlicedWork;
 import java.io.IOException;
 import java.util.Arrays;
@@ -9,15 +10,13 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each key's row, and passes on only the changes that alter it. A delete frees the row. */
-public final class CurrentRowsOperator extends AbstractStreamOperator<Change>
+public final class CurrentRowsOperator extends SignalOperator<Change>
     implements OneInputStreamOperator<KeyedChange, Change> {
   private static final long serialVersionUID = 1L;
   private static final String ROWS = "rows";
@@ -85,7 +84,7 @@ public final class CurrentRowsOperator extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void processRecordAttributes(RecordAttributes loaded) throws Exception {
+  protected void onLoaded(int input) throws Exception {
     owesLoaded = true;
     publishing.start();
   }

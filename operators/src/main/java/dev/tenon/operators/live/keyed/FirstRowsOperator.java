@@ -3,6 +3,7 @@ package dev.tenon.operators.live.keyed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
@@ -12,16 +13,14 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
  * Makes a changing table of a file that has no key, by taking its join columns as one. A file that
  * repeats them is refused, which happens before a view on it sends anything.
  */
-public final class FirstRowsOperator extends AbstractStreamOperator<Change>
+public final class FirstRowsOperator extends SignalOperator<Change>
     implements OneInputStreamOperator<KeyedChange, Change> {
   private static final long serialVersionUID = 1L;
 
@@ -64,7 +63,7 @@ public final class FirstRowsOperator extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void processRecordAttributes(RecordAttributes loaded) {
+  protected void onLoaded(int input) {
     output.collect(new StreamRecord<>(Change.LOADED));
   }
 }

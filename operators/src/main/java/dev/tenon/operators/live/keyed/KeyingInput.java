@@ -3,25 +3,21 @@ package dev.tenon.operators.live.keyed;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
-import dev.tenon.operators.live.LoadSignal;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import java.util.function.Function;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs in an input's own task: keeps the changes meant for a step, and keys them for its shuffle.
  */
-public class KeyingInput<T> extends AbstractStreamOperator<T>
-    implements OneInputStreamOperator<Change, T> {
+public class KeyingInput<T> extends SignalOperator<T> implements OneInputStreamOperator<Change, T> {
   private static final long serialVersionUID = 1L;
 
   /** What becomes of the input's watermarks and idleness. */
@@ -82,7 +78,7 @@ public class KeyingInput<T> extends AbstractStreamOperator<T>
   }
 
   protected void loaded() {
-    LoadSignal.send(output);
+    signalLoaded();
   }
 
   /**
@@ -114,13 +110,9 @@ public class KeyingInput<T> extends AbstractStreamOperator<T>
   }
 
   @Override
-  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+  protected void onIdleness(int unused, boolean idle) {
     if (time == Time.KEPT) {
-      super.processWatermarkStatus(status);
+      sendIdleness(idle);
     }
   }
-
-  /** A source's own word on its backlog must not pass for {@link LoadSignal}. */
-  @Override
-  public void processRecordAttributes(RecordAttributes attributes) {}
 }

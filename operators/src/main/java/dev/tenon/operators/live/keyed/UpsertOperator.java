@@ -2,7 +2,9 @@ package dev.tenon.operators.live.keyed;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.UpsertRule;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -10,10 +12,9 @@ import java.util.Optional;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,13 +24,14 @@ import org.jspecify.annotations.Nullable;
  * <p>History is the same records again, so it goes through the same state: a record from before the
  * one that made the row starts the key afresh, and the replay ends on the row that was there.
  */
-final class UpsertOperator extends AbstractStreamOperator<Change>
+final class UpsertOperator extends SignalOperator<Change>
     implements OneInputStreamOperator<KeyedChange, Change> {
   private static final long serialVersionUID = 1L;
 
   private final String table;
   private final TableSchema schema;
   private final UpsertRule rule;
+  private transient HeapBudget.Share heap;
   private transient WriteBackCache<EncodedKey, Optional<Change>> rows;
 
   UpsertOperator(String table, TableSchema schema, UpsertRule rule) {
@@ -44,7 +46,8 @@ final class UpsertOperator extends AbstractStreamOperator<Change>
         context
             .getKeyedStateStore()
             .getState(new ValueStateDescriptor<>("rows", new Change.Serializer()));
-    rows = new WriteBackCache<>(new StoredRows(stored), WriteBackCache.BUDGET);
+    heap = HeapBudget.forCaches(HeapBudget.CACHE_BYTES, 1);
+    rows = new WriteBackCache<>(new StoredRows(stored), heap);
   }
 
   @Override
@@ -83,7 +86,7 @@ final class UpsertOperator extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void processRecordAttributes(RecordAttributes loaded) {
+  protected void onLoaded(int input) {
     send(Change.LOADED);
   }
 
@@ -123,5 +126,11 @@ final class UpsertOperator extends AbstractStreamOperator<Change>
     public long bytes(Optional<Change> row) {
       return row.map(change -> change.row().length).orElse(0);
     }
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeQuietly(heap);
+    super.close();
   }
 }

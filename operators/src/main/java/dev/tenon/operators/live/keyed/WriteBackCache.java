@@ -1,5 +1,6 @@
 package dev.tenon.operators.live.keyed;
 
+import dev.tenon.operators.memory.HeapBudget;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -10,9 +11,6 @@ import java.util.Map;
  * {@link #flush}. A value that is changed in place must be put again.
  */
 public final class WriteBackCache<K, V> {
-  /** The heap that one cache or buffer of one subtask may fill. */
-  public static final long BUDGET =
-      Math.max(2 << 20, Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 128));
 
   private static final int ENTRY_OVERHEAD = 256;
 
@@ -36,11 +34,11 @@ public final class WriteBackCache<K, V> {
   }
 
   private final Backing<K, V> backing;
-  private final long budget;
+  private final HeapBudget.Share budget;
   private final Map<K, Slot<V>> slots = new LinkedHashMap<>(1024, 0.75f, true);
   private long used;
 
-  public WriteBackCache(Backing<K, V> backing, long budget) {
+  public WriteBackCache(Backing<K, V> backing, HeapBudget.Share budget) {
     this.backing = backing;
     this.budget = budget;
   }
@@ -89,7 +87,7 @@ public final class WriteBackCache<K, V> {
   }
 
   private void evict() throws IOException {
-    while (used > budget && slots.size() > 1) {
+    while (used > budget.bytes() && slots.size() > 1) {
       Iterator<Map.Entry<K, Slot<V>>> byAge = slots.entrySet().iterator();
       Map.Entry<K, Slot<V>> oldest = byAge.next();
       storeIfChanged(oldest.getKey(), oldest.getValue());

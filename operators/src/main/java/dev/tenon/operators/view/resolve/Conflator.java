@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /**
  * Lets each row change at most once per interval. A change to a row that has rested goes out at
@@ -38,12 +39,12 @@ final class Conflator {
   }
 
   private final long intervalMillis;
-  private final long budget;
+  private final LongSupplier budget;
   private final Consumer<Change> output;
   private final Map<EncodedKey, Resting> resting = new LinkedHashMap<>();
   private long bytes;
 
-  Conflator(long intervalMillis, long budget, Consumer<Change> output) {
+  Conflator(long intervalMillis, LongSupplier budget, Consumer<Change> output) {
     this.intervalMillis = intervalMillis;
     this.budget = budget;
     this.output = output;
@@ -57,7 +58,7 @@ final class Conflator {
       bytes += change.row().length - row.newest.row().length;
       row.newest = change;
     }
-    while (bytes > budget) {
+    while (bytes > budget.getAsLong()) {
       wakeOldest(now);
     }
   }

@@ -2,8 +2,9 @@ package dev.tenon.operators.view.resolve;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.ProcessingTimer;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.keyed.ViewChanges;
-import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.rows.StateSerializer;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.TableSchema;
@@ -19,28 +20,27 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 
 /**
  * The last stage, partitioned by the view's key: {@link KeyMoveResolver}, then with conflation a
- * {@link Conflator}. Its only state is the changes that the throttle holds at a checkpoint, which
+ * {@link Conflator}. Its only state is the changes that the conflator holds at a checkpoint, which
  * go out first after a restore.
  */
-public final class ResolveOperator extends AbstractStreamOperator<Change>
+public final class ResolveOperator extends SignalOperator<Change>
     implements OneInputStreamOperator<ResultBlock, Change> {
   private static final long serialVersionUID = 1L;
-  private static final long THROTTLE_BUDGET = 2 * WriteBackCache.BUDGET;
 
   private final TableSchema view;
   private final long conflationMillis;
+  private transient HeapBudget.Share heap;
   private transient ListState<Waiting> stored;
   private transient List<Change> restored;
   private transient ViewChanges changes;
-  private transient KeyMoveResolver handovers;
-  private transient Conflator throttle;
+  private transient KeyMoveResolver moves;
+  private transient Conflator conflator;
   private transient Tally rowsOut;
   private transient ProcessingTimer alarm;
   private transient boolean owesLoaded;
@@ -102,8 +102,9 @@ public final class ResolveOperator extends AbstractStreamOperator<Change>
   @Override
   public void open() {
     rowsOut = Tally.open(getRuntimeContext(), view.label(), Tally.What.ROWS_OUT);
-    throttle = new Conflator(conflationMillis, THROTTLE_BUDGET, this::send);
-    handovers = new KeyMoveResolver(changes, this::resolved);
+    heap = HeapBudget.forCaches(HeapBudget.CACHE_BYTES, 2);
+    conflator = new Conflator(conflationMillis, () -> 2 * heap.bytes(), this::send);
+    moves = new KeyMoveResolver(changes, this::resolved);
     alarm = new ProcessingTimer(getProcessingTimeService(), this::sendDue);
   }
 
@@ -116,11 +117,11 @@ public final class ResolveOperator extends AbstractStreamOperator<Change>
       history = block.history();
       block.read(new KeyMoveResolver(changes, this::sendAgain));
     } else if (conflationMillis == 0) {
-      block.read(handovers);
+      block.read(moves);
     } else {
       now = getProcessingTimeService().getCurrentProcessingTime();
-      throttle.sendDue(now);
-      block.read(handovers);
+      conflator.sendDue(now);
+      block.read(moves);
       setTimer();
     }
     sendLoadedIfDue();
@@ -130,17 +131,17 @@ public final class ResolveOperator extends AbstractStreamOperator<Change>
     if (conflationMillis == 0) {
       send(change);
     } else {
-      throttle.offer(changes.key(change.row()), change, now);
+      conflator.offer(changes.key(change.row()), change, now);
     }
   }
 
   private void sendDue() {
-    throttle.sendDue(getProcessingTimeService().getCurrentProcessingTime());
+    conflator.sendDue(getProcessingTimeService().getCurrentProcessingTime());
     setTimer();
   }
 
   private void setTimer() {
-    throttle.nextDue().ifPresent(alarm::setAt);
+    conflator.nextDue().ifPresent(alarm::setAt);
   }
 
   private void sendAgain(Change change) {
@@ -160,7 +161,7 @@ public final class ResolveOperator extends AbstractStreamOperator<Change>
   }
 
   @Override
-  public void processRecordAttributes(RecordAttributes loaded) {
+  protected void onLoaded(int input) {
     sendRestored();
     owesLoaded = true;
     sendLoadedIfDue();
@@ -168,7 +169,7 @@ public final class ResolveOperator extends AbstractStreamOperator<Change>
 
   /** A row that is held for a move may be one of the first. */
   private void sendLoadedIfDue() {
-    if (owesLoaded && handovers.isSettled()) {
+    if (owesLoaded && moves.isSettled()) {
       owesLoaded = false;
       output.collect(new StreamRecord<>(Change.LOADED));
     }
@@ -176,7 +177,7 @@ public final class ResolveOperator extends AbstractStreamOperator<Change>
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) {
-    if (!handovers.isSettled()) {
+    if (!moves.isSettled()) {
       throw new IllegalStateException(
           "cannot checkpoint the view "
               + view.label()
@@ -187,12 +188,18 @@ public final class ResolveOperator extends AbstractStreamOperator<Change>
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    List<Change> waiting = throttle.waiting();
+    List<Change> waiting = conflator.waiting();
     stored.update(waiting.isEmpty() ? List.of() : List.of(new Waiting(waiting)));
   }
 
   @Override
   public void finish() {
-    throttle.sendAll();
+    conflator.sendAll();
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeQuietly(heap);
+    super.close();
   }
 }

@@ -4,6 +4,6 @@
  * first at a new version of Flink.
  */
 @NullMarked
-package dev.tenon.jobs.sql.guard;
+package dev.tenon.operators.flink.sql;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,9 +1,8 @@
-package dev.tenon.jobs.sql.guard;
+package dev.tenon.operators.flink.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.sql.TypedRows;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -16,6 +15,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +42,10 @@ final class OperatorRejects implements FailureReporting.Listener {
                         rowType(input).getFields().stream()
                             .map(
                                 field ->
-                                    Column.of(field.getName(), TypedRows.plain(field.getType())))
+                                    Column.of(
+                                        field.getName(),
+                                        LogicalTypeUtils.removeTimeAttributes(field.getType())
+                                            .copy(true)))
                             .toList()))
             .toList();
   }

@@ -1,6 +1,5 @@
-package dev.tenon.jobs.sql.guard;
+package dev.tenon.operators.flink.sql;
 
-import dev.tenon.jobs.sql.SqlErrors;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
@@ -101,7 +100,7 @@ final class GuardedFunctions extends ObjectOutputStream {
                 0,
                 (RowData) arguments[0],
                 "the query's join condition fails on this row and %s: %s"
-                    .formatted(rejects.json(1, (RowData) arguments[1]), SqlErrors.reason(e)));
+                    .formatted(rejects.json(1, (RowData) arguments[1]), SqlFailures.reason(e)));
             return false;
           }
         }

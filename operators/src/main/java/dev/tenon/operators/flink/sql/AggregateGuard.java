@@ -1,8 +1,7 @@
-package dev.tenon.jobs.sql.guard;
+package dev.tenon.operators.flink.sql;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.jobs.sql.SqlErrors;
 import java.lang.reflect.Method;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.StringSerializer;
@@ -79,11 +78,11 @@ final class AggregateGuard<T> extends Interceptor<T> {
       }
       if (method.getName().equals("merge")) {
         rejects.failed(
-            "a part of a window is left out, since an aggregate fails: " + SqlErrors.reason(e));
+            "a part of a window is left out, since an aggregate fails: " + SqlFailures.reason(e));
       } else {
         RowData row = (RowData) arguments[0];
         rejects.reject(
-            0, row, "an aggregate of the query fails on this row: " + SqlErrors.reason(e));
+            0, row, "an aggregate of the query fails on this row: " + SqlFailures.reason(e));
         count(row, 1);
       }
     }

@@ -1,11 +1,11 @@
-package dev.tenon.jobs.sql.guard;
+package dev.tenon.operators.flink.sql;
 
+import dev.tenon.operators.flink.PrivateFields;
 import java.lang.reflect.Method;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
@@ -90,7 +90,7 @@ final class TimeGuard extends Interceptor<StreamOperator<RowData>> {
   }
 
   private void opened() throws Exception {
-    Map<?, ?> metrics = (Map<?, ?>) FieldUtils.readField(target.getMetricGroup(), "metrics", true);
+    Map<?, ?> metrics = (Map<?, ?>) PrivateFields.read(target.getMetricGroup(), "metrics");
     metrics.forEach(
         (name, metric) -> {
           if (name.toString().endsWith("LateRecordsDropped") && metric instanceof Counter counter) {

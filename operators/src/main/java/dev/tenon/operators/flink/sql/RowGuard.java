@@ -1,6 +1,5 @@
-package dev.tenon.jobs.sql.guard;
+package dev.tenon.operators.flink.sql;
 
-import dev.tenon.jobs.sql.SqlErrors;
 import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
@@ -64,7 +63,7 @@ final class RowGuard extends AbstractStreamOperatorFactory<RowData> {
     String reason =
         failure instanceof EnforcerException
             ? "a column of its key is null"
-            : SqlErrors.reason(failure);
+            : SqlFailures.reason(failure);
     String what = row.getRowKind() == RowKind.DELETE ? "the delete of this row" : "this row";
     rejects.reject(0, row, "the query fails on %s: %s".formatted(what, reason));
   }

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.sql.guard;
+package dev.tenon.operators.flink.sql;
 
 import java.io.Serializable;
 

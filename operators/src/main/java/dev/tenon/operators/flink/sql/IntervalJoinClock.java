@@ -1,8 +1,8 @@
-package dev.tenon.jobs.sql.guard;
+package dev.tenon.operators.flink.sql;
 
+import dev.tenon.operators.flink.PrivateFields;
 import dev.tenon.operators.live.ProcessingTimer;
 import java.util.List;
-import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -42,12 +42,12 @@ final class IntervalJoinClock {
       throws Exception {
     this.operator = operator;
     this.time = time;
-    isOuter = ((FlinkJoinType) FieldUtils.readField(join, "joinType", true)).isOuter();
+    isOuter = ((FlinkJoinType) PrivateFields.read(join, "joinType")).isOuter();
     interval = join.getMaxOutputDelay();
     reach =
         new long[] {
-          Math.abs((Long) FieldUtils.readField(join, "rightRelativeSize", true)),
-          Math.abs((Long) FieldUtils.readField(join, "leftRelativeSize", true))
+          Math.abs((Long) PrivateFields.read(join, "rightRelativeSize")),
+          Math.abs((Long) PrivateFields.read(join, "leftRelativeSize"))
         };
     alarm = new ProcessingTimer(operator.getProcessingTimeService(), this::letGoIfDue);
     stored =
@@ -84,7 +84,7 @@ final class IntervalJoinClock {
       return;
     }
     InternalTimeServiceManager<?> timers =
-        (InternalTimeServiceManager<?>) FieldUtils.readField(operator, "timeServiceManager", true);
+        (InternalTimeServiceManager<?>) PrivateFields.read(operator, "timeServiceManager");
     timers.advanceWatermark(new Watermark(newest + interval + 1));
     timers.advanceWatermark(new Watermark(time.getCombinedWatermark()));
     letGoUpTo = newest;
