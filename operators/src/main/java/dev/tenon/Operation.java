@@ -4,6 +4,9 @@ import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.LastVersions;
 import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.bridge.LoadDetector;
+import dev.tenon.operators.bridge.StreamOrigin;
+import dev.tenon.operators.flink.ApiInternals;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -43,7 +46,7 @@ final class Operation {
           "%s takes 1 to %d inputs, not %d".formatted(verb, Limits.INPUTS, inputs.size()));
     }
     this.inputs = List.copyOf(inputs);
-    DataStream<?> first = inputs.get(0).feed().stream();
+    DataStream<?> first = inputs.get(0).origin().stream();
     this.env = first.getExecutionEnvironment();
     this.step =
         newStep(
@@ -64,7 +67,7 @@ final class Operation {
 
   static boolean isBatch(RowStream rows) {
     RuntimeExecutionMode mode =
-        rows.feed().stream()
+        rows.origin().stream()
             .getExecutionEnvironment()
             .getConfiguration()
             .get(ExecutionOptions.RUNTIME_MODE);
@@ -101,7 +104,8 @@ final class Operation {
    */
   private boolean canRunAsBatch() {
     return !env.getCheckpointConfig().isCheckpointingEnabled()
-        && inputs.stream().allMatch(input -> input.feed().ends() && !input.isChanging());
+        && inputs.stream()
+            .allMatch(input -> ApiInternals.ends(input.origin().stream()) && !input.isChanging());
   }
 
   RowStream batch(Step planned) {
@@ -112,7 +116,7 @@ final class Operation {
   LiveResult live(Step planned, UnaryOperator<LiveTable> fitted) {
     List<LiveTable> tables =
         IntStream.range(0, inputs.size())
-            .mapToObj(i -> fitted.apply(inputs.get(i).live(inlet(i))))
+            .mapToObj(i -> fitted.apply(inputs.get(i).live(inputStep(i))))
             .toList();
     LiveResult result = planned.live(new Live(step, tables)).result();
     if (result.table().isChanging() || planned.reading() == Step.Reading.CURRENT_ROWS) {
@@ -150,11 +154,11 @@ final class Operation {
     @Override
     public BatchTable input(int index) {
       RowStream input = inputs.get(index);
-      BatchTable rows = input.feed().batch(inlet(index), input.schema());
+      BatchTable rows = input.origin().batch(inputStep(index), input.schema());
       boolean hasVersions =
-          !input.schema().key().isEmpty() && !(input.feed() instanceof StreamOrigin.Batch);
+          !input.schema().key().isEmpty() && !(input.origin() instanceof StreamOrigin.Batch);
       return hasVersions && reading == Step.Reading.CURRENT_ROWS
-          ? LastVersions.perKey(inlet(index).name(), rows)
+          ? LastVersions.perKey(inputStep(index).name(), rows)
           : rows;
     }
 
@@ -210,13 +214,11 @@ final class Operation {
     @Override
     public LiveTable lookupTable(int log, int changing) {
       LiveTable table = input(changing);
-      return new StreamOrigin.Live(table.changes()).ends()
-          ? table
-          : LoadDetector.after(step, table);
+      return ApiInternals.ends(table.changes()) ? table : LoadDetector.after(step, table);
     }
   }
 
-  private LiveStep inlet(int input) {
+  private LiveStep inputStep(int input) {
     return LiveStep.named(step.uid("input-" + input));
   }
 }

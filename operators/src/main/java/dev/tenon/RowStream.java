@@ -1,10 +1,13 @@
 package dev.tenon;
 
+import dev.tenon.operators.bridge.ChangeToRow;
+import dev.tenon.operators.bridge.StreamOrigin;
+import dev.tenon.operators.bridge.TableConversions;
+import dev.tenon.operators.flink.ApiInternals;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.timeline.TimedInput;
-import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import java.util.List;
 import java.util.Optional;
@@ -27,12 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowStream {
   private final TableSchema schema;
-  private final StreamOrigin feed;
+  private final StreamOrigin origin;
   private final @Nullable DataStream<Reject> rejects;
 
-  RowStream(TableSchema schema, StreamOrigin feed, @Nullable DataStream<Reject> rejects) {
+  RowStream(TableSchema schema, StreamOrigin origin, @Nullable DataStream<Reject> rejects) {
     this.schema = schema;
-    this.feed = feed;
+    this.origin = origin;
     this.rejects = rejects;
   }
 
@@ -44,17 +47,7 @@ public final class RowStream {
    *     its key's row, or removes it if it is a {@link Row} of kind DELETE or UPDATE_BEFORE
    */
   public static RowStream of(String name, DataStream<?> stream, String... key) {
-    StreamOrigin.External feed = StreamOrigin.External.of(name, stream);
-    TableSchema keyed = feed.schema(name).withKey(List.of(key));
-    List<Column> columns =
-        keyed.columns().stream()
-            .map(
-                column ->
-                    keyed.key().contains(column.name())
-                        ? Column.of(column.name(), column.type().copy(false))
-                        : column)
-            .toList();
-    return new RowStream(keyed.withColumns(columns), feed, null);
+    return of(StreamOrigin.External.of(name, stream, List.of(key)));
   }
 
   /**
@@ -63,9 +56,11 @@ public final class RowStream {
    * @param key the columns that identify a row; if none are given, the table's primary key
    */
   public static RowStream of(String name, Table table, String... key) {
-    String[] keyOrPrimary = key.length > 0 ? key : TableConversions.primaryKey(table);
-    RowStream rows = of(name, TableConversions.toStream(name, table, keyOrPrimary), keyOrPrimary);
-    return TableConversions.eventTime(table).map(rows::withTime).orElse(rows);
+    return of(StreamOrigin.External.of(name, table, List.of(key)));
+  }
+
+  private static RowStream of(StreamOrigin.External rows) {
+    return new RowStream(rows.schema(), rows, null);
   }
 
   /**
@@ -75,7 +70,7 @@ public final class RowStream {
   public RowStream withTime(String column) {
     TableSchema timed = schema.withTime(column);
     TimedInput.requireEventTime(timed, timed.position(column, "take the time from"));
-    return new RowStream(timed, feed, rejects);
+    return new RowStream(timed, origin, rejects);
   }
 
   public String name() {
@@ -92,7 +87,7 @@ public final class RowStream {
    * UPDATE_AFTER, or DELETE with only the key set.
    */
   public DataStream<Row> toDataStream() {
-    LiveStep step = Operation.newStep(feed.stream(), name() + "-out");
+    LiveStep step = Operation.newStep(origin.stream(), name() + "-out");
     return ChangeToRow.of(
         step, live(step), isChanging() ? ChangeToRow.Form.UPSERTS : ChangeToRow.Form.INSERTS);
   }
@@ -102,7 +97,7 @@ public final class RowStream {
    * key.
    */
   public Table toTable(StreamTableEnvironment tables) {
-    LiveStep step = Operation.newStep(feed.stream(), name() + "-table");
+    LiveStep step = Operation.newStep(origin.stream(), name() + "-table");
     DataStream<Row> rows =
         ChangeToRow.of(
             step,
@@ -121,28 +116,28 @@ public final class RowStream {
   Table toWholeTable(Table beside) {
     RowStream rows = this;
     if (rejects != null) {
-      LiveStep step = Operation.newStep(feed.stream(), name() + "-whole");
+      LiveStep step = Operation.newStep(origin.stream(), name() + "-whole");
       rows =
           new RowStream(
               schema,
               new StreamOrigin.Live(FailOnReject.guard(step, live(step).changes(), rejects)),
               null);
     }
-    return rows.toTable(TableConversions.environmentOf(beside));
+    return rows.toTable(ApiInternals.environmentOf(beside));
   }
 
-  StreamOrigin feed() {
-    return feed;
+  StreamOrigin origin() {
+    return origin;
   }
 
   /** Whether a row can be replaced or removed. */
   boolean isChanging() {
     return !schema.key().isEmpty()
-        && !(feed instanceof StreamOrigin.Batch)
+        && !(origin instanceof StreamOrigin.Batch)
         && !Operation.isBatch(this);
   }
 
   LiveTable live(LiveStep step) {
-    return new LiveTable(name(), schema, feed.changes(step, schema));
+    return new LiveTable(name(), schema, origin.changes(step, schema));
   }
 }

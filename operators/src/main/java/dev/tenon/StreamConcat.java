@@ -1,5 +1,6 @@
 package dev.tenon;
 
+import dev.tenon.operators.flink.ApiInternals;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -17,7 +18,7 @@ final class StreamConcat {
 
   static LiveResult ended(LiveStep step, LiveResult all) {
     DataStream<Change> rows = all.table().changes();
-    boolean allEnd = new StreamOrigin.Live(rows).ends();
+    boolean allEnd = ApiInternals.ends(rows);
     rows = step.chain("ends", rows, rows.transform("ends", Change.TYPE, new Ends(allEnd)));
     return new LiveResult(new LiveTable(step.name(), all.table().schema(), rows), all.rejects());
   }

@@ -131,7 +131,7 @@ public final class Tenon {
     Operation operation = new Operation("merge", inputs);
     RowStream merged = operation.run(new MergeStep(operation.inputNames(), spec));
     return new RowStream(
-        merged.schema().withKey(spec.key()), merged.feed(), merged.rejects().orElse(null));
+        merged.schema().withKey(spec.key()), merged.origin(), merged.rejects().orElse(null));
   }
 
   /** {@link #merge(List, Merge)} on tables, which are named 1, 2 and so on. */

@@ -1,5 +1,7 @@
 package dev.tenon.jobs;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.rows.StateSerializer;
 import java.util.ArrayList;
@@ -16,6 +19,7 @@ import java.util.ServiceLoader;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
+  private static final String INTERNALS = "dev.tenon.operators.flink..";
   private static final JavaClasses MAIN =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -117,6 +121,29 @@ class ArchitectureTest {
             "dev.tenon.jobs.kafka..",
             "dev.tenon.jobs.sql.connector",
             "org.apache.kafka..")
+        .check(MAIN);
+  }
+
+  @Test
+  void theLoadAndIdleSignalsHaveOneOwner() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(SignalOperator.class)
+        .and()
+        .resideOutsideOfPackage(INTERNALS)
+        .should()
+        .callMethodWhere(target(nameMatching("emitRecordAttributes|emitWatermarkStatus")))
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyTheBridgeConvertsRowsForFlinkSql() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.tenon.operators.bridge", INTERNALS)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.flink.table.data.conversion")
         .check(MAIN);
   }
 

@@ -3,12 +3,12 @@ package dev.tenon.jobs.sql;
 import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.PositionSort;
+import dev.tenon.operators.bridge.IntoBlocks;
+import dev.tenon.operators.bridge.RowConverter;
+import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
-import dev.tenon.schemas.values.KeyBuffer;
-import dev.tenon.schemas.values.KeyEncoder;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -16,15 +16,10 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.utils.DataTypeUtils;
 
@@ -49,16 +44,20 @@ public final class BatchQuery {
             SqlToken.quote(input.name()), rows(input.withSchema(carried.given(input.schema()))));
       }
       Table result = sql.sqlQuery(DateComparisons.mended(statement, sql, UnaryOperator.identity()));
-      TypedRows rows = new TypedRows(TypedRows.schemaOf(name, result));
-      TableSchema schema = carried.restored(rows.schema());
+      TableSchema columns = RowConverter.schemaOf(name, result);
+      RowConverter rows = new RowConverter(columns);
+      TableSchema schema = carried.restored(columns);
       DataStream<RowData> typed =
-          sql.toDataStream(result, DataTypeUtils.toInternalDataType(rows.type()));
+          sql.toDataStream(result, DataTypeUtils.toInternalDataType(RowConverter.type(columns)));
       // The branches of a union reach the task in no fixed order, so such rows go by their values.
       boolean inOrder = !text.hasUnion() || text.isOrdered();
-      KeyEncoder order =
-          KeyEncoder.of(schema, IntStream.range(0, inOrder ? 0 : schema.width()).toArray());
+      int[] order = IntStream.range(0, inOrder ? 0 : schema.width()).toArray();
       DataStream<Block> blocks =
-          typed.transform(name + ": pack", Block.TYPE, new Pack(rows, order)).setParallelism(1);
+          typed
+              .map(row -> Change.put(rows.stored(row)), Change.TYPE)
+              .setParallelism(1)
+              .transform(name + ": pack", Block.TYPE, new IntoBlocks(schema, order))
+              .setParallelism(1);
       BatchTable.Size size =
           inputs.stream()
               .map(BatchTable::size)
@@ -71,52 +70,17 @@ public final class BatchQuery {
 
   /** A table's typed rows, in order and in one task. */
   public static DataStream<RowData> rows(BatchTable table) {
-    TypedRows rows = new TypedRows(table.schema());
+    RowConverter rows = new RowConverter(table.schema());
+    int width = table.schema().width();
     FlatMapFunction<Block, RowData> unpack =
         (block, out) -> {
-          for (Block.Cursor cursor = block.cursor(rows.schema().width()); cursor.next(); ) {
-            out.collect(rows.typed(Rows.wrap(Rows.bytes(cursor.row()), rows.schema().width())));
+          for (Block.Cursor cursor = block.cursor(width); cursor.next(); ) {
+            out.collect(rows.typed(Rows.bytes(cursor.row())));
           }
         };
     return PositionSort.gather(table)
-        .flatMap(unpack, InternalTypeInfo.of(rows.type()))
+        .flatMap(unpack, InternalTypeInfo.of(RowConverter.type(table.schema())))
         .name(table.name() + ": unpack")
         .setParallelism(1);
-  }
-
-  private static final class Pack extends AbstractStreamOperator<Block>
-      implements OneInputStreamOperator<RowData, Block>, BoundedOneInput {
-    private static final long serialVersionUID = 1L;
-
-    private final TypedRows rows;
-    private final KeyEncoder order;
-    private transient BlockOutput blocks;
-    private transient KeyBuffer position;
-    private long count;
-
-    Pack(TypedRows rows, KeyEncoder order) {
-      this.rows = rows;
-      this.order = order;
-    }
-
-    @Override
-    public void open() {
-      blocks = new BlockOutput(block -> output.collect(new StreamRecord<>(block)));
-      position = new KeyBuffer();
-    }
-
-    @Override
-    public void processElement(StreamRecord<RowData> record) {
-      BinaryRowData row = rows.stored(record.getValue());
-      position.clear();
-      order.encode(row, position);
-      position.putShortest(count++);
-      blocks.add(position, row);
-    }
-
-    @Override
-    public void endInput() {
-      blocks.flush();
-    }
   }
 }

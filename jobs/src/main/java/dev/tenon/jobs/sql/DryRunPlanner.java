@@ -1,6 +1,7 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlToken;
+import dev.tenon.operators.bridge.RowConverter;
 import dev.tenon.schemas.TableSchema;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -33,7 +34,7 @@ final class DryRunPlanner {
   void declare(String name, TableSchema schema, UnaryOperator<Table> view) {
     Table empty =
         sql.fromDataStream(
-            env.fromData(List.<RowData>of(), InternalTypeInfo.of(new TypedRows(schema).type())));
+            env.fromData(List.<RowData>of(), InternalTypeInfo.of(RowConverter.type(schema))));
     sql.dropTemporaryView(SqlToken.quote(name));
     sql.createTemporaryView(SqlToken.quote(name), view.apply(empty));
   }

@@ -1,13 +1,10 @@
 package dev.tenon.jobs.sql;
 
-import dev.tenon.schemas.TableSchema;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.EnvironmentSettings;
-import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.AggregatePhaseStrategy;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
@@ -44,19 +41,6 @@ public final class FlinkSql {
             OptimizerConfigOptions.TABLE_OPTIMIZER_AGG_PHASE_STRATEGY,
             AggregatePhaseStrategy.ONE_PHASE);
     return sql;
-  }
-
-  /** A table's columns and key as Flink declares them. */
-  public static Schema.Builder schema(TableSchema table) {
-    Schema.Builder schema = Schema.newBuilder();
-    table
-        .columns()
-        .forEach(
-            column ->
-                schema.column(
-                    column.name(),
-                    DataTypes.of(column.type().copy(!table.key().contains(column.name())))));
-    return table.key().isEmpty() ? schema : schema.primaryKey(table.key());
   }
 
   /** Flink wants GMT+01:00 for the offset +01:00. */

@@ -1,6 +1,11 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlToken;
+import dev.tenon.operators.bridge.IntoQuery;
+import dev.tenon.operators.bridge.OutOfQuery;
+import dev.tenon.operators.bridge.RowConverter;
+import dev.tenon.operators.bridge.SettledRows;
+import dev.tenon.operators.bridge.TableConversions;
 import dev.tenon.operators.flink.sql.QueryOperators;
 import dev.tenon.operators.flink.sql.SqlFailures;
 import dev.tenon.operators.live.Change;
@@ -74,7 +79,7 @@ final class LiveQuery {
           sql.sqlQuery(
               DateComparisons.mended(query.text().statement(), sql, UnaryOperator.identity()));
 
-      TableSchema schema = query.withRoles(TypedRows.schemaOf(step.name(), result));
+      TableSchema schema = query.withRoles(RowConverter.schemaOf(step.name(), result));
       DataStream<Row> changelog = changelog(result, schema);
       operators.adopt(changelog);
       boolean upserts = plan == Plan.FIRST_RELEASE && !schema.key().isEmpty();
@@ -109,12 +114,15 @@ final class LiveQuery {
       // With retractions, a row whose new version fails does not stay in its old one.
       return plan == Plan.CURRENT
           ? sql.toChangelogStream(
-              result, FlinkSql.schema(schema.withKey(List.of())).build(), ChangelogMode.all())
-          : sql.toChangelogStream(result, FlinkSql.schema(schema).build(), ChangelogMode.upsert());
+              result,
+              TableConversions.declare(schema.withKey(List.of())).build(),
+              ChangelogMode.all())
+          : sql.toChangelogStream(
+              result, TableConversions.declare(schema).build(), ChangelogMode.upsert());
     }
     try {
       return sql.toChangelogStream(
-          result, FlinkSql.schema(schema).build(), ChangelogMode.insertOnly());
+          result, TableConversions.declare(schema).build(), ChangelogMode.insertOnly());
     } catch (TableException e) {
       if (!SqlFailures.reason(e).contains("doesn't support consuming")) {
         throw e;

@@ -4,9 +4,9 @@ import static org.apache.flink.table.api.Expressions.$;
 
 import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.jobs.sql.BatchQuery;
-import dev.tenon.jobs.sql.FlinkSql;
-import dev.tenon.jobs.sql.IntoQuery;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.bridge.IntoQuery;
+import dev.tenon.operators.bridge.TableConversions;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
@@ -84,7 +84,8 @@ final class ConnectorOutput {
           String name = SqlToken.quote(output.table());
           sql.createTemporaryTable(
               name,
-              ConnectorPlanning.descriptor(output.options(), FlinkSql.schema(target).build()));
+              ConnectorPlanning.descriptor(
+                  output.options(), TableConversions.declare(target).build()));
           sql.createStatementSet().addInsert(name, rows.select(values)).attachAsDataStream();
           return name;
         });

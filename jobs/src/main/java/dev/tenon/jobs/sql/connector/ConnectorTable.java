@@ -3,13 +3,14 @@ package dev.tenon.jobs.sql.connector;
 import static org.apache.flink.table.api.Expressions.$;
 import static org.apache.flink.table.api.Expressions.lit;
 
-import dev.tenon.RowStream;
-import dev.tenon.RowStreamBridge;
 import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.SqlToken;
-import dev.tenon.jobs.sql.FlinkSql;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.LastVersions;
+import dev.tenon.operators.bridge.LoadDetector;
+import dev.tenon.operators.bridge.StreamOrigin;
+import dev.tenon.operators.bridge.TableConversions;
+import dev.tenon.operators.flink.ApiInternals;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
@@ -42,7 +43,6 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.factories.FactoryUtil;
-import org.apache.flink.table.runtime.connector.source.ScanRuntimeProviderContext;
 import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -76,9 +76,9 @@ record ConnectorTable(
                         .formatted(options.connector(), schema.label()))
                 .hint("name the columns that identify a row, with key:");
           }
-          boolean ends =
-              source.getScanRuntimeProvider(ScanRuntimeProviderContext.INSTANCE).isBounded();
-          return new ConnectorTable(options, schema, lateness, zone, changes || !ends);
+
+          return new ConnectorTable(
+              options, schema, lateness, zone, changes || !ApiInternals.ends(source));
         });
   }
 
@@ -98,7 +98,7 @@ record ConnectorTable(
             List.of());
     CatalogTable table =
         CatalogTable.newBuilder()
-            .schema(FlinkSql.schema(schema).build())
+            .schema(TableConversions.declare(schema).build())
             .options(options.values())
             .build();
     if (FactoryUtil.createDynamicTableSource(
@@ -143,7 +143,8 @@ record ConnectorTable(
 
   BatchForm batch(StreamExecutionEnvironment env) {
     StreamTableEnvironment sql = ConnectorPlanning.planner(env, RuntimeExecutionMode.BATCH, zone);
-    BatchTable read = RowStreamBridge.batch(rows(sql, FlinkSql.schema(schema), List.of()));
+    StreamOrigin.External rows = rows(sql, TableConversions.declare(schema), List.of());
+    BatchTable read = rows.batch(LiveStep.named(schema.label()), rows.schema());
     BatchTable table =
         new BatchTable(
             schema.label(),
@@ -163,13 +164,15 @@ record ConnectorTable(
     StreamTableEnvironment sql =
         ConnectorPlanning.planner(env, RuntimeExecutionMode.STREAMING, zone);
     sql.getConfig().set(ExecutionConfigOptions.TABLE_EXEC_SOURCE_IDLE_TIMEOUT, IDLE_AFTER);
-    Schema.Builder declared = FlinkSql.schema(schema);
+    Schema.Builder declared = TableConversions.declare(schema);
     String time = schema.time();
     if (time != null) {
       declared.watermark(time, $(time).minus(lit(lateness.toMillis()).millis()));
     }
-    RowStream rows = rows(sql, declared, schema.key());
-    LiveTable table = RowStreamBridge.live(step, rows);
+    StreamOrigin.External rows = rows(sql, declared, schema.key());
+    LiveTable read =
+        new LiveTable(schema.label(), rows.schema(), rows.changes(step, rows.schema()));
+    LiveTable table = read.isChanging() ? LoadDetector.after(step, read) : read;
     SingleOutputStreamOperator<Change> changes =
         (SingleOutputStreamOperator<Change>) table.changes();
     ConnectorPlanning.assignUids(step, List.of(changes.getTransformation()), Set.of());
@@ -185,13 +188,14 @@ record ConnectorTable(
                 table.isChanging() ? ", and the current rows" : ""));
   }
 
-  private RowStream rows(StreamTableEnvironment sql, Schema.Builder declared, List<String> key) {
+  private StreamOrigin.External rows(
+      StreamTableEnvironment sql, Schema.Builder declared, List<String> key) {
     return ConnectorPlanning.asked(
         options,
         () -> {
           String name = SqlToken.quote(schema.label());
           sql.createTemporaryTable(name, ConnectorPlanning.descriptor(options, declared.build()));
-          return RowStream.of(schema.label(), sql.from(name), key.toArray(String[]::new));
+          return StreamOrigin.External.of(schema.label(), sql.from(name), key);
         });
   }
 }

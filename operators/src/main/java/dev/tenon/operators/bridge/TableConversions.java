@@ -1,12 +1,12 @@
-package dev.tenon;
+package dev.tenon.operators.bridge;
 
 import static org.apache.flink.table.api.Expressions.$;
 import static org.apache.flink.table.api.Expressions.sourceWatermark;
 
+import dev.tenon.operators.flink.ApiInternals;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
-import dev.tenon.schemas.UserException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,6 @@ import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
-import org.apache.flink.table.api.internal.TableImpl;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -27,25 +26,16 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.Row;
 
 /** Moves rows between Flink's tables and streams without losing their key or their event time. */
-final class TableConversions {
+public final class TableConversions {
   /** Flink's event time has no more digits than this. */
   private static final int MILLISECONDS = 3;
 
   private TableConversions() {}
 
-  static StreamTableEnvironment environmentOf(Table table) {
-    if (table instanceof TableImpl made
-        && made.getTableEnvironment() instanceof StreamTableEnvironment tables) {
-      return tables;
-    }
-    throw new UserException("Tenon needs tables of a StreamTableEnvironment")
-        .hint("create it with StreamTableEnvironment.create(env); it runs in batch mode too");
-  }
-
-  static String[] primaryKey(Table table) {
+  static List<String> primaryKey(Table table) {
     return table.getResolvedSchema().getPrimaryKey().stream()
         .flatMap(key -> key.getColumns().stream())
-        .toArray(String[]::new);
+        .toList();
   }
 
   static Optional<String> eventTime(Table table) {
@@ -61,15 +51,14 @@ final class TableConversions {
   }
 
   /** With a key, asks the planner for upserts, so that an update is not a delete and an insert. */
-  static DataStream<Row> toStream(String name, Table table, String[] key) {
-    StreamTableEnvironment tables = environmentOf(table);
-    if (key.length == 0
+  static DataStream<Row> toStream(String name, Table table, List<String> key) {
+    StreamTableEnvironment tables = ApiInternals.environmentOf(table);
+    if (key.isEmpty()
         || tables.getConfig().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
       return tables.toDataStream(table);
     }
     DataType row = table.getResolvedSchema().toSourceRowDataType();
-    List<String> spelt =
-        TableSchema.of(name, (RowType) row.getLogicalType()).withKey(List.of(key)).key();
+    List<String> spelt = TableSchema.of(name, (RowType) row.getLogicalType()).withKey(key).key();
     Schema.Builder schema = Schema.newBuilder();
     for (DataTypes.Field field : DataType.getFields(row)) {
       schema.column(
@@ -80,7 +69,7 @@ final class TableConversions {
         table, schema.primaryKey(spelt).build(), ChangelogMode.upsert(false));
   }
 
-  static Table fromStream(
+  public static Table fromStream(
       StreamTableEnvironment tables, DataStream<Row> rows, TableSchema schema, ChangelogMode mode) {
     Schema.Builder declared = Schema.newBuilder();
     if (!schema.key().isEmpty()
@@ -110,5 +99,18 @@ final class TableConversions {
             ? DataTypes.TIMESTAMP_LTZ(MILLISECONDS)
             : DataTypes.TIMESTAMP(MILLISECONDS);
     declared.columnByExpression(copy, $(time.name()).cast(type)).watermark(copy, sourceWatermark());
+  }
+
+  /** A table's columns and key as Flink declares them. */
+  public static Schema.Builder declare(TableSchema table) {
+    Schema.Builder schema = Schema.newBuilder();
+    table
+        .columns()
+        .forEach(
+            column ->
+                schema.column(
+                    column.name(),
+                    DataTypes.of(column.type().copy(!table.key().contains(column.name())))));
+    return table.key().isEmpty() ? schema : schema.primaryKey(table.key());
   }
 }

@@ -1,13 +1,11 @@
-package dev.tenon;
+package dev.tenon.operators.bridge;
 
 import dev.tenon.operators.live.Change;
-import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.ValueReader;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.api.common.state.ListState;
@@ -21,10 +19,7 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.conversion.DataStructureConverter;
-import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +31,7 @@ final class IntoChanges<T> extends AbstractStreamOperator<Change>
     implements OneInputStreamOperator<T, Change>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
-  private final DataStructureConverter<Object, Object> converter;
+  private final RowConverter converter;
   private final TableSchema schema;
   private final boolean ends;
   private final int[] key;
@@ -44,13 +39,12 @@ final class IntoChanges<T> extends AbstractStreamOperator<Change>
   /** The time column of a changing table, or -1. */
   private final int versionTime;
 
-  private transient ValueReader[] fields;
-  private transient RowWriter writer;
+  private transient @Nullable ValueReader version;
   private transient ListState<Instant> storedNewest;
   private transient @Nullable TimestampData newest;
 
   IntoChanges(DataType type, TableSchema schema, boolean ends) {
-    this.converter = DataStructureConverters.getConverter(type);
+    this.converter = new RowConverter(schema, type);
     this.schema = schema;
     this.ends = ends;
     this.key = schema.keyPositions();
@@ -75,9 +69,7 @@ final class IntoChanges<T> extends AbstractStreamOperator<Change>
   @Override
   public void open() {
     converter.open(getUserCodeClassloader());
-    fields = new ValueReader[schema.width()];
-    Arrays.setAll(fields, i -> new ValueReader(schema, i));
-    writer = new RowWriter(schema);
+    version = versionTime < 0 ? null : new ValueReader(schema, versionTime);
     if (!ends) {
       output.collect(new StreamRecord<>(Change.LOADED));
     }
@@ -85,26 +77,22 @@ final class IntoChanges<T> extends AbstractStreamOperator<Change>
 
   @Override
   public void processElement(StreamRecord<T> element) {
-    RowData row = (RowData) converter.toInternal(element.getValue());
+    RowData row = converter.fromObject(element.getValue());
     check(row);
-    boolean removes =
-        row.getRowKind() == RowKind.DELETE || row.getRowKind() == RowKind.UPDATE_BEFORE;
-    writer.start();
-    for (int i = 0; i < fields.length; i++) {
-      Object value = fields[i].stored(row);
-      if (i == versionTime) {
-        LogicalType type = schema.column(i).type();
-        if (value != null) {
-          see(Times.timestamp(value, type));
-        }
-        // A delete tends to carry the time of the row that it removes, not of the removal.
-        value = removes && newest != null ? Times.exactly(newest, type) : value;
-      }
-      writer.set(i, value);
+    Object time = version == null ? null : version.stored(row);
+    if (time != null) {
+      see(Times.timestamp(time, schema.column(versionTime).type()));
     }
-    output.collect(
-        new StreamRecord<>(
-            removes ? Change.delete(writer.toBytes()) : Change.put(writer.toBytes())));
+    if (!RowConverter.retracts(row)) {
+      output.collect(new StreamRecord<>(Change.put(converter.stored(row))));
+      return;
+    }
+    // A delete tends to carry the time of the row that it removes, not of the removal.
+    Object removed =
+        version == null || newest == null
+            ? time
+            : Times.exactly(newest, schema.column(versionTime).type());
+    output.collect(new StreamRecord<>(Change.delete(converter.stored(row, versionTime, removed))));
   }
 
   private void check(RowData row) {

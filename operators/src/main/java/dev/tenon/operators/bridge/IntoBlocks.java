@@ -1,4 +1,4 @@
-package dev.tenon;
+package dev.tenon.operators.bridge;
 
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
@@ -7,23 +7,30 @@ import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.KeyBuffer;
+import dev.tenon.schemas.values.KeyEncoder;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.binary.BinaryRowData;
 
-/** Packs the rows of a stream that ends. Their order is that of the subtasks, then of arrival. */
-final class IntoBlocks extends AbstractStreamOperator<Block>
+/**
+ * Packs the rows of a stream that ends. Their order is that of some columns, then of the subtasks,
+ * then of arrival.
+ */
+public final class IntoBlocks extends AbstractStreamOperator<Block>
     implements OneInputStreamOperator<Change, Block>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
   private final TableSchema schema;
+  private final KeyEncoder order;
   private transient BlockOutput blocks;
   private transient KeyBuffer position;
   private transient long count;
 
-  IntoBlocks(TableSchema schema) {
+  public IntoBlocks(TableSchema schema, int... orderBy) {
     this.schema = schema;
+    this.order = KeyEncoder.of(schema, orderBy);
   }
 
   @Override
@@ -40,10 +47,12 @@ final class IntoBlocks extends AbstractStreamOperator<Block>
           "%s retracts a row, which only streaming mode can follow".formatted(schema.label()));
     }
     if (change.kind() == Change.Kind.PUT) {
+      BinaryRowData row = Rows.wrap(change.row(), schema.width());
       position.clear();
+      order.encode(row, position);
       position.putShortest(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
       position.putShortest(count++);
-      blocks.add(position, Rows.wrap(change.row(), schema.width()));
+      blocks.add(position, row);
     }
   }
 

@@ -1,4 +1,4 @@
-package dev.tenon;
+package dev.tenon.operators.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.tenon;
+package dev.tenon.operators.bridge;
 
 import dev.tenon.operators.live.ByColumns;
 import dev.tenon.operators.live.Change;
@@ -16,10 +16,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.data.conversion.DataStructureConverter;
-import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.utils.TypeConversions;
@@ -28,12 +26,12 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Turns changes into Flink's rows, with their event times as timestamps. */
-final class ChangeToRow extends AbstractStreamOperator<Row>
+public final class ChangeToRow extends AbstractStreamOperator<Row>
     implements OneInputStreamOperator<Change, Row> {
   private static final long serialVersionUID = 1L;
 
   /** How changes are spelt. */
-  enum Form {
+  public enum Form {
     INSERTS,
     /** A delete has only its key. */
     UPSERTS,
@@ -43,28 +41,28 @@ final class ChangeToRow extends AbstractStreamOperator<Row>
 
   private final TableSchema schema;
   private final Form form;
-  private final DataStructureConverter<Object, Object> converter;
+  private final RowConverter converter;
   private final @Nullable ValueReader time;
   private transient @Nullable ValueState<Change> current;
 
   private ChangeToRow(TableSchema schema, Form form, DataType type) {
     this.schema = schema;
     this.form = form;
-    this.converter = DataStructureConverters.getConverter(type);
+    this.converter = new RowConverter(schema, type);
     this.time =
         schema.time() == null
             ? null
             : new ValueReader(schema, schema.names().indexOf(schema.time()));
   }
 
-  static DataStream<Row> of(LiveStep step, LiveTable table, Form form) {
+  public static DataStream<Row> of(LiveStep step, LiveTable table, Form form) {
     TableSchema schema = table.schema();
     TableSchema shown =
         form == Form.UPSERTS
             ? schema.withColumns(schema.columns().stream().map(Column::nullable).toList())
             : schema;
     DataType type = TypeConversions.fromLogicalToDataType(shown.storedType().copy(false));
-    ChangeToRow outlet = new ChangeToRow(schema, form, type);
+    ChangeToRow operator = new ChangeToRow(schema, form, type);
     DataStream<Change> changes =
         form == Form.RETRACTIONS
             ? step.chain(
@@ -74,7 +72,7 @@ final class ChangeToRow extends AbstractStreamOperator<Row>
                 .keyBy(new ByColumns(schema, schema.keyPositions()), Types.STRING)
             : table.changes();
     return step.chain(
-        "out", changes, changes.transform("out", ExternalTypeInfo.<Row>of(type), outlet));
+        "out", changes, changes.transform("out", ExternalTypeInfo.<Row>of(type), operator));
   }
 
   @Override
@@ -111,9 +109,8 @@ final class ChangeToRow extends AbstractStreamOperator<Row>
   }
 
   private void send(RowKind kind, Change change) {
-    BinaryRowData fields = Rows.wrap(change.row(), schema.width());
-    Row row = (Row) converter.toExternal(fields);
-    row.setKind(kind);
+    RowData fields = Rows.wrap(change.row(), schema.width());
+    Row row = converter.toRow(fields, kind);
     Object at = time == null ? null : time.read(fields);
     output.collect(
         at == null

@@ -1,4 +1,4 @@
-package dev.tenon;
+package dev.tenon.operators.bridge;
 
 import dev.tenon.operators.batch.KeyBytes;
 import dev.tenon.operators.live.Change;
@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * <p>Keys are told apart by the registers of a HyperLogLog sketch, which keep changing while the
  * number of keys grows by even a small fraction.
  */
-final class LoadDetector extends AbstractStreamOperator<Change>
+public final class LoadDetector extends AbstractStreamOperator<Change>
     implements OneInputStreamOperator<Change, Change> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(LoadDetector.class);
@@ -51,7 +51,7 @@ final class LoadDetector extends AbstractStreamOperator<Change>
     this.keys = KeyEncoder.of(schema, schema.keyPositions());
   }
 
-  static LiveTable after(LiveStep step, LiveTable table) {
+  public static LiveTable after(LiveStep step, LiveTable table) {
     return new LiveTable(
         table.name(),
         table.schema(),

@@ -1,4 +1,4 @@
-package dev.tenon;
+package dev.tenon.operators.bridge;
 
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.live.Change;

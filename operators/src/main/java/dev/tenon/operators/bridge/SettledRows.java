@@ -1,4 +1,4 @@
-package dev.tenon.jobs.sql;
+package dev.tenon.operators.bridge;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
@@ -36,7 +36,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * or if the key is not unique. A timer marks a key that has changed. Nothing goes out before the
  * first watermark, which says that the inputs are loaded.
  */
-final class SettledRows extends AbstractStreamOperator<Change>
+public final class SettledRows extends AbstractStreamOperator<Change>
     implements OneInputStreamOperator<Change, Change>, Triggerable<EncodedKey, VoidNamespace> {
   private static final long serialVersionUID = 1L;
   private static final long NEXT_BARRIER = 0;
@@ -48,7 +48,7 @@ final class SettledRows extends AbstractStreamOperator<Change>
   private boolean sentLoaded;
 
   /** Takes puts and deletes of whole rows, from any subtask. */
-  static LiveTable of(LiveStep step, LiveTable table) {
+  public static LiveTable of(LiveStep step, LiveTable table) {
     TableSchema schema = table.schema();
     KeyEncoder keys = KeyEncoder.of(schema, schema.keyPositions());
     int width = schema.width();

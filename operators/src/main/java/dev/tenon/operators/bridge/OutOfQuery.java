@@ -1,7 +1,6 @@
-package dev.tenon.jobs.sql;
+package dev.tenon.operators.bridge;
 
 import dev.tenon.operators.live.Change;
-import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import java.io.Serializable;
 import java.time.Duration;
@@ -12,17 +11,14 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.conversion.DataStructureConverter;
-import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.types.Row;
-import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes changes of a query's rows. A retraction becomes a delete that has the whole row, for {@link
  * SettledRows}. A log's first watermark becomes LOADED.
  */
-final class OutOfQuery extends AbstractStreamOperator<Change>
+public final class OutOfQuery extends AbstractStreamOperator<Change>
     implements OneInputStreamOperator<Row, Change> {
   private static final long serialVersionUID = 1L;
 
@@ -31,18 +27,18 @@ final class OutOfQuery extends AbstractStreamOperator<Change>
    *
    * @param shift 1 from instants to the zone's clock, -1 the other way, and 0 between like times
    */
-  record Clock(Duration lag, ZoneId zone, int shift) implements Serializable {
+  public record Clock(Duration lag, ZoneId zone, int shift) implements Serializable {
     long follow(long watermark) {
       int offset = zone.getRules().getOffset(Instant.ofEpochMilli(watermark)).getTotalSeconds();
       return watermark + shift * 1000L * offset - lag.plusNanos(999_999).toMillis();
     }
   }
 
-  private final TypedRows rows;
+  private final RowConverter rows;
   private final boolean isLog;
   private final boolean upserts;
   private final @Nullable Clock clock;
-  private final DataStructureConverter<Object, Object> converter;
+
   private boolean loaded;
   private long sentWatermark = Long.MIN_VALUE;
 
@@ -50,24 +46,23 @@ final class OutOfQuery extends AbstractStreamOperator<Change>
    * @param upserts whether a row replaces its key's last one without a retraction
    * @param clock null if the result has no time
    */
-  OutOfQuery(TableSchema result, boolean upserts, @Nullable Clock clock) {
-    this.rows = new TypedRows(result);
+  public OutOfQuery(TableSchema result, boolean upserts, @Nullable Clock clock) {
+    this.rows = new RowConverter(result);
     this.isLog = result.key().isEmpty();
     this.upserts = upserts;
     this.clock = clock;
-    this.converter = DataStructureConverters.getConverter(rows.external());
   }
 
   @Override
   public void open() {
-    converter.open(getUserCodeClassloader());
+    rows.open(getUserCodeClassloader());
   }
 
   @Override
   public void processElement(StreamRecord<Row> record) {
-    byte[] row = Rows.bytes(rows.stored((RowData) converter.toInternal(record.getValue())));
-    RowKind kind = record.getValue().getKind();
-    boolean leaves = kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE;
+    RowData typed = rows.fromObject(record.getValue());
+    byte[] row = rows.stored(typed);
+    boolean leaves = RowConverter.retracts(typed);
     if (leaves || upserts) {
       output.collect(new StreamRecord<>(Change.delete(row)));
     }

@@ -1,11 +1,10 @@
-package dev.tenon.jobs.sql;
+package dev.tenon.operators.bridge;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.live.SignalOperator;
-import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.Times;
 import dev.tenon.schemas.UserException;
@@ -23,13 +22,12 @@ import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.conversion.DataStructureConverter;
-import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
@@ -55,12 +53,12 @@ public final class IntoQuery extends SignalOperator<Row>
 
   private final LiveStep step;
   private final String table;
-  private final TypedRows rows;
+  private final RowConverter rows;
   private final int[] required;
   private final boolean hasEventTime;
   private final int timeColumn;
   private final boolean timeAwaitsLoad;
-  private final DataStructureConverter<Object, Object> converter;
+  private final TableSchema schema;
   private boolean loaded;
   private long watermark = Long.MIN_VALUE;
   private long newest = Long.MIN_VALUE;
@@ -71,7 +69,7 @@ public final class IntoQuery extends SignalOperator<Row>
     OptionalInt time = eventTime(input.schema());
     this.step = step;
     this.table = input.name();
-    this.rows = new TypedRows(input.schema());
+    this.rows = new RowConverter(input.schema());
     this.required =
         IntStream.concat(time.stream(), Arrays.stream(input.schema().keyPositions())).toArray();
     this.hasEventTime = time.isPresent();
@@ -80,7 +78,7 @@ public final class IntoQuery extends SignalOperator<Row>
     this.timeColumn =
         passesTime && column != null ? input.schema().position(column, "take the time from") : -1;
     this.timeAwaitsLoad = result == Result.CHANGING;
-    this.converter = DataStructureConverters.getConverter(rows.external());
+    this.schema = input.schema();
   }
 
   /** The position of a log's time, if it is coarse enough for Flink SQL to take as event time. */
@@ -104,7 +102,7 @@ public final class IntoQuery extends SignalOperator<Row>
 
   /** The rows that this operator sends, as a table. */
   public static Table table(StreamTableEnvironment sql, TableSchema input, DataStream<Row> rows) {
-    Schema.Builder schema = FlinkSql.schema(input);
+    Schema.Builder schema = TableConversions.declare(input);
     eventTime(input)
         .ifPresent(time -> schema.watermark(input.column(time).name(), "SOURCE_WATERMARK()"));
     return sql.fromChangelogStream(
@@ -113,13 +111,13 @@ public final class IntoQuery extends SignalOperator<Row>
         input.key().isEmpty() ? ChangelogMode.insertOnly() : ChangelogMode.upsert());
   }
 
-  DataType rowType() {
-    return rows.external();
+  public DataType rowType() {
+    return TypeConversions.fromLogicalToDataType(RowConverter.type(schema));
   }
 
   @Override
   public void open() {
-    converter.open(getUserCodeClassloader());
+    rows.open(getUserCodeClassloader());
   }
 
   @Override
@@ -135,8 +133,7 @@ public final class IntoQuery extends SignalOperator<Row>
       } catch (UserException e) {
         if (change.kind() == Change.Kind.PUT) {
           output.collect(
-              Reject.TAG,
-              new StreamRecord<>(Reject.of(e.getMessage(), table, rows.schema(), change)));
+              Reject.TAG, new StreamRecord<>(Reject.of(e.getMessage(), table, schema, change)));
         }
         return;
       }
@@ -145,8 +142,8 @@ public final class IntoQuery extends SignalOperator<Row>
   }
 
   private Row convert(Change change) {
-    TableSchema schema = rows.schema();
-    GenericRowData typed = rows.typed(Rows.wrap(change.row(), schema.width()));
+
+    GenericRowData typed = rows.typed(change.row());
     for (int column : required) {
       if (typed.isNullAt(column)) {
         throw new UserException(
@@ -161,12 +158,11 @@ public final class IntoQuery extends SignalOperator<Row>
       LogicalType type = schema.column(timeColumn).type();
       newest = Math.max(newest, Times.timestamp(typed.getField(timeColumn), type).getMillisecond());
     }
-    Row row = (Row) converter.toExternal(typed);
-    row.setKind(
+    return rows.toRow(
+        typed,
         change.kind() == Change.Kind.DELETE
             ? RowKind.DELETE
             : schema.key().isEmpty() ? RowKind.INSERT : RowKind.UPDATE_AFTER);
-    return row;
   }
 
   /** A file that has ended must not close every window while the topics are idle. */
