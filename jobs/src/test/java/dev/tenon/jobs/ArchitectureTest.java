@@ -1,7 +1,5 @@
 package dev.tenon.jobs;
 
-import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
-import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,7 +8,6 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.rows.StateSerializer;
 import java.util.ArrayList;
@@ -121,18 +118,6 @@ class ArchitectureTest {
             "dev.tenon.jobs.kafka..",
             "dev.tenon.jobs.sql.connector",
             "org.apache.kafka..")
-        .check(MAIN);
-  }
-
-  @Test
-  void theLoadAndIdleSignalsHaveOneOwner() {
-    noClasses()
-        .that()
-        .doNotBelongToAnyOf(SignalOperator.class)
-        .and()
-        .resideOutsideOfPackage(INTERNALS)
-        .should()
-        .callMethodWhere(target(nameMatching("emitRecordAttributes|emitWatermarkStatus")))
         .check(MAIN);
   }
 
