@@ -1,9 +1,7 @@
 package dev.tenon.operators.timeline;
 
 import dev.tenon.operators.live.StrictWatermark;
-import dev.tenon.operators.timeline.store.Shard;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -76,19 +74,15 @@ final class CombinedWatermark {
    * The newest time seen. A second input that has ended does not count: nothing waits for its rows,
    * and following them would only make the first input's next rows late.
    */
-  long newest(List<Shard> shards) {
+  long newest(ShardSet shards) {
     long newest = Long.MIN_VALUE;
     for (int input = 0; input < watermarks.length; input++) {
       boolean ended = watermarks[input] == Long.MAX_VALUE;
       newest = ended ? newest : Math.max(newest, watermarks[input]);
       if (!ended || input == 0) {
-        newest = Math.max(newest, newestRow(shards, input));
+        newest = Math.max(newest, shards.newestRow(input));
       }
     }
     return newest;
-  }
-
-  static long newestRow(List<Shard> shards, int input) {
-    return shards.stream().mapToLong(shard -> shard.newest[input]).max().orElse(Long.MIN_VALUE);
   }
 }

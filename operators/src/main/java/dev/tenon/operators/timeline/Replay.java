@@ -3,9 +3,12 @@ package dev.tenon.operators.timeline;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.live.PublishedGeneration;
+import dev.tenon.operators.timeline.store.MapKey;
 import dev.tenon.operators.timeline.store.Shard;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.MapState;
@@ -14,6 +17,7 @@ import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
@@ -72,8 +76,33 @@ final class Replay {
     return !publication.isLive();
   }
 
-  void cutAt(Shard old) throws Exception {
+  /**
+   * Empties a shard, but for what its keys still owe. Every key that has rows in hand has an event
+   * in the queue.
+   */
+  Shard emptied(int flinkKey, MapState<Long, byte[]> shardPages, TimelineOperator operator)
+      throws Exception {
+    Shard old = new Shard(flinkKey, shardPages);
     store(new Cut(old.watermark(), old.horizon(), 0));
+    Map<MapKey, TimestampData> owed = new HashMap<>();
+    if (old.watermark() > Long.MIN_VALUE) {
+      old.drain(
+          Long.MAX_VALUE,
+          Shard.newBatch(),
+          event -> {
+            TimestampData first =
+                owed.containsKey(event.key()) ? null : operator.firstUnsent(event.key(), old);
+            if (first != null) {
+              owed.put(event.key().copy(), first);
+            }
+          });
+    }
+    shardPages.clear();
+    Shard shard = new Shard(flinkKey, shardPages);
+    for (Map.Entry<MapKey, TimestampData> key : owed.entrySet()) {
+      operator.oweFrom(key.getKey(), key.getValue(), shard, old.horizon());
+    }
+    return shard;
   }
 
   Cut cut() throws Exception {

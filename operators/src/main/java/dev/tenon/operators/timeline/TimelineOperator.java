@@ -1,6 +1,5 @@
 package dev.tenon.operators.timeline;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
@@ -8,25 +7,15 @@ import dev.tenon.operators.live.ProcessingTimer;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.live.StrictWatermark;
-import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.timeline.store.Event;
 import dev.tenon.operators.timeline.store.MapKey;
 import dev.tenon.operators.timeline.store.Shard;
-import dev.tenon.operators.timeline.store.Sharding;
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ScheduledFuture;
-import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
@@ -34,22 +23,17 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.event.WatermarkEvent;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.util.function.RunnableWithException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The base of operators that act when event time passes. It hands each row to {@link #arrive}, and
  * each queued event to {@link #due} once the watermark has reached it, shard by shard and in order.
- *
- * <p>Shards live in memory and reach keyed state only at a checkpoint or past a memory budget, so a
- * row that comes and goes between two checkpoints never touches the state backend.
  *
  * <p>When all inputs are idle, time moves to the newest time seen. When they have stayed so for
  * {@link Waiting#patience}, whatever still waits comes due as well.
@@ -63,9 +47,6 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
       ConfigOptions.key("tenon.event-time.memory").memoryType().defaultValue(MemorySize.MAX_VALUE);
 
   private static final long serialVersionUID = 1L;
-
-  /** How many due events have their keys fetched together. */
-  private static final int BATCH = 64;
 
   /** How long rows that come from an idle input wait for it to say that it is active. */
   private static final Duration WAKING = Duration.ofSeconds(1);
@@ -93,8 +74,7 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
   private final List<TimedInput> inputs;
   private final Waiting waiting;
   private int replayed;
-  private transient @Nullable Shard[] byNumber;
-  private transient List<Shard> shards;
+  private transient ShardSet shards;
   private transient CombinedWatermark progress;
   private transient LaggingWatermark grace;
   private transient Replay replay;
@@ -102,13 +82,10 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
   private transient BitSet loaded;
   private transient long newestLoaded;
   private transient boolean sentLoaded;
-  private transient HeapBudget.@Nullable Share share;
-  private transient @Nullable ScheduledFuture<?> timer;
+  private transient IdleTimer timer;
   private transient Tally rowsIn;
   private transient Tally rowsOut;
 
-  private transient long timersSet;
-  private transient long allowance;
   private transient long rejected;
   private transient volatile long watermark;
   private transient long sentWatermark;
@@ -155,7 +132,7 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
   /** Follows each move of time, and each word from the inputs that might have moved it. */
   void settle() throws Exception {}
 
-  final List<Shard> shards() {
+  final Iterable<Shard> shards() {
     return shards;
   }
 
@@ -175,80 +152,41 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
     loaded = new BitSet();
     replayLimit = Long.MAX_VALUE;
     MapState<Long, byte[]> pages = getKeyedStateStore().getMapState(Shard.descriptor());
-    TaskInfo task = getRuntimeContext().getTaskInfo();
-    byNumber = new Shard[Sharding.SHARDS];
-    shards = new ArrayList<>();
-    share = HeapBudget.forQueue(getRuntimeContext().getJobConfiguration().get(MEMORY).getBytes());
-    for (int number = 0; number < Sharding.SHARDS; number++) {
-      int key = Sharding.flinkKey(number);
-      int owner =
-          KeyGroupRangeAssignment.assignKeyToParallelOperator(
-              key, task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
-      if (owner == task.getIndexOfThisSubtask()) {
-        setCurrentKey(key);
-        Shard shard = replay.begins() ? emptied(key, pages) : new Shard(key, pages);
-        if (replay.isUnderWay()) {
-          replayLimit = Math.min(replayLimit, replay.cut().watermark());
-        }
-        byNumber[number] = shard;
-        shards.add(shard);
-        enter(shard);
-        keepWithinBudget(shard);
-      }
-    }
+    shards = new ShardSet(this, getRuntimeContext().getJobConfiguration().get(MEMORY).getBytes());
+    shards.open(
+        getRuntimeContext().getTaskInfo(),
+        key -> {
+          Shard shard = replay.begins() ? replay.emptied(key, pages, this) : new Shard(key, pages);
+          if (replay.isUnderWay()) {
+            replayLimit = Math.min(replayLimit, replay.cut().watermark());
+          }
+          return shard;
+        });
+    timer = new IdleTimer(getProcessingTimeService());
     progress = new CombinedWatermark(inputs.size());
     grace = new LaggingWatermark();
 
-    watermark = shards.stream().mapToLong(Shard::watermark).min().orElse(Long.MIN_VALUE);
+    watermark = shards.watermark().orElse(Long.MIN_VALUE);
     sentWatermark = Long.MIN_VALUE;
     sentStrictWatermark = Long.MAX_VALUE;
     rowsIn = tally(Tally.What.ROWS_IN);
     rowsOut = tally(Tally.What.ROWS_OUT);
 
     MetricGroup group = Tally.metrics(getMetricGroup(), name);
-    group.gauge("waiting-rows", (Gauge<Long>) this::waitingRows);
+    group.gauge("waiting-rows", (Gauge<Long>) shards::waitingRows);
     group.gauge("watermark-lag", (Gauge<Long>) this::watermarkLag);
-  }
-
-  /** Every key that has rows in hand has an event in the queue. */
-  private Shard emptied(int flinkKey, MapState<Long, byte[]> pages) throws Exception {
-    Shard old = new Shard(flinkKey, pages);
-    replay.cutAt(old);
-    Map<MapKey, TimestampData> owed = new HashMap<>();
-    if (old.watermark() > Long.MIN_VALUE) {
-      old.drain(
-          Long.MAX_VALUE,
-          batch(),
-          event -> {
-            TimestampData first =
-                owed.containsKey(event.key()) ? null : firstUnsent(event.key(), old);
-            if (first != null) {
-              owed.put(event.key().copy(), first);
-            }
-          });
-    }
-    pages.clear();
-    Shard shard = new Shard(flinkKey, pages);
-    for (Map.Entry<MapKey, TimestampData> key : owed.entrySet()) {
-      oweFrom(key.getKey(), key.getValue(), shard, old.horizon());
-    }
-    return shard;
   }
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    for (Shard shard : shards) {
-      setCurrentKey(shard.flinkKey);
-      shard.store();
-    }
+    shards.store();
     replay.snapshot();
   }
 
   @Override
   public void close() throws Exception {
-    if (share != null) {
-      share.close();
-      share = null;
+    if (shards != null) {
+      shards.close();
     }
     super.close();
   }
@@ -296,7 +234,7 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
   }
 
   protected final void onBlock(int input, EventBlock block) throws Exception {
-    Shard shard = requireNonNull(byNumber[block.shard()]);
+    Shard shard = shards.get(block.shard());
     enter(shard);
     if (replay.isUnderWay() && input == 0 && !block.history()) {
       replay.hold(block.bytes());
@@ -304,7 +242,7 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
       take(input, block.bytes(), shard);
     }
     if (progress.isIdle()) {
-      after(WAKING, this::followInputs);
+      timer.set(WAKING, this::followInputs);
     }
   }
 
@@ -332,7 +270,7 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
     if (loaded.cardinality() < inputs.size()) {
       return;
     }
-    newestLoaded = CombinedWatermark.newestRow(shards, 0);
+    newestLoaded = shards.newestRow(0);
     if (replay.isUnderWay()) {
       endReplay();
       followInputs();
@@ -348,9 +286,9 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
     for (Shard shard : shards) {
       enter(shard);
       Replay.Cut cut = replay.cut();
-      moveTo(shard, cut.watermark(), cut.horizon(), batch());
+      shards.moveTo(shard, cut.watermark(), cut.horizon(), Shard.newBatch(), this::due);
     }
-    watermark = shards.stream().mapToLong(Shard::watermark).min().orElse(watermark);
+    watermark = shards.watermark().orElse(watermark);
     replay.end();
     sendLoaded();
     for (Shard shard : shards) {
@@ -394,7 +332,7 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
   }
 
   private void followInputs() throws Exception {
-    cancelTimer();
+    timer.cancel();
     boolean idle = progress.isIdle();
     if (replay.isUnderWay()) {
       long reached = Math.min(idle ? watermark : progress.slowestActive(), replayLimit);
@@ -418,9 +356,9 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
       sendLoaded();
     }
     // Going idle with rows in hand would let the next step move on without them.
-    sendIdleness(idle && (waiting.patience().isZero() || waitingRows() == 0));
+    sendIdleness(idle && (waiting.patience().isZero() || shards.waitingRows() == 0));
     if (idle && time > Long.MIN_VALUE && !waiting.patience().isZero()) {
-      after(waiting.patience(), this::giveUpWaiting);
+      timer.set(waiting.patience(), this::giveUpWaiting);
     }
   }
 
@@ -440,8 +378,7 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
     long horizon = lastDeadline(watermark);
     // An input that has ended may have rows beyond the watermark. Time must pass those that are
     // used.
-    long newestRow =
-        Math.max(CombinedWatermark.newestRow(shards, 0), CombinedWatermark.newestRow(shards, 1));
+    long newestRow = Math.max(shards.newestRow(0), shards.newestRow(1));
     moveTo(Math.max(watermark, Math.min(horizon, newestRow)), horizon);
     settle();
     sendWatermark(watermark);
@@ -450,30 +387,7 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
 
   private void moveTo(long time, long horizon) throws Exception {
     watermark = time;
-    Event[] batch = batch();
-    for (Shard shard : shards) {
-      moveTo(shard, time, horizon, batch);
-    }
-  }
-
-  private static Event[] batch() {
-    Event[] batch = new Event[BATCH];
-    Arrays.setAll(batch, index -> new Event());
-    return batch;
-  }
-
-  private void moveTo(Shard shard, long time, long horizon, Event[] batch) throws Exception {
-    shard.moveTo(time, horizon);
-    if (shard.queue.hasDue(horizon)) {
-      enter(shard);
-      shard.drain(
-          horizon,
-          batch,
-          event -> {
-            due(event, shard);
-            keepWithinBudget(shard);
-          });
-    }
+    shards.moveTo(time, horizon, this::due);
   }
 
   private void sendWatermark(long time) {
@@ -494,58 +408,14 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
     }
   }
 
-  private void after(Duration delay, RunnableWithException action) {
-    cancelTimer();
-    long at = getProcessingTimeService().getCurrentProcessingTime() + delay.toMillis();
-    long expected = timersSet;
-    timer =
-        getProcessingTimeService()
-            .registerTimer(
-                at,
-                now -> {
-                  // Cancelling does not stop a timer that is already in the mailbox.
-                  if (timersSet == expected) {
-                    action.run();
-                  }
-                });
-  }
-
-  private void cancelTimer() {
-    timersSet++;
-    if (timer != null) {
-      timer.cancel(false);
-      timer = null;
-    }
-  }
-
   /** Must come before a shard is used, unless it was handed over with an event. */
   protected final void enter(Shard shard) {
-    setCurrentKey(shard.flinkKey);
-    allowance = requireNonNull(share).bytes() - (memory() - shard.memory());
+    shards.enter(shard);
   }
 
-  /** Past the budget, evicts the largest shards until a quarter of it is free. */
+  /** May store the largest shards and free their memory. */
   protected final void keepWithinBudget(Shard current) throws Exception {
-    if (current.memory() > allowance) {
-      while (memory() > requireNonNull(share).bytes() / 4 * 3) {
-        Shard largest = Collections.max(shards, Comparator.comparingLong(Shard::memory));
-        setCurrentKey(largest.flinkKey);
-        largest.evict();
-      }
-      enter(current);
-    }
-  }
-
-  private long memory() {
-    long total = 0;
-    for (Shard shard : shards) {
-      total += shard.memory();
-    }
-    return total;
-  }
-
-  private long waitingRows() {
-    return shards.stream().mapToLong(Shard::waiting).sum();
+    shards.keepWithinBudget(current);
   }
 
   /** In milliseconds behind the wall clock; 0 before time starts and after it ends. */

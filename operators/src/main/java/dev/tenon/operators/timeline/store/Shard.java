@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Shard {
   private static final long HEADER = 0;
+
+  /** How many due events have their keys fetched together. */
+  private static final int BATCH = 64;
+
   private static final byte[] NO_ROW = new byte[0];
 
   public final int flinkKey;
@@ -116,6 +120,13 @@ public final class Shard {
   /** Keeps an event until it is due. */
   public void enqueue(Event event) {
     queue.add(event);
+  }
+
+  /** The views that {@link #drain} needs, which can serve one shard after another. */
+  public static Event[] newBatch() {
+    Event[] batch = new Event[BATCH];
+    Arrays.setAll(batch, index -> new Event());
+    return batch;
   }
 
   /** Hands over the events that are due, in order, through the views of a batch. */
