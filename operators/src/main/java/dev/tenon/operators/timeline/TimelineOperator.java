@@ -1,6 +1,5 @@
 package dev.tenon.operators.timeline;
 
-
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.ProcessingTimer;

@@ -2,6 +2,7 @@ package dev.tenon.jobs.kafka.sink;
 
 import dev.tenon.jobs.kafka.format.RecordEncoder;
 import dev.tenon.operators.live.Change;
+import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.schemas.TableSchema;
@@ -20,6 +21,7 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
   private static final long serialVersionUID = 1L;
 
   private final TopicOutput output;
+  private final LiveStep step;
   private final String table;
   private final TableSchema schema;
   private final RecordEncoder encoder;
@@ -28,6 +30,7 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
 
   EncodeRows(TopicOutput output, String table, TableSchema schema, RecordEncoder encoder) {
     this.output = output;
+    this.step = output.step();
     this.table = table;
     this.schema = schema;
     this.encoder = encoder;
@@ -46,7 +49,7 @@ final class EncodeRows extends ProcessFunction<Change, Message> {
       output.loaded(out);
       return;
     }
-    if (!output.step().takes(change)) {
+    if (!step.takes(change)) {
       return;
     }
     BinaryRowData row = view.of(change.row());
