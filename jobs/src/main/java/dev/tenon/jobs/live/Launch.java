@@ -21,7 +21,9 @@ import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.flink.core.execution.JobClient;
@@ -113,12 +115,16 @@ final class Launch {
     TopicRestart.Opened opened = restart.open(plan.generation(), terminal);
     StoredState stored = origin.stored();
     Path run = directory.nextRun();
+    List<Path> obsolete = new ArrayList<>(staging.obsolete(directory.stagedFiles(), stored));
+    if (stored != null && origin.savepoint() == null) {
+      obsolete.addAll(directory.leftBefore(new Path(stored.path())));
+    }
     StartupActions startup =
         new StartupActions(
             run,
             new StartRecord(stored == null, plan.parts(), opened.claims()).toJson(),
             origin.start().fresh(),
-            staging.obsolete(directory.stagedFiles(), stored),
+            obsolete,
             restart.settlement());
     Lineage lineage =
         new Lineage(Lineage.LAYOUT, plan.generation(), setting(), plan.parts(), opened.targets());

@@ -22,6 +22,7 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
@@ -39,6 +40,7 @@ import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
 import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.rocksdb.CompressionType;
+import org.rocksdb.InfoLogLevel;
 
 /** The Flink options of a live job: its defaults, and those that its promises depend on. */
 public final class LiveOptions {
@@ -172,6 +174,9 @@ public final class LiveOptions {
         .set(PipelineOptions.AUTO_WATERMARK_INTERVAL, Duration.ZERO)
         .set(StateBackendOptions.STATE_BACKEND, "rocksdb")
         .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
+        .set(RocksDBOptions.OPTIONS_FACTORY, ShortManifest.class.getName())
+        // It would log some twenty lines for every checkpoint.
+        .set(RocksDBConfigurableOptions.LOG_LEVEL, InfoLogLevel.WARN_LEVEL)
         .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.live().checkpointEvery())
         .set(CheckpointingOptions.SAVEPOINT_DIRECTORY, new Path(state(), "savepoints").toString());
   }
@@ -183,6 +188,7 @@ public final class LiveOptions {
   private static Configuration embedded(Terminal terminal) {
     Configuration config =
         new Configuration()
+            .set(CoreOptions.TMP_DIRS, WorkDirectory.ofThisProcess().toString())
             .set(RestartStrategyOptions.RESTART_STRATEGY, "failure-rate")
             .set(
                 RestartStrategyOptions.RESTART_STRATEGY_FAILURE_RATE_MAX_FAILURES_PER_INTERVAL,

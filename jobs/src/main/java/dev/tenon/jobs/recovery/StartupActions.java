@@ -13,7 +13,7 @@ import org.apache.flink.core.fs.Path;
  * @param run the job's folder in the state directory
  * @param record a {@link StartRecord} as JSON
  * @param fresh whether the earlier runs are dropped
- * @param obsolete staged files that nothing needs any more
+ * @param obsolete staged files, and files and folders of earlier runs, that nothing needs any more
  * @param settle finishes what the last checkpoint promised on outputs that no writer takes over
  */
 public record StartupActions(
@@ -30,7 +30,7 @@ public record StartupActions(
       directory.deleteRunsBefore(run);
     }
     for (Path file : obsolete) {
-      file.getFileSystem().delete(file, false);
+      file.getFileSystem().delete(file, true);
     }
   }
 }

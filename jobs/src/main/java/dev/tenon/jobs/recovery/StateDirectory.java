@@ -1,6 +1,8 @@
 package dev.tenon.jobs.recovery;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JacksonException;
 import dev.tenon.schemas.UserException;
@@ -17,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.flink.core.fs.FileStatus;
@@ -27,13 +30,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pipeline's checkpoints. Each start has a folder of its own, {@code run-N}, with Flink's
  * checkpoints and, after a clean stop, a savepoint. A checkpoint may use files of earlier runs, so
- * those are deleted only once a savepoint stands alone.
+ * those are deleted as they fall out of use.
  */
 public final class StateDirectory implements AutoCloseable {
   private static final String START_RECORD = "start.json";
   private static final Pattern ANY = Pattern.compile(".+");
   private static final Pattern RUN = Pattern.compile("run-(\\d{1,9})");
   private static final Pattern JOB = Pattern.compile("[0-9a-f]{32}");
+  private static final Pattern STATE_FILE =
+      Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
   private static final Pattern SNAPSHOT = Pattern.compile("chk-\\d+|savepoint-.+");
 
   private final Path root;
@@ -215,6 +220,52 @@ public final class StateDirectory implements AutoCloseable {
     for (Path folder : children(run, JOB)) {
       files.delete(folder, true);
     }
+  }
+
+  /**
+   * What the runs before that of a checkpoint have left, and it does not use. Flink names each file
+   * of state by a UUID, and a checkpoint's metadata spells out those that it uses.
+   */
+  public List<Path> leftBefore(Path checkpoint) throws IOException {
+    Set<String> used;
+    try (InputStream in = files.open(new Path(checkpoint, "_metadata"))) {
+      used =
+          STATE_FILE
+              .matcher(new String(in.readAllBytes(), ISO_8859_1))
+              .results()
+              .map(MatchResult::group)
+              .collect(Collectors.toSet());
+    }
+    Path ownRun = checkpoint;
+    while (!RUN.matcher(ownRun.getName()).matches()) {
+      ownRun = ownRun.getParent();
+    }
+    List<Path> unused = new ArrayList<>();
+    for (Path run : runs()) {
+      if (number(run) < number(ownRun)) {
+        unused.addAll(unusedIn(run, used));
+      }
+    }
+    return unused;
+  }
+
+  /** The folder itself if nothing in it is used. */
+  private List<Path> unusedIn(Path folder, Set<String> used) throws IOException {
+    List<Path> unused = new ArrayList<>();
+    boolean whole = true;
+    for (FileStatus child : requireNonNullElse(files.listStatus(folder), new FileStatus[0])) {
+      Path path = child.getPath();
+      List<Path> within =
+          child.isDir() ? unusedIn(path, used) : isUsed(path, used) ? List.of() : List.of(path);
+      whole &= within.equals(List.of(path));
+      unused.addAll(within);
+    }
+    return whole ? List.of(folder) : unused;
+  }
+
+  /** Another backend may add to the UUID in a file's name. */
+  private static boolean isUsed(Path file, Set<String> used) {
+    return STATE_FILE.matcher(file.getName()).results().anyMatch(id -> used.contains(id.group()));
   }
 
   /** The oldest go first, so that an interruption leaves no stale state in front. */

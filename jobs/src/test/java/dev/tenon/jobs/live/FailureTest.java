@@ -76,6 +76,7 @@ class FailureTest {
     } finally {
       killed.destroyForcibly().waitFor();
     }
+    assertThat(folder).isDirectoryContaining("glob:**/tenon-work-*");
     Process stopped = desk.spawn("-p", "3");
     try {
       feedTheRestAndCompare();
@@ -84,6 +85,7 @@ class FailureTest {
       assertThat(Files.readString(folder.resolve("log")))
           .contains("resumed", "stopped " + desk.name, "rows of prices");
       assertThat(stopped.exitValue()).isZero();
+      assertThat(folder).isDirectoryNotContaining("glob:**/tenon-work-*");
     } finally {
       stopped.destroyForcibly().waitFor();
     }
