@@ -19,7 +19,9 @@ public final class LatencyWorkload {
   private static final int FAST = 1000;
   private static final double TARGET_MILLIS = 10;
   private static final double WARM_UP_SECONDS = 15;
-  private static final double MEASURED_SECONDS = 8;
+
+  /** As long as from one checkpoint or commit to the next, so that every stretch has one. */
+  static final int MEASURED_SECONDS = 10;
 
   private enum Contender {
     BROKER,

@@ -38,11 +38,13 @@ public final class StreamsJoin {
     settings.put(
         StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
         mode == Mode.AT_LEAST_ONCE ? StreamsConfig.AT_LEAST_ONCE : StreamsConfig.EXACTLY_ONCE_V2);
+    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, KafkaWorkloads.COMMIT_MILLIS);
     if (mode == Mode.AT_LEAST_ONCE) {
+      settings.put(
+          StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1000 * LatencyWorkload.MEASURED_SECONDS);
       // As in Tenon; its default would add 100 ms to each of its three hops.
       settings.put(StreamsConfig.producerPrefix("linger.ms"), 1);
     }
-    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, KafkaWorkloads.COMMIT_MILLIS);
     settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, KafkaWorkloads.PARALLELISM);
     settings.put(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.OPTIMIZE);
     settings.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);

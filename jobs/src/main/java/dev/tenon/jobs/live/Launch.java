@@ -131,13 +131,14 @@ final class Launch {
     boolean locked = directory.isLocked() && lineage.setting().embedded();
     options.checkpointTo(run);
     options.restore(origin);
+    KeepLineage keeper = new KeepLineage(lineage, stored, startup, locked);
     StreamGraph graph =
         LivePlanner.build(
             pipeline,
             options.env(),
             bind(plan),
             opened.topics(),
-            new KeepLineage(lineage, stored, startup, locked)::after);
+            rejects -> options.paceCheckpoints(keeper.after(rejects)));
 
     // A kill may come before any task runs.
     if (!options.isRunAgainOnFailover()) {

@@ -2,6 +2,7 @@ package dev.tenon.jobs.live;
 
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.pipeline.LiveSettings;
+import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.recovery.RestorePoint;
 import dev.tenon.jobs.recovery.StartOptions;
@@ -10,6 +11,8 @@ import dev.tenon.jobs.recovery.StoredState;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
+import dev.tenon.operators.flink.CheckpointDemand;
+import dev.tenon.operators.live.Reject;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.Durations;
 import java.io.IOException;
@@ -38,6 +41,7 @@ import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
 import org.apache.flink.state.rocksdb.RocksDBOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.rocksdb.CompressionType;
 import org.rocksdb.InfoLogLevel;
@@ -48,6 +52,9 @@ public final class LiveOptions {
   private static final int KEY_GROUPS = 240;
 
   private static final int QUICK_FAILURES = 8;
+
+  /** Between checkpoints that nobody has asked for. */
+  private static final Duration RESTING_INTERVAL = Duration.ofSeconds(10);
 
   /** What the Flink Kubernetes Operator passes as a savepoint when it means the last state. */
   private static final String NO_SAVEPOINT = "KUBERNETES_OPERATOR_LAST_STATE";
@@ -76,6 +83,7 @@ public final class LiveOptions {
   private final StreamExecutionEnvironment env;
   private final Pipeline pipeline;
   private final Configuration chosen;
+  private final boolean intervalIsChosen;
 
   LiveOptions(Pipeline pipeline, RunOptions options, Terminal terminal) {
     this.pipeline = pipeline;
@@ -93,6 +101,10 @@ public final class LiveOptions {
               });
       env = Cluster.environment(options, pipeline.flink(), defaults());
       Configuration fixed = Cluster.isEmbedded(env) ? embedded(terminal) : new Configuration();
+      fixed.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.live().checkpointInterval());
+      intervalIsChosen =
+          pipeline.live().checkpointEvery() != null
+              || isSet(CheckpointingOptions.CHECKPOINTING_INTERVAL);
       env.getConfiguration().toMap().keySet().forEach(fixed::removeKey);
       for (Rule<?> rule : broken(env.getConfiguration())) {
         terminal.warn(
@@ -177,7 +189,6 @@ public final class LiveOptions {
         .set(RocksDBOptions.OPTIONS_FACTORY, ShortManifest.class.getName())
         // It would log some twenty lines for every checkpoint.
         .set(RocksDBConfigurableOptions.LOG_LEVEL, InfoLogLevel.WARN_LEVEL)
-        .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, pipeline.live().checkpointEvery())
         .set(CheckpointingOptions.SAVEPOINT_DIRECTORY, new Path(state(), "savepoints").toString());
   }
 
@@ -238,6 +249,31 @@ public final class LiveOptions {
           .hint(
               "lower checkpoint-every, or raise transaction.timeout.ms under kafka and the brokers' transaction.max.timeout.ms");
     }
+  }
+
+  /**
+   * Makes the job take few checkpoints while nothing needs one. At least once, only a query's rows
+   * do, unless the user has chosen an interval.
+   */
+  DataStream<Reject> paceCheckpoints(DataStream<Reject> rejects) {
+    if (!pipeline.outputs().stream().allMatch(Output::asksForCheckpoints)) {
+      return rejects;
+    }
+    Duration interval = env.getConfiguration().get(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+    ConfigOption<Duration> resting = CheckpointingOptions.CHECKPOINTING_INTERVAL_DURING_BACKLOG;
+    if (!isSet(resting)) {
+      env.configure(
+          new Configuration().set(resting, Collections.max(List.of(interval, RESTING_INTERVAL))));
+    }
+    boolean forEveryChange =
+        intervalIsChosen || pipeline.live().delivery() == LiveSettings.Delivery.EXACTLY_ONCE;
+    return rejects
+        .transform("pace", Reject.TYPE, new CheckpointDemand<>(interval, forEveryChange))
+        .uid("/pace");
+  }
+
+  private boolean isSet(ConfigOption<?> option) {
+    return env.getConfiguration().getOptional(option).isPresent();
   }
 
   String backend() {

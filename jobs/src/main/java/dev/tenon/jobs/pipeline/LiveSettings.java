@@ -1,5 +1,7 @@
 package dev.tenon.jobs.pipeline;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.Serializable;
 import java.net.URI;
 import java.time.Duration;
@@ -11,12 +13,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kafka client properties, secrets included
  * @param state the absolute directory or URI that holds checkpoints
+ * @param checkpointEvery null unless the pipeline sets it
  */
 public record LiveSettings(
     Map<String, String> kafka,
     @Nullable SchemaRegistry schemaRegistry,
     String state,
-    Duration checkpointEvery,
+    @Nullable Duration checkpointEvery,
     Delivery delivery,
     IdleTimeouts silence,
     Duration maxAhead)
@@ -40,13 +43,12 @@ public record LiveSettings(
   /** The defaults. */
   public static LiveSettings of(Map<String, String> kafka, String state) {
     return new LiveSettings(
-        kafka,
-        null,
-        state,
-        Duration.ofSeconds(1),
-        Delivery.EXACTLY_ONCE,
-        IdleTimeouts.DEFAULT,
-        Duration.ofDays(1));
+        kafka, null, state, null, Delivery.EXACTLY_ONCE, IdleTimeouts.DEFAULT, Duration.ofDays(1));
+  }
+
+  /** The longest that a row waits for a checkpoint to begin. */
+  public Duration checkpointInterval() {
+    return requireNonNullElse(checkpointEvery, Duration.ofSeconds(1));
   }
 
   /** Leaves the secrets out. */

@@ -20,4 +20,9 @@ public interface Output {
 
   /** Whether a batch that fails leaves it as it was. */
   boolean isAtomic();
+
+  /** Whether its live writer asks for the checkpoints that it needs, so that the job may rest. */
+  default boolean asksForCheckpoints() {
+    return false;
+  }
 }

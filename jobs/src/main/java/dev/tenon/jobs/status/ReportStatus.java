@@ -3,6 +3,7 @@ package dev.tenon.jobs.status;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.SharedResources;
 import dev.tenon.jobs.pipeline.Pipeline;
+import dev.tenon.operators.flink.JobAggregates;
 import dev.tenon.operators.live.Reject;
 import java.util.Collection;
 import java.util.Map;
@@ -10,9 +11,9 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +48,7 @@ public final class ReportStatus extends RichMapFunction<Reject, Reject>
 
   @Override
   public void open(OpenContext unused) {
-    StreamingRuntimeContext context = (StreamingRuntimeContext) getRuntimeContext();
+    RuntimeContext context = getRuntimeContext();
     JobID job = context.getJobInfo().getJobId();
     TaskInfo task = context.getTaskInfo();
     reporter =
@@ -58,7 +59,7 @@ public final class ReportStatus extends RichMapFunction<Reject, Reject>
                     job,
                     summary,
                     new StatusTopic(clients, pipeline),
-                    context.getGlobalAggregateManager(),
+                    JobAggregates.of(context),
                     task.getNumberOfParallelSubtasks()));
     reporter.get().hosts(task.getIndexOfThisSubtask());
   }

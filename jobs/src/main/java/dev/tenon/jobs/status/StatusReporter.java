@@ -1,6 +1,7 @@
 package dev.tenon.jobs.status;
 
 import dev.tenon.jobs.kafka.SharedResources;
+import dev.tenon.operators.flink.JobAggregates;
 import dev.tenon.operators.rows.Tally;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,7 +15,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.functions.AggregateFunction;
-import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,7 +31,7 @@ final class StatusReporter {
   private final JobID job;
   private final StatusSummary summary;
   private final StatusTopic topic;
-  private final GlobalAggregateManager jobManager;
+  private final JobAggregates jobManager;
   private final int parallelism;
   private final SharedResources.Lease<SourceRegistry> sources;
   private final Set<Integer> subtasks = ConcurrentHashMap.newKeySet();
@@ -46,7 +46,7 @@ final class StatusReporter {
       JobID job,
       StatusSummary summary,
       StatusTopic topic,
-      GlobalAggregateManager jobManager,
+      JobAggregates jobManager,
       int parallelism) {
     this.job = job;
     this.summary = summary;
@@ -133,8 +133,7 @@ final class StatusReporter {
     boolean writes = subtasks.contains(0);
     List<SubtaskReport> all = new ArrayList<>();
     if (writes || !changed.isEmpty()) {
-      for (String json :
-          jobManager.updateGlobalAggregate("tenon.status", changed, new Merge(writes))) {
+      for (String json : jobManager.update("tenon.status", changed, new Merge(writes))) {
         all.add(StatusJson.MAPPER.readValue(json, SubtaskReport.class));
       }
       posted = own;
@@ -153,7 +152,7 @@ final class StatusReporter {
     thread.interrupt();
   }
 
-  /** Runs on the JobManager. Only JDK types travel, since Flink's RPC knows no others. */
+  /** Runs on the JobManager. */
   private record Merge(boolean wantsAll)
       implements AggregateFunction<Map<String, String>, Map<String, String>, List<String>> {
     @Override

@@ -75,7 +75,7 @@ public final class SessionConsole implements SessionListener {
           new Thread(
               () ->
                   console.read(
-                      session, PATIENCE.plus(pipeline.live().checkpointEvery().multipliedBy(2))),
+                      session, PATIENCE.plus(pipeline.live().checkpointInterval().multipliedBy(2))),
               "tenon-session-input");
       input.setDaemon(true);
       input.start();

@@ -1,5 +1,6 @@
 package dev.tenon.operators.bridge;
 
+import dev.tenon.operators.flink.CheckpointDemand;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
@@ -84,6 +85,11 @@ public final class SettledRows extends AbstractStreamOperator<Change>
       retract(row);
     }
     changed.registerEventTimeTimer(VoidNamespace.INSTANCE, NEXT_BARRIER);
+    askForBarrier();
+  }
+
+  private void askForBarrier() {
+    CheckpointDemand.rowsWait(getRuntimeContext().getJobInfo().getJobId());
   }
 
   /** A row with the clock's time in it comes back changed, and then stands for the oldest. */
@@ -110,7 +116,10 @@ public final class SettledRows extends AbstractStreamOperator<Change>
 
   @Override
   public void processWatermark(Watermark mark) {
-    loaded = true;
+    if (!loaded) {
+      loaded = true;
+      askForBarrier();
+    }
   }
 
   @Override

@@ -31,4 +31,9 @@ public record TopicTarget(
   public boolean isAtomic() {
     return true;
   }
+
+  @Override
+  public boolean asksForCheckpoints() {
+    return true;
+  }
 }

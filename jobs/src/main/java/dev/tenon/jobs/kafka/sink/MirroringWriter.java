@@ -1,9 +1,12 @@
 package dev.tenon.jobs.kafka.sink;
 
 import dev.tenon.jobs.kafka.TopicScan;
+import dev.tenon.operators.live.keyed.WriteBackCache;
+import dev.tenon.operators.memory.HeapBudget;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -32,11 +35,16 @@ import org.jspecify.annotations.Nullable;
 final class MirroringWriter extends TopicWriter {
   private static final long serialVersionUID = 1L;
 
+  /** Small, since rows wait while a checkpoint stores what has changed in it. */
+  private static final long CACHE_BYTES = 4 << 20;
+
   /** Keys whose last record in the tail is not their value. Empty but during a restore. */
   private final ValueStateDescriptor<Boolean> strayDescriptor =
       new ValueStateDescriptor<>("stray", BooleanSerializer.INSTANCE);
 
   private transient ValueState<byte[]> value;
+  private transient WriteBackCache<String, Optional<byte[]>> recent;
+  private transient HeapBudget.@Nullable Share heap;
   private transient ValueState<Boolean> stray;
   private transient ListState<Boolean> storedLearning;
 
@@ -63,6 +71,8 @@ final class MirroringWriter extends TopicWriter {
     value =
         getPartitionedState(
             new ValueStateDescriptor<>("values", BytePrimitiveArraySerializer.INSTANCE));
+    heap = HeapBudget.forCaches(CACHE_BYTES, 1);
+    recent = new WriteBackCache<>(new StoredValues(), heap);
     stray = getPartitionedState(strayDescriptor);
     if (learning) {
       return;
@@ -100,7 +110,7 @@ final class MirroringWriter extends TopicWriter {
 
   @Override
   public void processElement(StreamRecord<Message> element) throws IOException {
-    value.update(element.getValue().value());
+    recent.put((String) getCurrentKey(), Optional.ofNullable(element.getValue().value()));
     if (!element.getValue().written()) {
       send(element.getValue());
     }
@@ -114,6 +124,34 @@ final class MirroringWriter extends TopicWriter {
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     super.snapshotState(context);
+    recent.flush();
     storedLearning.update(learning ? List.of(true) : List.of());
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (heap != null) {
+      heap.close();
+    }
+    super.close();
+  }
+
+  private final class StoredValues implements WriteBackCache.Backing<String, Optional<byte[]>> {
+    @Override
+    public Optional<byte[]> load(String key) throws IOException {
+      setCurrentKey(key);
+      return Optional.ofNullable(value.value());
+    }
+
+    @Override
+    public void store(String key, Optional<byte[]> last) throws IOException {
+      setCurrentKey(key);
+      value.update(last.orElse(null));
+    }
+
+    @Override
+    public long bytes(Optional<byte[]> last) {
+      return last.isPresent() ? last.get().length : 0;
+    }
   }
 }

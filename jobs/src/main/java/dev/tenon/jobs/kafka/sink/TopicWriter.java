@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.operators.live.SignalOperator;
+import dev.tenon.operators.flink.CheckpointDemand;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -44,6 +45,7 @@ class TopicWriter extends SignalOperator<Void> implements OneInputStreamOperator
   private transient @Nullable Sender sender;
   private transient int subtask;
   private transient boolean hasState;
+  private transient boolean sentSinceBarrier;
   private transient @Nullable Tally written;
   private transient SinkWriterMetricGroup sinkMetrics;
 
@@ -124,6 +126,10 @@ class TopicWriter extends SignalOperator<Void> implements OneInputStreamOperator
   }
 
   final void send(Message message) {
+    if (!sentSinceBarrier) {
+      sentSinceBarrier = true;
+      CheckpointDemand.stateChanged(getRuntimeContext().getJobInfo().getJobId());
+    }
     try {
 
       requireNonNull(sender).send(target.record(message, subtask));
@@ -140,6 +146,7 @@ class TopicWriter extends SignalOperator<Void> implements OneInputStreamOperator
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     super.snapshotState(context);
+    sentSinceBarrier = false;
     try {
       List<Transaction> pending = requireNonNull(sender).prepare(context.getCheckpointId());
       Map<Integer, Long> ends = receipts.written();

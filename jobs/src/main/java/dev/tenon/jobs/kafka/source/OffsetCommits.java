@@ -54,11 +54,11 @@ final class OffsetCommits {
       return;
     }
     boolean lastTaken = commit.join();
-    if (lastTaken && offsets.equals(sent) && SharedAdmin.now() - sentAt < REPEAT_MILLIS) {
+    if (lastTaken && offsets.equals(sent) && SharedClients.now() - sentAt < REPEAT_MILLIS) {
       return;
     }
     sent = offsets;
-    sentAt = SharedAdmin.now();
+    sentAt = SharedClients.now();
     Map<TopicPartition, OffsetAndMetadata> wanted = new HashMap<>();
     offsets.forEach((partition, offset) -> wanted.put(partition, new OffsetAndMetadata(offset)));
     CompletableFuture<Boolean> taken = new CompletableFuture<>();

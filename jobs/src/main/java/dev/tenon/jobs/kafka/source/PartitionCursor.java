@@ -2,6 +2,7 @@ package dev.tenon.jobs.kafka.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.format.KeyForm;
 import dev.tenon.jobs.kafka.source.TopicSplit.Pass;
 import dev.tenon.jobs.run.Terminal;
@@ -9,12 +10,11 @@ import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Walks one partition: first again for each added consumer, then on through its news. */
-final class PartitionCursor implements SourceClock.Partition {
+final class PartitionCursor implements SourceClock.Partition, PartitionPoller.Partition {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionCursor.class);
   private static final long RETRY_MILLIS = 3000;
 
@@ -30,7 +30,7 @@ final class PartitionCursor implements SourceClock.Partition {
   private final TopicSplit restored;
   private final TopicPartition partition;
   private final List<Pass> passes;
-  private @Nullable Consumer<byte[], byte[]> consumer;
+  private OptionalLong lag = OptionalLong.empty();
   private long loadEnd;
   private long records;
   private boolean moved;
@@ -46,32 +46,25 @@ final class PartitionCursor implements SourceClock.Partition {
     this.meter = new ActivityMeter(split.activity(), split.loadEnd());
   }
 
-  void readWith(Consumer<byte[], byte[]> assigned) {
-    consumer = assigned;
-    assigned.seek(partition, offset());
-    setPaused(paused);
-  }
-
-  void open() {
+  void open(TopicAdmin topics) {
     if (restored.keyForm() != KeyForm.UNKNOWN) {
       input.intake().expect(restored.keyForm());
     }
     // Compaction may have dropped an old row for a newer one, so history alone is not complete.
     if (isReplaying()) {
-      loadEnd = requireNonNull(consumer().endOffsets(List.of(partition)).get(partition));
+      loadEnd = requireNonNull(topics.committedEnds(List.of(partition)).get(partition));
     }
   }
 
   /** Takes this partition's share of a poll. */
-  void read(List<ConsumerRecord<byte[], byte[]>> polled, List<Change> changes, List<Reject> rejects)
+  void read(PartitionBatch polled, List<Change> changes, List<Reject> rejects)
       throws InterruptedException {
     Pass pass = passes.get(0);
     long end = isReplaying() ? passes.get(passes.size() - 1).offset() : Long.MAX_VALUE;
     TimestampData newest = pass.newest();
-    long next = pass.offset();
+
     long now = System.currentTimeMillis();
-    for (ConsumerRecord<byte[], byte[]> record : polled) {
-      next = record.offset() + 1;
+    for (ConsumerRecord<byte[], byte[]> record : polled.records()) {
       if (record.offset() >= end) {
         break;
       }
@@ -87,10 +80,11 @@ final class PartitionCursor implements SourceClock.Partition {
         meter.count(record, newest, now);
       }
     }
-    next = Math.max(next, position());
+    long next = polled.next();
+    lag = next >= end ? OptionalLong.empty() : polled.lag();
     if (next >= end) {
       passes.remove(0);
-      consumer().seek(partition, offset());
+
     } else {
       passes.set(0, new Pass(pass.history(), next, newest));
     }
@@ -114,15 +108,6 @@ final class PartitionCursor implements SourceClock.Partition {
             Terminal.printable(String.valueOf(e.getMessage())));
         Thread.sleep(RETRY_MILLIS);
       }
-    }
-  }
-
-  /** Past the last record read if transaction markers or aborted records follow that. */
-  private long position() {
-    try {
-      return consumer().position(partition, Duration.ZERO);
-    } catch (org.apache.kafka.common.errors.TimeoutException leaderChanging) {
-      return offset();
     }
   }
 
@@ -162,10 +147,6 @@ final class PartitionCursor implements SourceClock.Partition {
     return passes.size() > 1;
   }
 
-  private Consumer<byte[], byte[]> consumer() {
-    return requireNonNull(consumer);
-  }
-
   @Override
   public TopicPartition partition() {
     return partition;
@@ -193,12 +174,12 @@ final class PartitionCursor implements SourceClock.Partition {
 
   @Override
   public boolean hasBacklog() {
-    return isReplaying() || consumer().currentLag(partition).orElse(1) > 0;
+    return isReplaying() || lag.orElse(1) > 0;
   }
 
   /** As the broker last said. */
   long behind() {
-    return consumer().currentLag(partition).orElse(0);
+    return lag.orElse(0);
   }
 
   @Override
@@ -215,10 +196,10 @@ final class PartitionCursor implements SourceClock.Partition {
   @Override
   public void setPaused(boolean paused) {
     this.paused = paused;
-    if (paused) {
-      consumer().pause(List.of(partition));
-    } else {
-      consumer().resume(List.of(partition));
-    }
+  }
+
+  @Override
+  public boolean isPaused() {
+    return paused;
   }
 }

@@ -34,7 +34,7 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
   private final TopicInput input;
   private final SplitEnumeratorContext<TopicSplit> context;
   private final List<TopicSplit> waiting;
-  private final SharedResources.Lease<SharedAdmin> brokers;
+  private final SharedResources.Lease<SharedClients> brokers;
   private TopicWatch.@Nullable Watcher watcher;
   private @Nullable String id;
   private int partitions;
@@ -43,7 +43,7 @@ final class TopicEnumerator implements SplitEnumerator<TopicSplit, TopicEnumerat
     this.input = input;
     this.context = context;
     this.waiting = new ArrayList<>(found.waiting);
-    this.brokers = SharedAdmin.lease(input.clients());
+    this.brokers = SharedClients.lease(input.clients());
     this.id = found.id;
     this.partitions = found.partitions;
   }

@@ -7,17 +7,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.BlockingDeque;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingDeque;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -48,43 +44,49 @@ final class TopicFetcher implements Runnable {
    * @param stamp the Kafka timestamp of its last record, if it had one
    */
   record Volume(int records, long bytes, long stamp, long fetchedAt) {
-    static Volume of(ConsumerRecords<byte[], byte[]> polled) {
+    static Volume of(List<PartitionBatch> polled) {
+      int records = 0;
       long bytes = 0;
       long stamp = ConsumerRecord.NO_TIMESTAMP;
-      for (ConsumerRecord<byte[], byte[]> record : polled) {
-        bytes +=
-            Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
-        stamp = record.timestamp();
+      for (PartitionBatch batch : polled) {
+        records += batch.records().size();
+        bytes += batch.bytes();
+        if (!batch.records().isEmpty()) {
+          stamp = batch.records().get(batch.records().size() - 1).timestamp();
+        }
       }
-      return new Volume(polled.count(), bytes, stamp, System.currentTimeMillis());
+      return new Volume(records, bytes, stamp, System.currentTimeMillis());
     }
   }
 
   private final TopicInput input;
-  private final SharedAdmin brokers;
+  private final SharedClients brokers;
   private final @Nullable SourceClock clock;
-  private final BlockingDeque<TopicSplit> added = new LinkedBlockingDeque<>();
+  private final PartitionPoller poller;
+  private final Queue<TopicSplit> added = new ConcurrentLinkedQueue<>();
   private final FutureCompletingBlockingQueue<Fetch> fetched =
       new FutureCompletingBlockingQueue<>(2);
   private final List<PartitionCursor> cursors = new ArrayList<>();
   private final ReadProgress progress = new ReadProgress();
   private volatile @Nullable Throwable failure;
-  private @Nullable Consumer<byte[], byte[]> consumer;
+
   private boolean topicAwaited;
   private boolean loaded;
   private PollResult last =
       new PollResult(List.of(), List.of(), Long.MIN_VALUE, Long.MIN_VALUE, false);
   private List<PartitionReport> reported = List.of();
 
-  TopicFetcher(TopicInput input, SharedAdmin brokers, @Nullable SourceClock clock) {
+  TopicFetcher(TopicInput input, SharedClients brokers, @Nullable SourceClock clock) {
     this.input = input;
     this.brokers = brokers;
     this.clock = clock;
+    this.poller = new PartitionPoller(this::newConsumer, brokers.consumer(), SharedClients::now);
     this.topicAwaited = input.extent().id() == null;
   }
 
   void add(TopicSplit split) {
     added.add(split);
+    poller.wake();
   }
 
   /** The next fetch if there is one. Called by the task, which learns of a failure here. */
@@ -121,14 +123,14 @@ final class TopicFetcher implements Runnable {
       fetched.notifyAvailable();
     } finally {
       Thread.interrupted();
-      closeConsumer();
+      poller.close();
     }
   }
 
-  private void closeConsumer() {
-    if (consumer != null) {
-      consumer.close(CloseOptions.timeout(Duration.ZERO));
-    }
+  private Consumer<byte[], byte[]> newConsumer() {
+    return input
+        .clients()
+        .consumer(clock != null && cursors.size() > 1 ? FETCH_WAIT_IF_PAUSING : FETCH_WAIT);
   }
 
   /** How long the subtask has nothing to do unless records come. */
@@ -136,45 +138,26 @@ final class TopicFetcher implements Runnable {
     if (!loaded || (clock != null && !clock.isAsleep())) {
       return Duration.ofMillis(SourceClock.BEAT_MILLIS);
     }
-    return Duration.ofMillis(
-        clock != null || input.tellsProgress()
-            ? SourceClock.SLEEPING_BEAT_MILLIS
-            : TopicWatch.EVERY_MILLIS / 2);
+    return clock != null || input.tellsProgress()
+        ? Duration.ofMillis(SourceClock.SLEEPING_BEAT_MILLIS)
+        : Duration.ofDays(1);
   }
 
   private void takeAddedPartitions() {
-    int known = cursors.size();
     for (TopicSplit split = added.poll(); split != null; split = added.poll()) {
-      cursors.add(new PartitionCursor(input, split));
-    }
-    if (cursors.size() > known) {
-      // A new consumer, since the old one may have a long wait under way.
-      closeConsumer();
-      consumer =
-          input
-              .clients()
-              .consumer(clock != null && cursors.size() > 1 ? FETCH_WAIT_IF_PAUSING : FETCH_WAIT);
-      consumer.assign(cursors.stream().map(PartitionCursor::partition).toList());
-      for (PartitionCursor cursor : cursors) {
-        cursor.readWith(consumer);
-      }
-      cursors.subList(known, cursors.size()).forEach(PartitionCursor::open);
+      PartitionCursor cursor = new PartitionCursor(input, split);
+      cursor.open(brokers.topics());
+      cursors.add(cursor);
     }
   }
 
   private void fetch() throws InterruptedException {
-    ConsumerRecords<byte[], byte[]> records = ConsumerRecords.empty();
-    if (consumer == null) {
-      Optional.ofNullable(added.poll(patience().toMillis(), TimeUnit.MILLISECONDS))
-          .ifPresent(added::addFirst);
-    } else {
-      records = consumer.poll(patience());
-    }
-    Volume volume = Volume.of(records);
+    List<PartitionBatch> batches = poller.poll(cursors, patience());
+    Volume volume = Volume.of(batches);
     List<Change> changes = new ArrayList<>();
     List<Reject> rejects = new ArrayList<>();
-    for (PartitionCursor cursor : cursors) {
-      cursor.read(records.records(cursor.partition()), changes, rejects);
+    for (int index = 0; index < cursors.size(); index++) {
+      cursors.get(index).read(batches.get(index), changes, rejects);
     }
     if (!loaded && cursors.stream().allMatch(PartitionCursor::isLoaded)) {
       loaded = true;
@@ -212,9 +195,9 @@ final class TopicFetcher implements Runnable {
         && !clock.isAsleep()
         && brokers.ask(topics -> topics.exists(input.topic()), false)) {
       topicAwaited = false;
-      clock.standUntil(SharedAdmin.now() + 2 * TopicWatch.EVERY_MILLIS);
+      clock.standUntil(SharedClients.now() + 2 * TopicWatch.EVERY_MILLIS);
     }
-    clock.advance(cursors, SharedAdmin.now());
+    clock.advance(cursors, SharedClients.now());
     long strict = topicAwaited ? Long.MIN_VALUE : clock.strictWatermark();
     return new PollResult(changes, rejects, clock.watermark(), strict, clock.isAsleep());
   }

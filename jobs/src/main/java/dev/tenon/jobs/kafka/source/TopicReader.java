@@ -2,6 +2,8 @@ package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.status.SourceRegistry;
+import dev.tenon.operators.flink.CheckpointDemand;
+import dev.tenon.operators.flink.JobAggregates;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -9,13 +11,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.RichSourceReaderContext;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import org.apache.flink.util.IOUtils;
 import org.apache.kafka.common.TopicPartition;
 
@@ -25,6 +28,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class TopicReader implements SourceReader<PollResult, TopicSplit> {
   private final TopicInput input;
+  private final JobID job;
   private final Deque<AutoCloseable> held = new ArrayDeque<>();
   private final SourceMetrics metrics;
   private final OffsetCommits commits;
@@ -34,16 +38,17 @@ final class TopicReader implements SourceReader<PollResult, TopicSplit> {
 
   TopicReader(TopicInput input, RichSourceReaderContext context) {
     this.input = input;
-    StreamingRuntimeContext task = (StreamingRuntimeContext) context.getRuntimeContext();
-    SharedAdmin brokers = hold(SharedAdmin.lease(input.clients())).get();
+    RuntimeContext task = context.getRuntimeContext();
+    job = task.getJobInfo().getJobId();
+    SharedClients brokers = hold(SharedClients.lease(input.clients())).get();
     WatermarkSettings timing = input.timing();
     SourceClock clock = null;
     if (timing != null) {
       WatermarkExchange.Seat seat =
-          hold(WatermarkExchange.lease(task.getJobInfo().getJobId()))
+          hold(WatermarkExchange.lease(job))
               .get()
               .join(
-                  task.getGlobalAggregateManager(),
+                  JobAggregates.of(task),
                   input.step().name(),
                   context.getIndexOfSubtask(),
                   context.currentParallelism(),
@@ -51,7 +56,7 @@ final class TopicReader implements SourceReader<PollResult, TopicSplit> {
       clock = hold(new SourceClock(timing, seat, brokers.ends()));
     }
     metrics = new SourceMetrics(input, task, context.metricGroup());
-    hold(SourceRegistry.lease(task.getJobInfo().getJobId()))
+    hold(SourceRegistry.lease(job))
         .get()
         .register(input.step().name(), context.getIndexOfSubtask(), metrics::status);
     commits =
@@ -102,6 +107,9 @@ final class TopicReader implements SourceReader<PollResult, TopicSplit> {
     output.collect(fetch.readings(), stamp < 0 ? TimestampAssigner.NO_TIMESTAMP : stamp);
     fetch.splits().forEach(split -> splits.put(split.partition(), split));
     metrics.count(fetch);
+    if (!fetch.splits().isEmpty()) {
+      CheckpointDemand.stateChanged(job);
+    }
     return InputStatus.MORE_AVAILABLE;
   }
 

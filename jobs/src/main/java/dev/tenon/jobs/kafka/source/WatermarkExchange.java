@@ -3,6 +3,7 @@ package dev.tenon.jobs.kafka.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.SharedResources;
+import dev.tenon.operators.flink.JobAggregates;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.functions.AggregateFunction;
-import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,7 +53,7 @@ final class WatermarkExchange {
 
   /** An arrival wipes what other processes have posted, since it may be from before a failure. */
   synchronized Seat join(
-      GlobalAggregateManager jobManager,
+      JobAggregates jobManager,
       String table,
       int subtask,
       int parallelism,
@@ -92,7 +92,7 @@ final class WatermarkExchange {
   /** Sends this process's posts and fetches all others; true if any had changed. */
   boolean trade() {
     Map<String, long[][]> posts = new HashMap<>();
-    GlobalAggregateManager jobManager;
+    JobAggregates jobManager;
     long arrivalsSent;
     synchronized (this) {
       if (seats.isEmpty()) {
@@ -104,9 +104,7 @@ final class WatermarkExchange {
     }
     Map<String, long[][]> all;
     try {
-      all =
-          jobManager.updateGlobalAggregate(
-              "tenon.times", posts, new Merge(arrivalsSent != arrivalsTraded));
+      all = jobManager.update("tenon.times", posts, new Merge(arrivalsSent != arrivalsTraded));
       arrivalsTraded = arrivalsSent;
     } catch (IOException | RuntimeException e) {
       LOG.info("Idle partitions wait for the JobManager", e);
@@ -142,7 +140,7 @@ final class WatermarkExchange {
 
   /** One subtask's place at the board. */
   final class Seat implements AutoCloseable {
-    private final GlobalAggregateManager jobManager;
+    private final JobAggregates jobManager;
     private final String table;
     private final long[][] row;
     private final int subtask;
@@ -151,7 +149,7 @@ final class WatermarkExchange {
     private boolean closed;
 
     private Seat(
-        GlobalAggregateManager jobManager,
+        JobAggregates jobManager,
         String table,
         long[][] row,
         int subtask,
@@ -206,7 +204,7 @@ final class WatermarkExchange {
     }
   }
 
-  /** Runs on the JobManager. Only JDK types travel, since Flink's RPC knows no others. */
+  /** Runs on the JobManager. */
   private record Merge(boolean wipe)
       implements AggregateFunction<
           Map<String, long[][]>, Map<String, long[][]>, Map<String, long[][]>> {

@@ -17,20 +17,24 @@ import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
-/** The one admin client, and its timer, of all sources in a process that read one Kafka cluster. */
-final class SharedAdmin {
-  private static final SharedResources<SharedAdmin> SHARED =
-      new SharedResources<>(SharedAdmin::close);
+/**
+ * The admin client, timer and consumer that all sources in a process share for one Kafka cluster.
+ */
+final class SharedClients {
+  private static final SharedResources<SharedClients> SHARED =
+      new SharedResources<>(SharedClients::close);
 
   private final TopicAdmin topics;
-  private final EndOffsets ends = new EndOffsets(this::listEnds, SharedAdmin::now);
+  private final EndOffsets ends = new EndOffsets(this::listEnds, SharedClients::now);
   private final TopicWatch watch;
+  private final SharedConsumer consumer;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("tenon-brokers"));
 
-  private SharedAdmin(KafkaClients clients) {
+  private SharedClients(KafkaClients clients) {
     topics = clients.topics();
     watch = new TopicWatch(clients, topics);
+    consumer = new SharedConsumer(() -> clients.consumer(SharedConsumer.FETCH_WAIT));
     every(TopicWatch.EVERY_MILLIS, watch::look);
     every(EndOffsets.HEARTBEAT_MILLIS, ends::heartbeat);
   }
@@ -40,8 +44,8 @@ final class SharedAdmin {
         timer.scheduleWithFixedDelay(work, millis, millis, TimeUnit.MILLISECONDS);
   }
 
-  static SharedResources.Lease<SharedAdmin> lease(KafkaClients clients) {
-    return SHARED.lease(clients.adminProperties(), () -> new SharedAdmin(clients));
+  static SharedResources.Lease<SharedClients> lease(KafkaClients clients) {
+    return SHARED.lease(clients.adminProperties(), () -> new SharedClients(clients));
   }
 
   /** The clock of {@link #ends}. */
@@ -55,6 +59,10 @@ final class SharedAdmin {
 
   TopicWatch watch() {
     return watch;
+  }
+
+  SharedConsumer consumer() {
+    return consumer;
   }
 
   EndOffsets ends() {

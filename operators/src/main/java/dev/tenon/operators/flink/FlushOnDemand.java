@@ -1,4 +1,4 @@
-package dev.tenon.jobs.run;
+package dev.tenon.operators.flink;
 
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
