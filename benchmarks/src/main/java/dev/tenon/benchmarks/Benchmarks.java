@@ -18,7 +18,9 @@ import dev.tenon.benchmarks.kafka.KafkaWorkloads;
 import dev.tenon.benchmarks.kafka.LatencyWorkload;
 import dev.tenon.benchmarks.kafka.RestWorkload;
 import dev.tenon.benchmarks.serve.ServeWorkload;
+import dev.tenon.benchmarks.soak.SoakWorkload;
 import dev.tenon.benchmarks.views.ViewWorkloads;
+import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.schemas.Choices;
 import java.io.File;
 import java.nio.file.Files;
@@ -74,6 +76,10 @@ public final class Benchmarks implements Callable<Integer> {
     all.put("edit-file", EditWorkloads::file);
     all.put("kafka-latency", LatencyWorkload::run);
     all.put("kafka-rest", RestWorkload::run);
+    all.put("soak", bench -> SoakWorkload.run(bench, LiveSettings.Delivery.EXACTLY_ONCE));
+    all.put(
+        "soak-at-least-once",
+        bench -> SoakWorkload.run(bench.rescaled(0.1), LiveSettings.Delivery.AT_LEAST_ONCE));
     all.put("stream-asof-1k", bench -> AsOfWorkloads.compare(bench, 1_000));
     all.put("stream-asof-1m", bench -> AsOfWorkloads.compare(bench, 1_000_000));
     all.put("stream-pairs", AsOfWorkloads::pairs);

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.pipeline.LiveSettings;
-import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.flink.CheckpointDemand;
+import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
