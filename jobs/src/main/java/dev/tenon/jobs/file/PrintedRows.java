@@ -17,9 +17,10 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 /** Prints rows on standard output as the file commands do: as CSV, or on a terminal as a grid. */
 public final class PrintedRows implements Closeable {
   private final Encoding.Writer out;
-  private final Block.Builder block = new Block.Builder();
+  private final Block.Builder block;
 
   public PrintedRows(TableSchema table, Terminal terminal) throws IOException {
+    block = new Block.Builder(table);
     OutputStream stream = new BufferedOutputStream(terminal.out());
     out =
         terminal.outIsTerminal()
@@ -37,14 +38,14 @@ public final class PrintedRows implements Closeable {
   public void add(BinaryRowData row) throws IOException {
     block.add(new byte[0], 0, 0, row);
     if (block.isFull()) {
-      out.write(block.take(0));
+      out.write(block.take());
     }
   }
 
   @Override
   public void close() throws IOException {
     try (out) {
-      out.write(block.take(0));
+      out.write(block.take());
     }
   }
 }

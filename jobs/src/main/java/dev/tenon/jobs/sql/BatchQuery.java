@@ -71,10 +71,10 @@ public final class BatchQuery {
   /** A table's typed rows, in order and in one task. */
   public static DataStream<RowData> rows(BatchTable table) {
     RowConverter rows = new RowConverter(table.schema());
-    int width = table.schema().width();
+
     FlatMapFunction<Block, RowData> unpack =
         (block, out) -> {
-          for (Block.Cursor cursor = block.cursor(width); cursor.next(); ) {
+          for (Block.Cursor cursor = block.cursor(); cursor.next(); ) {
             out.collect(rows.typed(Rows.bytes(cursor.row())));
           }
         };

@@ -34,6 +34,7 @@ final class CompiledExpression implements Serializable {
 
   private final String text;
   private final String place;
+  private final int[] columns;
   private final List<String> names;
   private final List<ValueReader> arguments;
   private final ExpressionEvaluator evaluator;
@@ -48,6 +49,7 @@ final class CompiledExpression implements Serializable {
       LogicalType type) {
     this.text = sql.text();
     this.place = sql.place();
+    this.columns = columns;
     this.names = Arrays.stream(columns).mapToObj(i -> table.column(i).name()).toList();
     this.arguments = Arrays.stream(columns).mapToObj(i -> new ValueReader(table, i)).toList();
     this.evaluator = InstantiationUtil.cloneUnchecked(evaluator); // each is opened only once
@@ -62,6 +64,11 @@ final class CompiledExpression implements Serializable {
     return type.is(LogicalTypeFamily.CHARACTER_STRING)
         ? DataTypes.of(type)
         : DataTypeUtils.toInternalDataType(type);
+  }
+
+  /** The positions of the columns that it reads. */
+  int[] columns() {
+    return columns;
   }
 
   LogicalType type() {

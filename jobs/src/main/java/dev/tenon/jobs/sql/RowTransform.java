@@ -3,6 +3,11 @@ package dev.tenon.jobs.sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.pipeline.TableDefinition;
+import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.RowCollector;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.ColumnVector;
+import dev.tenon.operators.rows.RowAssembler;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.Index;
@@ -134,6 +139,49 @@ public final class RowTransform implements Serializable {
 
   boolean keeps(BinaryRowData row) {
     return where == null || Boolean.TRUE.equals(evaluate(where, row));
+  }
+
+  /** The selected rows of a block. Only the columns that an expression reads become rows. */
+  Block apply(Block block) {
+    Block kept = where == null ? block : filter(block, where);
+    return fields.isEmpty()
+        ? kept
+        : kept.withColumns(
+            new ColumnBatch(
+                kept.rowCount(),
+                IntStream.range(0, fields.size())
+                    .mapToObj(field -> column(field, kept.columns()))
+                    .toList()));
+  }
+
+  private Block filter(Block block, CompiledExpression condition) {
+    ColumnBatch arguments = block.columns().select(condition.columns());
+    RowAssembler rows = new RowAssembler(input, condition.columns());
+    int[] kept = new int[block.rowCount()];
+    int count = 0;
+    for (int row = 0; row < kept.length; row++) {
+      kept[count] = row;
+      count += keeps(rows.row(arguments, row)) ? 1 : 0;
+    }
+    return block.select(kept, count);
+  }
+
+  private ColumnVector column(int field, ColumnBatch batch) {
+    CompiledExpression expression = fields.get(field).expression;
+    if (expression == null) {
+      return batch.vector(fields.get(field).position);
+    }
+    ColumnBatch arguments = batch.select(expression.columns());
+    RowAssembler rows = new RowAssembler(input, expression.columns());
+    TableSchema alone = TableSchema.of(output.label(), List.of(output.column(field)));
+    RowWriter value = new RowWriter(alone);
+    RowCollector values = new RowCollector(alone);
+    for (int row = 0; row < batch.rowCount(); row++) {
+      value.start();
+      value.set(0, evaluate(expression, rows.row(arguments, row)));
+      values.add(value.finish());
+    }
+    return values.take().vector(0);
   }
 
   /** The selected row, valid until the next call. */

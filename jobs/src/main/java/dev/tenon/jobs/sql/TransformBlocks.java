@@ -2,6 +2,7 @@ package dev.tenon.jobs.sql;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.BlockSequencer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,14 +12,12 @@ import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.util.Collector;
 
-/**
- * Applies each input's {@code where} and {@code select} to its blocks. Positions stay as they are.
- */
+/** Applies each input's {@code where} and {@code select} to its blocks. Rows keep their order. */
 public final class TransformBlocks extends RichFlatMapFunction<Block, Block> {
   private static final long serialVersionUID = 1L;
 
   private final Map<Integer, RowTransform> transforms;
-  private transient Block.Builder builder;
+  private transient BlockSequencer order;
 
   private TransformBlocks(Map<Integer, RowTransform> transforms) {
     this.transforms = new HashMap<>(transforms);
@@ -48,28 +47,17 @@ public final class TransformBlocks extends RichFlatMapFunction<Block, Block> {
 
   @Override
   public void open(OpenContext context) {
-    builder = new Block.Builder();
+    order = new BlockSequencer();
     transforms.values().forEach(transform -> transform.open(getRuntimeContext()));
   }
 
   @Override
   public void flatMap(Block block, Collector<Block> out) {
     RowTransform transform = transforms.get(block.input());
-    if (transform == null) {
-      out.collect(block);
-      return;
-    }
-    for (Block.Cursor rows = block.cursor(transform.input().width()); rows.next(); ) {
-      if (transform.keeps(rows.row())) {
-        builder.add(
-            block.bytes(),
-            rows.positionOffset(),
-            rows.positionLength(),
-            transform.select(rows.row()));
-      }
-    }
-    if (!builder.isEmpty()) {
-      out.collect(builder.take(block.input()));
+    Block result = transform == null ? block : transform.apply(block);
+    order.take(block);
+    if (result.rowCount() > 0) {
+      out.collect(order.next(result));
     }
   }
 }

@@ -78,10 +78,7 @@ public record StagedTable(
             folder,
             partial -> {
               PositionSort.gather(table)
-                  .transform(
-                      table.name() + ": stage",
-                      Types.VOID,
-                      new WriteRows(partial, table.schema().width()))
+                  .transform(table.name() + ": stage", Types.VOID, new WriteRows(partial))
                   .setParallelism(1);
               table
                   .blocks()
@@ -168,12 +165,11 @@ public record StagedTable(
     private static final long serialVersionUID = 1L;
 
     private final Path path;
-    private final int width;
+
     private transient RowFile.@Nullable Writer file;
 
-    WriteRows(Path path, int width) {
+    WriteRows(Path path) {
       this.path = path;
-      this.width = width;
     }
 
     @Override
@@ -183,7 +179,7 @@ public record StagedTable(
 
     @Override
     public void processElement(StreamRecord<Block> record) throws IOException {
-      for (Block.Cursor rows = record.getValue().cursor(width); rows.next(); ) {
+      for (Block.Cursor rows = record.getValue().cursor(); rows.next(); ) {
         requireNonNull(file).add(Change.put(Rows.bytes(rows.row())));
       }
     }

@@ -122,11 +122,8 @@ class FileInputTest {
             .get(0);
     PieceSplit.Serializer stored = new PieceSplit.Serializer();
     try (PieceReader reader =
-        new PieceReader(
-            piece,
-            stored.deserialize(1, stored.serialize(new PieceSplit(5, 2))),
-            new Block.Builder())) {
-      Block.Cursor rows = reader.next().cursor(1);
+        new PieceReader(piece, stored.deserialize(1, stored.serialize(new PieceSplit(5, 2))))) {
+      Block.Cursor rows = reader.next().cursor();
       assertThat(rows.next()).isTrue();
       assertThat(rows.row().getString(0)).hasToString("c");
       assertThat(rows.position()).containsExactly(0, 0, 5, 0, 0, 0, 0, 2);

@@ -17,7 +17,6 @@ import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.syntax.FileCommand;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchSettings;
-import dev.tenon.operators.batch.Block;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.text.Typing;
 import java.io.ByteArrayOutputStream;
@@ -163,8 +162,7 @@ final class Folder {
   void write(FileScan scan, FileFormat format, OutputStream target) throws IOException {
     try (Encoding.Writer writer = Formats.of(format).encoding(scan.schema()).open(target)) {
       for (ScanPiece piece : ScanPiece.plan(0, scan)) {
-        try (PieceReader reader =
-            new PieceReader(piece, new PieceSplit(0, 0), new Block.Builder())) {
+        try (PieceReader reader = new PieceReader(piece, new PieceSplit(0, 0))) {
           while (!reader.isFinished()) {
             writer.write(reader.next());
           }

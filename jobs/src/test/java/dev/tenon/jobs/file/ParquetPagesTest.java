@@ -144,12 +144,11 @@ class ParquetPagesTest {
         .containsExactly(2000L, 2000L, 2000L);
 
     // As after a restart: the first 10 rows of the second piece have been sent.
-    try (PieceReader reader =
-        new PieceReader(pieces.get(1), new PieceSplit(1, 10), new Block.Builder())) {
+    try (PieceReader reader = new PieceReader(pieces.get(1), new PieceSplit(1, 10))) {
       Block first = reader.next();
       Block second = reader.next();
-      assertThat(first.hasColumns()).isTrue();
-      assertThat(first.columns(folder.schema("t.parquet")).vector(0).slots()[0]).isEqualTo(2010);
+
+      assertThat(first.columns().vector(0).slots()[0]).isEqualTo(2010);
       assertThat(new BigInteger(first.start())).isEqualTo((1L << 40) + 10);
       assertThat(second.follows(first.start())).isTrue();
     }
@@ -160,11 +159,8 @@ class ParquetPagesTest {
     duck.query(
         "COPY (SELECT repeat('x', 300000) s FROM range(100)) TO '~/t.parquet' (STRING_DICTIONARY_PAGE_SIZE_LIMIT 1000000)");
     try (PieceReader reader =
-        new PieceReader(
-            ScanPiece.plan(0, scan(SourceFilter.NONE)).get(0),
-            new PieceSplit(0, 0),
-            new Block.Builder())) {
-      assertThat(reader.next().bytes().length).isBetween(300_000, 3_000_000);
+        new PieceReader(ScanPiece.plan(0, scan(SourceFilter.NONE)).get(0), new PieceSplit(0, 0))) {
+      assertThat(reader.next().encode().length).isBetween(300_000, 3_000_000);
     }
   }
 

@@ -2,17 +2,21 @@ package dev.tenon.operators.aggregate;
 
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowKey;
-import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
+import dev.tenon.operators.batch.KeyedCursor;
+import dev.tenon.operators.batch.PackedRows;
+import dev.tenon.operators.batch.SortKeys;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
 import java.util.function.Supplier;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -53,36 +57,42 @@ public final class BatchAggregation {
             .transform(
                 name + ": partial aggregates", Block.TYPE, new PartialAggregation(name, rule))
             .setParallelism(table.blocks().getParallelism());
-    RowKey group =
-        (row, key) -> {
-          byte[] bytes = row.row().getBinary(0);
-          key.putBytes(bytes, 0, bytes.length);
-          return bytes.length;
-        };
+    SortKeys byGroup = block -> KeyedBatch.of(block, groups(block.columns()));
     DataStream<Block> groups =
-        Sorting.sweep(
-            name + ": aggregate",
-            Shuffle.byHash(
-                name,
+        new Sorting(
+                name + ": aggregate", rule.result(), (sorted, task) -> merge(rule, sorted, task))
+            .byHash(
                 new BatchTable(name, PartialAggregation.SCHEMA, partials, false, table.size()),
-                group),
-            (sorted, task) -> merge(rule, sorted, task));
+                byGroup);
     return new BatchTable(name, rule.result(), groups, false, table.size());
   }
 
-  private static void merge(Rule rule, KeyedRows sorted, Sweep.Task task) throws IOException {
+  private static KeyVector groups(ColumnBatch partials) {
+    PackedRows rows = new PackedRows(partials.select(new int[] {0}));
+    return KeyVector.of(
+        partials.rowCount(),
+        (row, key) -> {
+          byte[] group = rows.row(row).getBinary(0);
+          key.putBytes(group, 0, group.length);
+          return true;
+        });
+  }
+
+  private static void merge(Rule rule, List<KeyedBatches> sorted, Sweep.Task task)
+      throws IOException {
     Supplier<GroupAccumulators> summaries = rule.aggregates().summaries();
     RowWriter result = new RowWriter(rule.result());
-    BinaryRowData fields = new BinaryRowData(PartialAggregation.SCHEMA.width());
-    KeyedRow first = new KeyedRow();
-    for (KeyedRow row = sorted.next(); row != null; ) {
+    KeyedCursor partials = new KeyedCursor(sorted.get(0));
+    for (boolean more = partials.next(); more; ) {
+      byte[] group = partials.row().getBinary(0);
       GroupAccumulators summary = summaries.get();
-      for (first.copyFrom(row); row != null && row.hasKeyOf(first); row = sorted.next()) {
-        summary.merge(new DataInputDeserializer(row.row(fields).getBinary(1)));
-      }
+      do {
+        summary.merge(new DataInputDeserializer(partials.row().getBinary(1)));
+        more = partials.next();
+      } while (!partials.startsKey());
       result.start();
-      rule.finish(first.row(fields).getBinary(0), summary, result);
-      task.output().add(first.bytes(), first.keyOffset(), first.keyLength(), result.finish());
+      rule.finish(group, summary, result);
+      task.output().add(group, 0, group.length, result.finish());
     }
   }
 }

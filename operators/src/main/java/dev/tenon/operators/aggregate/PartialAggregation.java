@@ -65,7 +65,7 @@ final class PartialAggregation extends AbstractStreamOperator<Block>
   @Override
   public void processElement(StreamRecord<Block> element) throws IOException {
     Block block = element.getValue();
-    for (Block.Cursor rows = block.cursor(rule.input().width()); rows.next(); ) {
+    for (Block.Cursor rows = block.cursor(); rows.next(); ) {
       group.clear();
       order.clear();
       if (!rule.place(rows.row(), group, order)) {
@@ -77,7 +77,7 @@ final class PartialAggregation extends AbstractStreamOperator<Block>
         partial = new Partial(rows.position(), summaries.get());
         partials.put(ByteBuffer.wrap(group.toBytes()), partial);
       }
-      order.putBytes(block.bytes(), rows.positionOffset(), rows.positionLength());
+      rows.appendPosition(order);
       partial.summary.add(rows.row(), order);
       largestRow = Math.max(largestRow, rows.row().getSizeInBytes());
       if (partials.size() * rule.aggregates().summaryBytes(largestRow) > MOST_BYTES) {
@@ -93,7 +93,8 @@ final class PartialAggregation extends AbstractStreamOperator<Block>
 
   @SuppressWarnings("ByteBufferBackingArray") // The stored keys wrap whole arrays.
   private void sendAll() throws IOException {
-    BlockOutput blocks = new BlockOutput(block -> output.collect(new StreamRecord<>(block)));
+    BlockOutput blocks =
+        new BlockOutput(SCHEMA, block -> output.collect(new StreamRecord<>(block)));
     RowWriter writer = new RowWriter(SCHEMA);
     DataOutputSerializer summary = new DataOutputSerializer(256);
     for (Map.Entry<ByteBuffer, Partial> entry : partials.entrySet()) {

@@ -3,15 +3,13 @@ package dev.tenon.operators.asof;
 import dev.tenon.operators.asof.ordered.OrderedAsOf;
 import dev.tenon.operators.asof.ordered.OrderedInput;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Sorting;
-import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.series.BoundOffset;
-import dev.tenon.operators.series.TimeSortKey;
+import dev.tenon.operators.series.TimeSort;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
@@ -22,7 +20,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
@@ -46,10 +43,6 @@ public final class AsOfJoins {
           .hint("leave out early and key; the rows are those that the early join ends with");
     }
 
-    DataStream<KeyedBlock> rows =
-        TimeSortKey.shuffle(
-            name, join.sides(), List.of(left, right), order(join), join.spec().how());
-
     double matchBytes =
         (double) right.size().bytes() / Math.max(1, right.size().rows()) * join.matchCount();
     long added =
@@ -57,7 +50,7 @@ public final class AsOfJoins {
     return new BatchTable(
         name,
         join.schema(),
-        Sorting.sweep(name + ": as-of join", rows, sweep(name, join)),
+        sort(name, join).shuffled(sorting(name, join), left, right),
         false,
         left.size().plus(new BatchTable.Size(0, added)));
   }
@@ -68,8 +61,8 @@ public final class AsOfJoins {
    */
   static Optional<BatchTable> inKeyOrder(
       StreamExecutionEnvironment env, String name, List<Scan> scans, BoundAsOf join) {
-    return TimeSortKey.sweepPresorted(
-            env, name, join.sides(), scans, order(join), sweep(name, join))
+    return sort(name, join)
+        .presorted(env, sorting(name, join), scans)
         .map(
             blocks ->
                 new BatchTable(name, join.schema(), blocks, true, scans.get(0).input().size()));
@@ -110,14 +103,16 @@ public final class AsOfJoins {
             OrderedInput.of(join.sides().right(), columns.rightOn(), columns.rightBy())));
   }
 
-  private static TimeSortKey.Order order(BoundAsOf join) {
-    return join.horizons().isEmpty() ? TimeSortKey.Order.BY_TIME : TimeSortKey.Order.RIGHT_FIRST;
+  private static TimeSort sort(String name, BoundAsOf join) {
+    return new TimeSort(name, join.sides(), AsOfSweep.rightColumns(join), join.spec().how());
   }
 
-  private static Sweep sweep(String name, BoundAsOf join) {
-    return join.horizons().isEmpty()
-        ? (sorted, task) -> new AsOfSweep(name, join, task).run(sorted)
-        : (sorted, task) -> new HorizonSweep(name, join, task).run(sorted);
+  private static Sorting sorting(String name, BoundAsOf join) {
+    TimeSort sort = sort(name, join);
+    return new Sorting(
+        name + ": as-of join",
+        join.schema(),
+        (sides, task) -> new AsOfSweep(name, join, sort, sides, task).run());
   }
 
   private static long reach(@Nullable BoundOffset tolerance) {

@@ -16,7 +16,7 @@ import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.operators.plan.TimeUse;
 import dev.tenon.operators.series.TimeJoin;
-import dev.tenon.operators.series.TimeSortKey;
+import dev.tenon.operators.series.TimeSort;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.TableSchema;
@@ -148,8 +148,7 @@ public record AsOfStep(List<String> inputs, List<AsOf> specs, boolean byTable) i
         .or(
             () ->
                 AsOfJoins.inKeyOrder(context.env(), context.name(), scans, join)
-                    .map(
-                        table -> new BatchForm(table, describe(0) + "; " + TimeSortKey.PRESORTED)));
+                    .map(table -> new BatchForm(table, describe(0) + "; " + TimeSort.PRESORTED)));
   }
 
   private BatchForm sorted(BatchContext context) {
@@ -161,7 +160,7 @@ public record AsOfStep(List<String> inputs, List<AsOf> specs, boolean byTable) i
       result =
           AsOfJoins.batch(
               Step.countedAs(context.name(), i + 1), result, tables.get(i + 1), joins.get(i));
-      description.add(describe(i) + "; " + TimeSortKey.describe(specs.get(i).columns()));
+      description.add(describe(i) + "; " + TimeSort.describe(specs.get(i).columns()));
     }
     return new BatchForm(
         new BatchTable(

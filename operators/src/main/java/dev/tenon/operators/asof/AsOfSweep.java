@@ -1,147 +1,166 @@
 package dev.tenon.operators.asof;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.Spool;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
 import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.ColumnVector;
+import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.rows.VectorBuilder;
 import dev.tenon.operators.series.PointReader;
-import dev.tenon.operators.series.TimeSortKey;
-import dev.tenon.schemas.values.KeyBuffer;
-import java.io.IOException;
-import org.apache.flink.table.data.binary.BinaryRowData;
+import dev.tenon.operators.series.SeriesSweep;
+import dev.tenon.operators.series.SortedRow;
+import dev.tenon.operators.series.TimeSort;
+import dev.tenon.operators.series.TimedRow;
+import dev.tenon.schemas.layout.JoinLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass of a batch as-of join over rows in the order {@link TimeSortKey.Order#BY_TIME}. It holds
- * the carried right rows of one key and, when it looks ahead, the left rows since the last right
- * row, which go to disk if they are many.
+ * One pass of a batch as-of join. Each horizon walks a key's right rows once. The left's columns go
+ * out as they came, beside the values of the matches.
  */
-final class AsOfSweep implements AsOfRules.RowFacts<KeyedRow> {
-  private static final int MOST_WAITING_BYTES = 1 << 20;
-
+final class AsOfSweep extends SeriesSweep {
+  private final String name;
   private final BoundAsOf join;
   private final Sweep.Task task;
-  private final AsOfRules<KeyedRow> rules;
-  private final AsOfJoiner joiner;
-  private final BinaryRowData leftFields;
-  private final BinaryRowData rightFields;
+  private final AsOfRules<TimedRow> rules;
+  private final Walk[] walks;
+  private final List<FieldStorage> added;
 
-  private final Tally unmatched;
+  // The results so far of the left batch at hand.
+  private int[] leftRows = {};
+  private VectorBuilder[] values = {};
+  private int count;
+  private long unmatched;
 
-  /** One more than can be carried, so that one is always free. */
-  private final KeyedRow[] copies = {new KeyedRow(), new KeyedRow(), new KeyedRow()};
-
-  private final KeyedRow waitingRow = new KeyedRow();
-  private final KeyBuffer waiting = new KeyBuffer();
-  private final AsOfRules.Carry<KeyedRow> carry = new AsOfRules.Carry<>();
-  private @Nullable Spool overflow;
-
-  AsOfSweep(String name, BoundAsOf join, Sweep.Task task) {
+  AsOfSweep(String name, BoundAsOf join, TimeSort sort, List<KeyedBatches> sides, Sweep.Task task) {
+    super(sort, sides, task.memory());
+    this.name = name;
     this.join = join;
     this.task = task;
-    this.rules = new AsOfRules<>(join, this);
-    this.joiner = new AsOfJoiner(join);
-    this.leftFields = new BinaryRowData(join.layout().left().width());
-    this.rightFields = new BinaryRowData(join.layout().right().width());
-
-    this.unmatched = Tally.open(task.runtime(), name, Tally.What.UNMATCHED_LEFT);
+    this.rules = new AsOfRules<>(join, new TimedFacts(join));
+    this.walks = Stream.generate(Walk::new).limit(join.matchCount()).toArray(Walk[]::new);
+    this.added =
+        join.layout().schema().columns().stream()
+            .skip(join.layout().left().width())
+            .map(FieldStorage::of)
+            .toList();
   }
 
-  void run(KeyedRows sorted) throws IOException {
-    KeyedRow firstOfKey = new KeyedRow();
-    for (KeyedRow row = sorted.next(); row != null; row = sorted.next()) {
-      if (TimeSortKey.isUnmatchable(row)) {
-        // These sort last, and a join of inputs in order must keep that order.
-        sendWaiting(null);
-        send(row, null);
-        continue;
+  /** The right's columns that a match shows, and then those that the rules read. */
+  static IntStream rightColumns(BoundAsOf join) {
+    return IntStream.concat(
+        join.layout().origins().stream()
+            .skip(join.layout().left().width())
+            .mapToInt(JoinLayout.Origin::right),
+        Stream.of(join.until(), join.knownAt(), join.knownAt() == null ? null : join.rightOn())
+            .filter(Objects::nonNull)
+            .flatMapToInt(PointReader::columns));
+  }
+
+  /** How far one horizon has come. */
+  private final class Walk {
+    private final AsOfRules.Carry<TimedRow> carry = new AsOfRules.Carry<>();
+    private long next;
+    private @Nullable SortedRow match;
+
+    void moveTo(TimedRow left) {
+      TimedRow ahead = null;
+      for (; rights.has(next); next++) {
+        SortedRow right = rights.get(next);
+        if (right.comparePoint(left) > 0) {
+          ahead = right;
+          break;
+        }
+        rules.pass(carry, right);
       }
-      if (!TimeSortKey.haveSameBy(row, firstOfKey)) {
-        sendWaiting(null);
-        carry.set(null, null);
-        firstOfKey.copyFrom(row);
-      }
-      if (TimeSortKey.isLeft(row)) {
-        takeLeft(row);
-      } else {
-        sendWaiting(row);
-        rules.pass(carry, copyOf(row));
-      }
+      TimedRow behind = rules.behind(carry, left);
+      match = (SortedRow) rules.match(left, behind, rules.looksAhead(left, behind) ? ahead : null);
     }
-    sendWaiting(null);
-  }
-
-  private void takeLeft(KeyedRow row) throws IOException {
-    KeyedRow behind = rules.behind(carry, row);
-    if (!rules.looksAhead(row, behind)) {
-      send(row, rules.match(row, behind, null));
-    } else if (waiting.length() < MOST_WAITING_BYTES) {
-      waiting.putBytes(row.bytes(), row.offset(), row.size());
-    } else {
-      if (overflow == null) {
-        overflow = task.workspace().spool();
-      }
-      overflow.add(row);
-    }
-  }
-
-  private void sendWaiting(@Nullable KeyedRow ahead) throws IOException {
-    for (int at = 0; at < waiting.length(); ) {
-      at = waitingRow.pointTo(waiting.array(), at);
-      send(waitingRow, rules.match(waitingRow, rules.behind(carry, waitingRow), ahead));
-    }
-    waiting.clear();
-    if (overflow != null) {
-      overflow.finish();
-      KeyedRows rows = overflow.rows();
-      overflow = null;
-      for (KeyedRow row = rows.next(); row != null; row = rows.next()) {
-        send(row, rules.match(row, rules.behind(carry, row), ahead));
-      }
-    }
-  }
-
-  private void send(KeyedRow left, @Nullable KeyedRow match) {
-    joiner.start(left.row(leftFields));
-    if (match == null) {
-      unmatched.add(1);
-    } else {
-      joiner.add(0, match.row(rightFields));
-    }
-    BinaryRowData joined = joiner.finish();
-    if (joined != null) {
-      task.output().add(left, joined);
-    }
-  }
-
-  private KeyedRow copyOf(KeyedRow row) {
-    int free = 0;
-    while (copies[free] == carry.newest() || copies[free] == carry.earlier()) {
-      free++;
-    }
-    copies[free].copyFrom(row);
-    return copies[free];
-  }
-
-  /** Reads the time again, which only a tolerance or a choice between two rows calls for. */
-  @Override
-  public Object point(KeyedRow row) {
-    return requireNonNull(
-        TimeSortKey.isLeft(row)
-            ? join.sides().left().time().read(row.row(leftFields))
-            : read(join.rightOn(), row));
   }
 
   @Override
-  public @Nullable Object read(PointReader column, KeyedRow right) {
-    return column.read(right.row(rightFields));
+  protected void startKey() {
+    for (Walk walk : walks) {
+      walk.carry.set(null, null);
+      walk.next = rights.first();
+    }
   }
 
   @Override
-  public boolean haveSameTime(KeyedRow one, KeyedRow other) {
-    return TimeSortKey.haveSameByAndTime(one, other);
+  protected void takeLeft(SortedRow left) {
+    boolean matched = false;
+    long needed = Long.MAX_VALUE;
+    for (int horizon = 0; horizon < walks.length; horizon++) {
+      Walk walk = walks[horizon];
+      walk.match = null;
+      if (left.canMatch()) {
+        walk.moveTo(probe(left, horizon));
+      }
+      matched |= walk.match != null;
+      needed = Math.min(needed, walk.next);
+    }
+    rights.dropBefore(needed);
+    unmatched += matched ? 0 : 1;
+    if ((matched || join.spec().how().keepsUnmatchedLeft())
+        && add(left) > KeyedBatch.USUAL_BYTES * 8) {
+      endBatch(left.batch());
+    }
+  }
+
+  private TimedRow probe(SortedRow left, int horizon) {
+    return join.horizons().isEmpty() && join.knownAt() == null
+        ? left
+        : new TimedFacts.Probe(join.shifted(left.point(), horizon));
+  }
+
+  /** Returns how many bytes the values so far take. */
+  private long add(SortedRow left) {
+    if (count == 0) {
+      int rest = left.batch().rowCount() - left.index();
+      int expected = Math.min(rest, ColumnBatch.rowsFor(added.size()));
+      leftRows = new int[rest];
+      values =
+          added.stream()
+              .map(storage -> new VectorBuilder(storage, expected))
+              .toArray(VectorBuilder[]::new);
+    }
+    leftRows[count++] = left.index();
+    int width = values.length / walks.length;
+    long bytes = 0;
+    for (int horizon = 0; horizon < walks.length; horizon++) {
+      SortedRow match = walks[horizon].match;
+      for (int column = 0; column < width; column++) {
+        VectorBuilder target = values[horizon * width + column];
+        if (match == null) {
+          target.addNull();
+        } else {
+          target.addValue(match.batch().rows().vector(column), match.index());
+        }
+        bytes += target.bytes();
+      }
+    }
+    return bytes;
+  }
+
+  @Override
+  protected void endBatch(KeyedBatch batch) {
+    task.tallies().add(name, Tally.What.UNMATCHED_LEFT, unmatched);
+    unmatched = 0;
+    if (count > 0) {
+      KeyedBatch left =
+          new KeyedBatch(0, List.of(batch.positions()), batch.rows()).gather(leftRows, count);
+      List<ColumnVector> vectors = new ArrayList<>(left.rows().vectors());
+      Arrays.stream(values).map(VectorBuilder::vector).forEach(vectors::add);
+      task.output().add(left.withRows(new ColumnBatch(count, vectors)));
+      count = 0;
+    }
   }
 }

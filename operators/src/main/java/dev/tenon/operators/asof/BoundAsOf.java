@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -130,6 +131,11 @@ record BoundAsOf(
     @Override
     public @Nullable String text(RowData row) {
       return on.text(row);
+    }
+
+    @Override
+    public IntStream columns() {
+      return IntStream.concat(on.columns(), knownAt.columns());
     }
 
     @Override

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.series.PointReader;
-import dev.tenon.operators.series.TimeAxis;
 import dev.tenon.operators.series.TimedRow;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +37,7 @@ final class TimedFacts implements AsOfRules.RowFacts<TimedRow> {
 
   @Override
   public boolean haveSameTime(TimedRow one, TimedRow other) {
-    return TimeAxis.compare(one.point(), other.point()) == 0;
+    return one.comparePoint(other) == 0;
   }
 
   @Override

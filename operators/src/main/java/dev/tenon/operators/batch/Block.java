@@ -1,96 +1,63 @@
 package dev.tenon.operators.batch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RecordSerializer;
-import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.stream.IntStream;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputView;
-import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.core.memory.MemorySegment;
-import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Many rows of one table, which Flink handles as one record. They are held as columns, which
- * readers make and joins gather, or as packed rows, which sorts move. Either form can be had of any
- * block.
+ * Many rows of one table as columns, which Flink handles as one record.
  *
- * <p>Each row has a position: bytes whose unsigned order is the table's row order. No two rows of a
- * table share a position, and no position is a prefix of another, so a step may make its own by
- * putting its inputs' positions one after the other. The rows of a block of columns are an unbroken
- * stretch of their table, and their positions count up in the last eight bytes.
+ * <p>Each row has a position: eight bytes or more, whose unsigned order is the table's row order.
+ * No two rows of a table share a position, and no position is a prefix of another, so a step may
+ * make its own by putting its inputs' positions one after the other. A block that is an unbroken
+ * stretch of its table need not list them: they then count up in the last eight bytes.
  */
 public final class Block {
   public static final TypeInformation<Block> TYPE = new Serializer().typeOf(Block.class);
 
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final int HEADER = 2 * Integer.BYTES;
-
-  private static final VarHandle COUNTERS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final byte[] NONE = {};
 
   private final int input;
-  private final int rowCount;
+  private final ColumnBatch columns;
   private final byte[] start;
+  private final @Nullable KeyVector listed;
   private final byte[] previous;
-  private final @Nullable ColumnBatch columns;
-  private byte @Nullable [] packed;
-
-  /**
-   * A block of packed rows.
-   *
-   * @param input which of a source's inputs the rows are from; 0 where it has only one
-   * @param bytes for each row: the lengths of its position and its binary row, then both
-   */
-  public Block(int input, int rowCount, byte[] bytes) {
-    this(
-        input,
-        rowCount,
-        rowCount == 0 ? NONE : Arrays.copyOfRange(bytes, HEADER, HEADER + (int) INTS.get(bytes, 0)),
-        NONE,
-        null,
-        bytes);
-  }
 
   private Block(
-      int input,
-      int rowCount,
-      byte[] start,
-      byte[] previous,
-      @Nullable ColumnBatch columns,
-      byte @Nullable [] packed) {
+      int input, ColumnBatch columns, byte[] start, @Nullable KeyVector listed, byte[] previous) {
     this.input = input;
-    this.rowCount = rowCount;
-    this.start = start;
-    this.previous = previous;
     this.columns = columns;
-    this.packed = packed;
+    this.start = start;
+    this.listed = listed;
+    this.previous = previous;
   }
 
   /**
-   * A block of columns. Each row's position is the prefix and then its number, counted from {@code
+   * An unbroken stretch. Each row's position is the prefix and then its number, counted from {@code
    * first}.
+   *
+   * @param input which of a source's inputs the rows are from; 0 where it has only one
    */
   public static Block of(int input, ColumnBatch columns, byte[] prefix, long first) {
     byte[] start = Arrays.copyOf(prefix, prefix.length + Long.BYTES);
-    COUNTERS.set(start, prefix.length, first);
-    return new Block(input, columns.rowCount(), start, NONE, columns, null);
+    ByteBuffer.wrap(start).putLong(prefix.length, first);
+    return new Block(input, columns, start, null, NONE);
+  }
+
+  /** Rows at any positions. */
+  public static Block at(KeyVector positions, ColumnBatch columns) {
+    return new Block(
+        0, columns, columns.rowCount() == 0 ? NONE : positions.bytes(0), positions, NONE);
   }
 
   public int input() {
@@ -98,7 +65,11 @@ public final class Block {
   }
 
   public int rowCount() {
-    return rowCount;
+    return columns.rowCount();
+  }
+
+  public ColumnBatch columns() {
+    return columns;
   }
 
   /** The position of the first row. */
@@ -106,18 +77,78 @@ public final class Block {
     return start;
   }
 
-  /** A block of columns with other rows, no more than it had, in the same place. */
+  public KeyVector positions() {
+    if (listed != null) {
+      return listed;
+    }
+    long first = firstNumber();
+    if (start.length == Long.BYTES) {
+      long[] heads = new long[rowCount()];
+      for (int row = 0; row < heads.length; row++) {
+        heads[row] = (first + row) ^ Long.MIN_VALUE;
+      }
+      return new KeyVector(heads, null);
+    }
+    return KeyVector.of(
+        rowCount(),
+        (row, position) -> {
+          position.putBytes(start, 0, start.length - Long.BYTES);
+          position.putLong((first + row) ^ Long.MIN_VALUE);
+          return true;
+        });
+  }
+
+  private long firstNumber() {
+    return ByteBuffer.wrap(start).getLong(start.length - Long.BYTES);
+  }
+
+  /** Other rows, no more than it had, at the positions of its first ones. */
   public Block withColumns(ColumnBatch other) {
-    return new Block(input, other.rowCount(), start, previous, other, null);
+    return new Block(input, other, start, listed, previous);
+  }
+
+  /** Some of the rows, in their order, in the same place in the table. */
+  public Block select(int[] rows, int count) {
+    ColumnBatch selected = columns.gather(rows, count);
+    return listed == null
+        ? withColumns(selected)
+        : at(listed.gather(rows, count), selected).ofInput(input);
+  }
+
+  /** The rows from one up to another, at their positions. */
+  public Block slice(int from, int to) {
+    ColumnBatch rows = columns.slice(from, to);
+    return listed == null
+        ? of(input, rows, Arrays.copyOf(start, start.length - Long.BYTES), firstNumber() + from)
+        : at(listed.slice(from, to), rows).ofInput(input);
+  }
+
+  /** The same rows, with some bytes before each position. */
+  public Block prefixed(byte[] prefix) {
+    if (listed == null) {
+      byte[] longer = Arrays.copyOf(prefix, prefix.length + start.length);
+      System.arraycopy(start, 0, longer, prefix.length, start.length);
+      return new Block(input, columns, longer, null, NONE);
+    }
+    KeyVector own = listed;
+    KeyVector longer =
+        KeyVector.of(
+            rowCount(),
+            (row, position) -> {
+              position.putBytes(prefix, 0, prefix.length);
+              own.appendTo(row, position);
+              return true;
+            });
+    return at(longer, columns).ofInput(input);
   }
 
   public Block ofInput(int other) {
-    return new Block(other, rowCount, start, previous, columns, packed);
+    return new Block(other, columns, start, listed, previous);
   }
 
   /** The same block, known to come next after the one that starts at this position. */
   public Block after(byte[] previousStart) {
-    return new Block(input, rowCount, start, previousStart, columns, packed);
+    return new Block(input, columns, start, listed, previousStart);
   }
 
   /**
@@ -128,187 +159,101 @@ public final class Block {
     return previous.length > 0 && Arrays.equals(previous, otherStart);
   }
 
-  /** Whether {@link #columns} costs nothing. */
-  public boolean hasColumns() {
-    return columns != null;
+  public Cursor cursor() {
+    return new Cursor(this);
   }
 
-  public ColumnBatch columns(TableSchema table) {
-    if (columns != null) {
-      return columns;
-    }
-    byte[] bytes = bytes();
-    int[] starts = new int[rowCount];
-    for (int row = 0, at = 0; row < rowCount; row++) {
-      starts[row] = at + HEADER + (int) INTS.get(bytes, at);
-      at = starts[row] + (int) INTS.get(bytes, at + Integer.BYTES);
-    }
-    return new ColumnBatch(
-        rowCount,
-        IntStream.range(0, table.width())
-            .mapToObj(field -> Transposition.readColumn(table, field, bytes, starts, rowCount))
-            .toList());
-  }
-
-  /** The packed rows. */
-  public byte[] bytes() {
-    if (packed == null) {
-      packed = pack(requireNonNull(columns));
-    }
-    return packed;
-  }
-
-  private byte[] pack(ColumnBatch batch) {
-    int[] sizes = Transposition.rowSizes(batch);
-    int[] starts = new int[rowCount];
-    int end = 0;
-    for (int row = 0; row < rowCount; row++) {
-      starts[row] = end + HEADER + start.length;
-      end = Math.addExact(starts[row], sizes[row]);
-    }
-    byte[] bytes = new byte[end];
-    int prefix = start.length - Long.BYTES;
-    long first = (long) COUNTERS.get(start, prefix);
-    for (int row = 0; row < rowCount; row++) {
-      int position = starts[row] - start.length;
-      INTS.set(bytes, position - HEADER, start.length);
-      INTS.set(bytes, position - Integer.BYTES, sizes[row]);
-      if (prefix > 0) {
-        System.arraycopy(start, 0, bytes, position, prefix);
-      }
-      COUNTERS.set(bytes, position + prefix, first + row);
-    }
-    Transposition.writeRows(batch, bytes, starts);
-    return bytes;
-  }
-
-  public Cursor cursor(int width) {
-    return new Cursor(input, bytes(), width);
-  }
-
-  /** The whole block, in the form that it came in. */
+  /** The whole block as bytes. */
   public byte[] encode() {
-    DataOutputSerializer target =
-        new DataOutputSerializer(
-            start.length
-                + previous.length
-                + 32
-                + (columns != null ? columns.sizeInBytes() : bytes().length));
-    try {
-      new Serializer().serialize(this, target);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return target.getSharedBuffer();
+    KeyedBatch rows = new KeyedBatch(input, listed == null ? List.of() : List.of(listed), columns);
+    byte[] encoded = rows.encode(2 * Integer.BYTES + start.length + previous.length);
+    ByteBuffer.wrap(encoded).putInt(start.length).put(start).putInt(previous.length).put(previous);
+    return encoded;
   }
 
+  /** Reads what {@link #encode} gave, and keeps it as a heap. */
   public static Block decode(byte[] encoded) {
-    try {
-      return new Serializer().deserialize(new DataInputDeserializer(encoded));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    ByteBuffer header = ByteBuffer.wrap(encoded);
+    byte[] start = new byte[header.getInt()];
+    byte[] previous = new byte[header.get(start).getInt()];
+    KeyedBatch rows = KeyedBatch.decode(encoded, header.get(previous).position());
+    return new Block(
+        rows.input(), rows.rows(), start, rows.keys().isEmpty() ? null : rows.key(), previous);
   }
 
-  /** Walks a block's rows without copying them. */
+  /** Walks a block a row at a time. */
   public static final class Cursor {
-    private final int input;
-    private final byte[] bytes;
-    private final MemorySegment[] memory;
-    private final BinaryRowData row;
-    private int next;
-    private int positionOffset;
-    private int positionLength;
+    private final Block block;
+    private final PackedRows rows;
+    private @Nullable KeyVector positions;
+    private int current = -1;
 
-    private Cursor(int input, byte[] bytes, int width) {
-      this.input = input;
-      this.bytes = bytes;
-      this.memory = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
-      this.row = new BinaryRowData(width);
+    private Cursor(Block block) {
+      this.block = block;
+      this.rows = new PackedRows(block.columns);
     }
 
     public boolean next() {
-      if (next == bytes.length) {
-        return false;
-      }
-      positionOffset = next + HEADER;
-      positionLength = (int) INTS.get(bytes, next);
-      int rowLength = (int) INTS.get(bytes, next + Integer.BYTES);
-      row.pointTo(memory, positionOffset + positionLength, rowLength);
-      next = positionOffset + positionLength + rowLength;
-      return true;
+      return ++current < block.rowCount();
     }
 
     /** The current row. The same object is pointed at each row in turn. */
     public BinaryRowData row() {
-      return row;
-    }
-
-    /** Where the current row's position starts in the block's bytes. */
-    public int positionOffset() {
-      return positionOffset;
-    }
-
-    public int positionLength() {
-      return positionLength;
+      return rows.row(current);
     }
 
     /** The input that the block is from. */
     public int input() {
-      return input;
+      return block.input;
     }
 
     public void appendPosition(KeyBuffer target) {
-      target.putBytes(bytes, positionOffset, positionLength);
+      positions().appendTo(current, target);
     }
 
     /** A copy of the current row's position. */
     public byte[] position() {
-      return Arrays.copyOfRange(bytes, positionOffset, positionOffset + positionLength);
+      return positions().bytes(current);
+    }
+
+    private KeyVector positions() {
+      positions = positions == null ? block.positions() : positions;
+      return positions;
     }
   }
 
-  /** Packs rows into blocks. */
+  /** Makes blocks of rows that come one at a time, each with its position. */
   public static final class Builder {
-    private static final int FULL_BYTES = 128 << 10;
+    private final RowCollector rows;
+    private KeyVector.Builder positions = new KeyVector.Builder(0);
 
-    private byte[] bytes = new byte[1 << 10];
-    private int size;
-    private int rowCount;
+    public Builder(TableSchema table) {
+      rows = new RowCollector(table);
+    }
 
     public void add(byte[] position, int offset, int length, BinaryRowData row) {
-      int rowLength = row.getSizeInBytes();
-      int end = size + HEADER + length + rowLength;
-      if (end > bytes.length) {
-        bytes = Arrays.copyOf(bytes, Math.max(end, 2 * bytes.length));
-      }
-      INTS.set(bytes, size, length);
-      INTS.set(bytes, size + Integer.BYTES, rowLength);
-      System.arraycopy(position, offset, bytes, size + HEADER, length);
-      Rows.copy(row, bytes, end - rowLength);
-      size = end;
-      rowCount++;
+      positions.add(position, offset, length);
+      rows.add(row);
+    }
+
+    void add(KeyVector position, int index, BinaryRowData row) {
+      positions.add(position, index, index + 1);
+      rows.add(row);
     }
 
     public boolean isEmpty() {
-      return rowCount == 0;
+      return rows.isEmpty();
     }
 
     /** Whether the block is large enough to send. */
     public boolean isFull() {
-      return size >= FULL_BYTES;
+      return rows.isFull() || positions.bytes() >= RowCollector.FULL_BYTES;
     }
 
     /** Returns the rows added so far, and starts a new block. */
-    public Block take(int input) {
-      Block block =
-          new Block(input, rowCount, size == bytes.length ? bytes : Arrays.copyOf(bytes, size));
-      // The room that one huge row took is not kept.
-      if (size == bytes.length || size > 8 * FULL_BYTES) {
-        bytes = new byte[2 * FULL_BYTES];
-      }
-      size = 0;
-      rowCount = 0;
+    public Block take() {
+      Block block = at(positions.vector(), rows.take());
+      positions = new KeyVector.Builder(block.rowCount());
       return block;
     }
   }
@@ -319,28 +264,12 @@ public final class Block {
 
     @Override
     public void serialize(Block block, DataOutputView target) throws IOException {
-      target.writeInt(block.input);
-      writeBytes(block.previous, target);
-      target.writeBoolean(block.columns != null);
-      if (block.columns == null) {
-        target.writeInt(block.rowCount);
-        writeBytes(block.bytes(), target);
-      } else {
-        writeBytes(block.start, target);
-        writeBytes(block.columns.toBytes(), target);
-      }
+      writeBytes(block.encode(), target);
     }
 
     @Override
     public Block deserialize(DataInputView source) throws IOException {
-      int input = source.readInt();
-      byte[] previous = readBytes(source);
-      if (!source.readBoolean()) {
-        return new Block(input, source.readInt(), readBytes(source)).after(previous);
-      }
-      byte[] start = readBytes(source);
-      ColumnBatch columns = ColumnBatch.fromBytes(readBytes(source));
-      return new Block(input, columns.rowCount(), start, previous, columns, null);
+      return decode(readBytes(source));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.util.function.Consumer;
 import org.apache.flink.runtime.execution.CancelTaskException;
@@ -7,10 +8,11 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Takes an operator's result rows and sends them on in blocks. */
 public final class BlockOutput {
-  private final Block.Builder builder = new Block.Builder();
+  private final Block.Builder builder;
   private final Consumer<Block> target;
 
-  public BlockOutput(Consumer<Block> target) {
+  public BlockOutput(TableSchema table, Consumer<Block> target) {
+    this.builder = new Block.Builder(table);
     this.target = target;
   }
 
@@ -25,9 +27,20 @@ public final class BlockOutput {
     add(position.array(), 0, position.length(), row);
   }
 
-  /** Adds a row at the position of another. */
-  public void add(KeyedRow at, BinaryRowData row) {
-    add(at.bytes(), at.positionOffset(), at.positionLength(), row);
+  /** Adds a row at one of some positions. */
+  public void add(KeyVector positions, int index, BinaryRowData row) {
+    builder.add(positions, index, row);
+    if (builder.isFull()) {
+      flush();
+    }
+  }
+
+  /** Adds rows at their positions. */
+  public void add(KeyedBatch batch) {
+    flush();
+    if (batch.rowCount() > 0) {
+      target.accept(Block.at(batch.positions(), batch.rows()));
+    }
   }
 
   /** A sweep is one long call, in which Flink has no other way to cancel the task. */
@@ -41,7 +54,7 @@ public final class BlockOutput {
   public void flush() {
     checkCancelled();
     if (!builder.isEmpty()) {
-      target.accept(builder.take(0));
+      target.accept(builder.take());
     }
   }
 }

@@ -51,7 +51,7 @@ public final class KeyBytes {
   }
 
   /** The finalizer of SplitMix64: every bit of the result depends on every bit of the value. */
-  private static long mix(long value) {
+  static long mix(long value) {
     long mixed = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
     mixed = (mixed ^ (mixed >>> 27)) * 0x94d049bb133111ebL;
     return mixed ^ (mixed >>> 31);

@@ -28,9 +28,6 @@ public record KeyColumns(TableSchema schema, int[] positions) implements Seriali
   }
 
   public Block.Cursor rows(ColumnBatch table) {
-    ColumnBatch own =
-        new ColumnBatch(
-            table.rowCount(), Arrays.stream(positions).mapToObj(table::vector).toList());
-    return Block.of(0, own, NO_PREFIX, 0).cursor(positions.length);
+    return Block.of(0, table.select(positions), NO_PREFIX, 0).cursor();
   }
 }

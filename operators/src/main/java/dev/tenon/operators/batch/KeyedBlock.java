@@ -49,19 +49,6 @@ public record KeyedBlock(int target, byte[] bytes) {
       System.arraycopy(row.bytes(), row.offset(), bytes, offset, row.size());
     }
 
-    /** Adds a row under a new key. Its position and binary row lie together in {@code source}. */
-    void add(KeyBuffer key, byte[] source, int offset, int positionLength, int rowLength) {
-      int start = reserve(KeyedRow.HEADER + key.length() + positionLength + rowLength);
-      KeyedRow.writeHeader(bytes, start, key.length(), positionLength, rowLength);
-      System.arraycopy(key.array(), 0, bytes, start + KeyedRow.HEADER, key.length());
-      System.arraycopy(
-          source,
-          offset,
-          bytes,
-          start + KeyedRow.HEADER + key.length(),
-          positionLength + rowLength);
-    }
-
     /** Adds a row from its parts. */
     public void add(KeyBuffer key, KeyBuffer position, BinaryRowData row) {
       int rowLength = row.getSizeInBytes();

@@ -1,18 +1,19 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.util.Arrays;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Gives each row its key, and packs the rows into one block for each task that they go to. */
 final class KeyingOperator extends AbstractStreamOperator<KeyedBlock>
     implements OneInputStreamOperator<Block, KeyedBlock>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
-  private final int[] widths;
   private final RowKey rowKey;
   private final int tasks;
 
@@ -21,8 +22,8 @@ final class KeyingOperator extends AbstractStreamOperator<KeyedBlock>
 
   /** With one task, rows of different blocks are never packed together. */
   @SuppressWarnings("NullAway.Init")
-  KeyingOperator(int[] widths, RowKey rowKey, int tasks) {
-    this.widths = widths;
+  KeyingOperator(RowKey rowKey, int tasks) {
+
     this.rowKey = rowKey;
     this.tasks = tasks;
   }
@@ -42,7 +43,9 @@ final class KeyingOperator extends AbstractStreamOperator<KeyedBlock>
     int home = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() % tasks;
     boolean withPosition = rowKey.cargo() != RowKey.Cargo.ROW;
     boolean withRow = rowKey.cargo() != RowKey.Cargo.POSITION;
-    Block.Cursor rows = block.cursor(widths[block.input()]);
+    KeyBuffer position = new KeyBuffer();
+    BinaryRowData noFields = Rows.wrap(new byte[0], 0);
+    Block.Cursor rows = block.cursor();
     while (rows.next()) {
       key.clear();
       int hashed = rowKey.write(rows, key);
@@ -53,13 +56,11 @@ final class KeyingOperator extends AbstractStreamOperator<KeyedBlock>
           tasks == 1 || hashed == RowKey.ANYWHERE
               ? home
               : KeyBytes.part(KeyBytes.hash(key.array(), 0, hashed), 0, tasks);
-      int positionLength = withPosition ? rows.positionLength() : 0;
-      builders[target].add(
-          key,
-          block.bytes(),
-          rows.row().getOffset() - positionLength,
-          positionLength,
-          withRow ? rows.row().getSizeInBytes() : 0);
+      position.clear();
+      if (withPosition) {
+        rows.appendPosition(position);
+      }
+      builders[target].add(key, position, withRow ? rows.row() : noFields);
       if (tasks > 1 && builders[target].isFull()) {
         send(target);
       }

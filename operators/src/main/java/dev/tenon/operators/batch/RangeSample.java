@@ -7,7 +7,7 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /**
- * The start of one row's order bytes.
+ * The start of one row's key.
  *
  * @param weight how many bytes of rows it stands for
  */

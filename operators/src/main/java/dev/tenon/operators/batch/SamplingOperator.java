@@ -9,36 +9,24 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Picks rows at even distances, and doubles the distance whenever it has too many. */
 final class SamplingOperator extends AbstractStreamOperator<RangeSample>
-    implements OneInputStreamOperator<KeyedBlock, RangeSample>, BoundedOneInput {
+    implements OneInputStreamOperator<KeyedBatch, RangeSample>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
-  private static final int MOST_SAMPLES = 1024;
+  private static final int MOST_SAMPLES = 4096;
   private static final int LONGEST_SAMPLE = 256;
 
-  private final int ignoredBytes;
   private final ArrayList<byte[]> samples = new ArrayList<>();
   private long distance = 64;
   private long untilNext;
 
-  SamplingOperator(int ignoredBytes) {
-    this.ignoredBytes = ignoredBytes;
-  }
-
   @Override
-  public void processElement(StreamRecord<KeyedBlock> record) {
-    byte[] bytes = record.getValue().bytes();
-    int offset = 0;
-    while (untilNext < bytes.length) {
-      int end = offset + KeyedRow.size(bytes, offset);
-      if (end > untilNext) {
-        int from = offset + KeyedRow.HEADER + ignoredBytes;
-        int length = Math.min(KeyedRow.orderLength(bytes, offset) - ignoredBytes, LONGEST_SAMPLE);
-        add(Arrays.copyOfRange(bytes, from, from + length));
-        untilNext += distance;
-      } else {
-        offset = end;
-      }
+  public void processElement(StreamRecord<KeyedBatch> record) {
+    KeyedBatch batch = record.getValue();
+    int bytes = batch.sizeInBytes();
+    for (; untilNext < bytes; untilNext += distance) {
+      byte[] key = batch.key().bytes((int) (untilNext * batch.rowCount() / bytes));
+      add(Arrays.copyOf(key, Math.min(key.length, LONGEST_SAMPLE)));
     }
-    untilNext -= bytes.length;
+    untilNext -= bytes;
   }
 
   private void add(byte[] sample) {

@@ -1,83 +1,142 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.operators.rows.Tallies;
+import java.util.List;
+import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.Partitioner;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.util.Collector;
 
 /**
- * Gives rows their keys and sends them to tasks. A shuffled stream, or a union of them, must be
- * read by an operator with {@link #tasks} tasks, such as that of {@link Sorting#sweep}.
+ * Gives rows their keys and sends them to tasks. The keys are divided into buckets, of which each
+ * task gets some in a row. A shuffled stream, or a union of them, must be read by an operator with
+ * {@code tasks} tasks.
  */
-public final class Shuffle {
-  private Shuffle() {}
+public record Shuffle(int tasks, int bucketsPerTask) {
+  /** What a processor's caches handle well. */
+  private static final int BUCKET_BYTES = 2 << 20;
+
+  /** A batch has a cost of its own, and one for each column. */
+  private static final int SMALLEST_BATCH_BYTES = 16 << 10;
+
+  private static final int SMALLEST_BATCH_ROWS = 128;
+
+  /** A task has one for each bucket and input. */
+  private static final int MOST_SPOOLS = 4096;
 
   /** The number of tasks over which a stream is shuffled. */
   public static int tasks(DataStream<?> stream) {
     return Math.max(1, stream.getExecutionEnvironment().getParallelism());
   }
 
-  /** Rows whose keys start alike, as far as {@link RowKey#write} says, meet in one task. */
-  public static DataStream<KeyedBlock> byHash(String name, BatchTable table, RowKey key) {
-    return toTargets(keyed(name, BatchInputs.of(table), key, tasks(table.blocks())));
+  /**
+   * With buckets small enough to sort in the cache, as far as a sender can hold a batch for each.
+   */
+  static Shuffle forSorting(int tasks, List<BatchInputs.Input> inputs) {
+    double bytes = inputs.stream().mapToLong(input -> input.size().bytes()).average().orElse(0);
+    int width = inputs.stream().mapToInt(input -> input.schema().width()).max().orElse(0);
+    long batchBytes = Math.max(SMALLEST_BATCH_BYTES, SMALLEST_BATCH_ROWS * Long.BYTES * width);
+    long buckets =
+        Math.min((long) bytes / BUCKET_BYTES, TaskMemory.heapShare(tasks) / 2 / batchBytes);
+    return new Shuffle(
+        tasks, (int) Math.max(1, Math.min(buckets / tasks, MOST_SPOOLS / inputs.size())));
   }
 
-  /**
-   * Each task gets one range of keys and positions, of about the same size as the others.
-   *
-   * @param ignoredBytes how many bytes at the start of each key have no say in its range
-   */
-  public static DataStream<KeyedBlock> byRange(
-      String name, BatchInputs inputs, RowKey key, int ignoredBytes) {
-    DataStream<KeyedBlock> keyed = inPlace(name, inputs, key);
-    int tasks = tasks(keyed);
-    if (tasks == 1) {
-      return keyed;
+  /** Rows with equal first keys meet in one bucket. They are said to be from an input. */
+  public DataStream<ShuffledBatch> byHash(
+      String name, DataStream<Block> blocks, int input, SortKeys keys) {
+    return hashed(name, keyed(name, blocks, keys, input));
+  }
+
+  /** Each bucket is one range of first keys, of about the same size as the others. */
+  DataStream<ShuffledBatch> byRange(String name, DataStream<Block> blocks, SortKeys keys) {
+    DataStream<KeyedBatch> keyed = keyed(name, blocks, keys, 0);
+    if (buckets() == 1) {
+      return hashed(name, keyed);
     }
-    DataStream<RangeSample> samples =
+    return toTasks(
         keyed
-            .transform(name + ": sample", RangeSample.TYPE, new SamplingOperator(ignoredBytes))
-            .setParallelism(keyed.getParallelism());
-    return toTargets(
-        samples
+            .transform(name + ": sample", RangeSample.TYPE, new SamplingOperator())
+            .setParallelism(keyed.getParallelism())
             .broadcast()
             .connect(keyed)
             .transform(
-                name + ": split into ranges",
-                KeyedBlock.TYPE,
-                new RangeOperator(ignoredBytes, tasks))
+                name + ": split into ranges", ShuffledBatch.TYPE, new RangeOperator(buckets()))
             .setParallelism(keyed.getParallelism()));
   }
 
-  /** Adds the keys but moves no row: each block becomes one block, in the same task. */
-  public static DataStream<KeyedBlock> inPlace(String name, BatchInputs inputs, RowKey key) {
-    return keyed(name, inputs, key, 1);
+  private int buckets() {
+    return tasks * bucketsPerTask;
   }
 
-  private static DataStream<KeyedBlock> keyed(
-      String name, BatchInputs inputs, RowKey key, int tasks) {
-    int[] widths = inputs.inputs().stream().mapToInt(input -> input.schema().width()).toArray();
-    return inputs
-        .blocks()
-        .transform(name + ": keys", KeyedBlock.TYPE, new KeyingOperator(widths, key, tasks))
-        .setParallelism(inputs.blocks().getParallelism());
+  private DataStream<ShuffledBatch> hashed(String name, DataStream<KeyedBatch> keyed) {
+    return toTasks(
+        keyed
+            .transform(name + ": split", ShuffledBatch.TYPE, new HashOperator(buckets()))
+            .setParallelism(keyed.getParallelism()));
   }
 
-  private static DataStream<KeyedBlock> toTargets(DataStream<KeyedBlock> blocks) {
-    return blocks.partitionCustom(new ToTarget(), new ToTarget());
+  private static DataStream<KeyedBatch> keyed(
+      String name, DataStream<Block> blocks, SortKeys keys, int firstInput) {
+    return blocks
+        .flatMap(new AddKeys(keys, firstInput), KeyedBatch.TYPE)
+        .name(name + ": keys")
+        .setParallelism(blocks.getParallelism());
   }
 
-  private static final class ToTarget
-      implements Partitioner<Integer>, KeySelector<KeyedBlock, Integer> {
+  private DataStream<ShuffledBatch> toTasks(DataStream<ShuffledBatch> batches) {
+    return batches.partitionCustom(new ToTask(bucketsPerTask), new ToTask(bucketsPerTask));
+  }
+
+  private static final class AddKeys extends RichFlatMapFunction<Block, KeyedBatch> {
     private static final long serialVersionUID = 1L;
 
-    @Override
-    public Integer getKey(KeyedBlock block) {
-      return block.target();
+    private final SortKeys keys;
+    private final int firstInput;
+    private transient Tallies tallies;
+
+    AddKeys(SortKeys keys, int firstInput) {
+      this.keys = keys;
+      this.firstInput = firstInput;
     }
 
     @Override
-    public int partition(Integer target, int channels) {
-      return target;
+    public void open(OpenContext context) {
+      tallies = new Tallies(getRuntimeContext());
     }
+
+    @Override
+    public void flatMap(Block given, Collector<KeyedBatch> out) {
+      Block block = given.ofInput(firstInput + given.input());
+      KeyedBatch admitted = keys.admit(block, keys.keyed(block), tallies);
+      if (admitted.rowCount() > 0) {
+        out.collect(admitted);
+      }
+    }
+  }
+
+  private record ToTask(int bucketsPerTask)
+      implements Partitioner<Integer>, KeySelector<ShuffledBatch, Integer> {
+    @Override
+    public Integer getKey(ShuffledBatch batch) {
+      return batch.bucket();
+    }
+
+    @Override
+    public int partition(Integer bucket, int channels) {
+      return bucket / bucketsPerTask;
+    }
+  }
+
+  /** Packed rows whose keys start alike, as far as {@link RowKey#write} says, meet in one task. */
+  public static DataStream<KeyedBlock> packed(String name, BatchTable table, RowKey key) {
+    return table
+        .blocks()
+        .transform(name + ": keys", KeyedBlock.TYPE, new KeyingOperator(key, tasks(table.blocks())))
+        .setParallelism(table.blocks().getParallelism())
+        .partitionCustom(
+            (target, channels) -> target, (KeySelector<KeyedBlock, Integer>) KeyedBlock::target);
   }
 }

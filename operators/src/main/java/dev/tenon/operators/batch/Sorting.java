@@ -1,78 +1,58 @@
 package dev.tenon.operators.batch;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
+import dev.tenon.schemas.TableSchema;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.jspecify.annotations.Nullable;
 
-/** Sorts each task's keyed rows, however many, and hands them to a {@link Sweep}. */
-public final class Sorting {
-  private Sorting() {}
-
-  /** For rows that came through {@link Shuffle}. */
-  public static DataStream<Block> sweep(String name, DataStream<KeyedBlock> shuffled, Sweep sweep) {
-    return sweep(name, shuffled, sweep, Shuffle.tasks(shuffled));
+/**
+ * Shuffles rows, however many, sorts each bucket of them, and hands it to a sweep.
+ *
+ * @param result the table of which the sweep makes rows
+ */
+public record Sorting(String name, TableSchema result, Sweep sweep) implements Serializable {
+  /** For one table, whose rows with equal first keys are swept together. */
+  public DataStream<Block> byHash(BatchTable table, SortKeys keys) {
+    return byHash(List.of(table), List.of(keys));
   }
 
-  /** Gathers rows that were keyed in place, and sweeps them all in one task. */
-  public static DataStream<Block> sweepInOneTask(
-      String name, DataStream<KeyedBlock> keyed, Sweep sweep) {
-    return sweep(name, keyed, sweep, 1);
+  /** Likewise for several, each with keys of its own. */
+  public DataStream<Block> byHash(List<BatchTable> tables, List<SortKeys> keys) {
+    Shuffle shuffle =
+        Shuffle.forSorting(
+            Shuffle.tasks(tables.get(0).blocks()),
+            tables.stream().map(table -> BatchInputs.of(table).inputs().get(0)).toList());
+    DataStream<ShuffledBatch> all =
+        IntStream.range(0, tables.size())
+            .mapToObj(
+                i ->
+                    shuffle.byHash(
+                        name + ": " + tables.get(i).name(), tables.get(i).blocks(), i, keys.get(i)))
+            .reduce((some, more) -> some.union(more))
+            .orElseThrow();
+    return sort(all, shuffle, tables.size());
   }
 
-  private static DataStream<Block> sweep(
-      String name, DataStream<KeyedBlock> keyed, Sweep sweep, int tasks) {
+  /** Each task sweeps one range of first keys, from the least to the greatest. */
+  public DataStream<Block> byRange(BatchInputs inputs, SortKeys keys) {
+    return byRange(
+        Shuffle.forSorting(Shuffle.tasks(inputs.blocks()), inputs.inputs()), inputs, keys);
+  }
+
+  /** All rows are swept at once, in the order of their positions. */
+  public DataStream<Block> inOneTask(BatchTable table) {
+    return byRange(new Shuffle(1, 1), BatchInputs.of(table), SortKeys.POSITIONS);
+  }
+
+  private DataStream<Block> byRange(Shuffle shuffle, BatchInputs inputs, SortKeys keys) {
+    return sort(shuffle.byRange(name, inputs.blocks(), keys), shuffle, inputs.inputs().size());
+  }
+
+  private DataStream<Block> sort(DataStream<ShuffledBatch> shuffled, Shuffle shuffle, int inputs) {
     return TaskMemory.withMemory(
-        keyed.transform(name, Block.TYPE, new SortOperator(sweep)).setParallelism(tasks));
-  }
-
-  private static final class SortOperator extends AbstractStreamOperator<Block>
-      implements OneInputStreamOperator<KeyedBlock, Block>, BoundedOneInput {
-    private static final long serialVersionUID = 1L;
-
-    private final Sweep sweep;
-    private transient @Nullable TaskMemory workspace;
-    private transient @Nullable ExternalSorter sorter;
-
-    SortOperator(Sweep sweep) {
-      this.sweep = sweep;
-    }
-
-    @Override
-    public void open() throws Exception {
-      super.open();
-      workspace = TaskMemory.of(this);
-      sorter = ExternalSorter.inMemoryFirst(workspace);
-    }
-
-    @Override
-    public void processElement(StreamRecord<KeyedBlock> record) throws IOException {
-      requireNonNull(sorter).add(record.getValue());
-    }
-
-    @Override
-    public void endInput() throws IOException {
-      try (TaskMemory used = requireNonNull(workspace)) {
-        // Where the result is in order at all, each task has one stretch of it.
-        BlockSequencer order = new BlockSequencer();
-        BlockOutput rows =
-            new BlockOutput(block -> output.collect(new StreamRecord<>(order.next(block))));
-        sweep.run(requireNonNull(sorter).sorted(), new Sweep.Task(rows, getRuntimeContext(), used));
-        rows.flush();
-      }
-    }
-
-    @Override
-    public void close() throws Exception {
-      if (workspace != null) {
-        workspace.close();
-      }
-      super.close();
-    }
+        shuffled
+            .transform(name, Block.TYPE, new SortOperator(result, sweep, inputs))
+            .setParallelism(shuffle.tasks()));
   }
 }

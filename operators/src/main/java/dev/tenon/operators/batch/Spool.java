@@ -40,6 +40,37 @@ public final class Spool {
     size += block.bytes().length;
   }
 
+  /** Adds a block of bytes. */
+  public void add(byte[] block) throws IOException {
+    store(block, block.length);
+    size += block.length;
+  }
+
+  public byte[] read(int index) throws IOException {
+    return block(index).bytes();
+  }
+
+  /** The blocks, each of which is an {@linkplain KeyedBatch#encode encoded} batch. */
+  public KeyedBatches batches() {
+    return new KeyedBatches() {
+      private int next;
+
+      @Override
+      public @Nullable KeyedBatch next() throws IOException {
+        return next == count ? null : KeyedBatch.decode(read(next++));
+      }
+    };
+  }
+
+  /** An empty spool that keeps its blocks where this one does. */
+  Spool another() {
+    return new Spool(store, blockBytes);
+  }
+
+  int largestBlock() {
+    return Arrays.stream(lengths).max().orElseThrow();
+  }
+
   /** Stores the last rows and frees the buffer. Call it before reading. */
   public void finish() throws IOException {
     flush();

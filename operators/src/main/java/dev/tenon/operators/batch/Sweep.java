@@ -1,18 +1,22 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.operators.rows.Tallies;
 import java.io.IOException;
 import java.io.Serializable;
-import org.apache.flink.api.common.functions.RuntimeContext;
+import java.util.List;
 
-/** What one task does with its share of the rows, once they are sorted by key and position. */
+/** What a task does with its share of the rows, once they are sorted by their keys. */
 public interface Sweep extends Serializable {
-  /** Called once in each task, even in one that got no rows. */
-  void run(KeyedRows sorted, Task task) throws IOException;
+  /**
+   * Takes each input's rows of some first keys. A task calls it for one share of keys after
+   * another, and at least once.
+   */
+  void run(List<KeyedBatches> inputs, Task task) throws IOException;
 
   /**
    * What a sweep has to work with.
    *
-   * @param output flushed after the sweep
+   * @param output flushed after the last sweep
    */
-  record Task(BlockOutput output, RuntimeContext runtime, TaskMemory workspace) {}
+  record Task(BlockOutput output, Tallies tallies, TaskMemory memory) {}
 }

@@ -1,5 +1,6 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.operators.memory.HeapBudget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.memory.ManagedMemoryUseCase;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
@@ -107,12 +109,7 @@ public final class TaskMemory implements Closeable {
 
   /** An empty spool that stays in memory while there is some. */
   public Spool spool() {
-    return spool(BLOCK_BYTES);
-  }
-
-  /** Like {@link #spool()}, for when many are read at once: each takes this much of the heap. */
-  public Spool spool(int blockBytes) {
-    return new Spool(memoryFirst, blockBytes);
+    return new Spool(memoryFirst, BLOCK_BYTES);
   }
 
   /** An empty spool that leaves the memory to others. */
@@ -128,6 +125,22 @@ public final class TaskMemory implements Closeable {
   /** The bytes of managed memory that this task may use. */
   public long budget() {
     return budget;
+  }
+
+  /** How much one operator of a task may hold on the heap. */
+  public static long heapShare(AbstractStreamOperator<?> operator) {
+    return heapShare(
+        operator
+            .getContainingTask()
+            .getEnvironment()
+            .getTaskManagerInfo()
+            .getConfiguration()
+            .get(TaskManagerOptions.NUM_TASK_SLOTS));
+  }
+
+  /** Likewise in this process, if it has so many slots. More would not stay in the caches. */
+  static long heapShare(int slots) {
+    return Math.max(1 << 18, Math.min(HeapBudget.part(16) / slots, 16 << 20));
   }
 
   boolean hasPage() {

@@ -49,7 +49,7 @@ public abstract class TwoPhaseOperator<F, S, O> extends AbstractStreamOperator<O
     if (early == null) {
       processSecond(record.getValue());
     } else {
-      early.add(new KeyedBlock(0, store(record.getValue())));
+      early.add(store(record.getValue()));
     }
   }
 
@@ -60,7 +60,7 @@ public abstract class TwoPhaseOperator<F, S, O> extends AbstractStreamOperator<O
       Spool waiting = requireNonNull(early);
       early = null;
       for (int i = 0; i < waiting.blockCount(); i++) {
-        processSecond(restore(waiting.block(i).bytes()));
+        processSecond(restore(waiting.read(i)));
       }
     } else {
       secondEnded = true;

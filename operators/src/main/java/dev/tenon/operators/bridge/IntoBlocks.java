@@ -35,7 +35,7 @@ public final class IntoBlocks extends AbstractStreamOperator<Block>
 
   @Override
   public void open() {
-    blocks = new BlockOutput(block -> output.collect(new StreamRecord<>(block)));
+    blocks = new BlockOutput(schema, block -> output.collect(new StreamRecord<>(block)));
     position = new KeyBuffer();
   }
 

@@ -17,15 +17,9 @@ final class OutOfBlocks extends SignalOperator<Change>
     implements OneInputStreamOperator<Block, Change>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
-  private final int width;
-
-  OutOfBlocks(int width) {
-    this.width = width;
-  }
-
   @Override
   public void processElement(StreamRecord<Block> element) {
-    for (Block.Cursor rows = element.getValue().cursor(width); rows.next(); ) {
+    for (Block.Cursor rows = element.getValue().cursor(); rows.next(); ) {
       output.collect(new StreamRecord<>(Change.put(Rows.bytes(rows.row()))));
     }
   }

@@ -107,9 +107,7 @@ public sealed interface StreamOrigin {
     @Override
     public DataStream<Change> changes(LiveStep step, TableSchema schema) {
       return step.chain(
-          "rows",
-          stream(),
-          stream().transform("rows", Change.TYPE, new OutOfBlocks(schema.width())));
+          "rows", stream(), stream().transform("rows", Change.TYPE, new OutOfBlocks()));
     }
 
     @Override

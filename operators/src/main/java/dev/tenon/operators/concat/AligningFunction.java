@@ -10,8 +10,6 @@ import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.layout.ConcatLayout;
 import dev.tenon.schemas.values.KeyBuffer;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -52,34 +50,28 @@ final class AligningFunction extends RichFlatMapFunction<Block, Block> {
     succession.take(block);
     Consumer<Block> target = aligned -> out.collect(succession.next(aligned));
     BatchAligner batches = latest.batches();
-    if (batches != null && block.hasColumns()) {
+    if (batches != null) {
       alignColumns(block, batches, target);
     } else {
-      alignRows(block, latest, new BlockOutput(target));
+      alignRows(block, latest, new BlockOutput(layout.schema(), target));
     }
   }
 
   /** The result may be far wider than the input, and then has fewer rows in a block. */
   private void alignColumns(Block block, BatchAligner aligner, Consumer<Block> target) {
-    byte[] start = block.start();
     KeyBuffer prefix = new KeyBuffer();
     prefix.putShortest(block.input());
-    prefix.putBytes(start, 0, start.length - Long.BYTES);
-    long first = ByteBuffer.wrap(start).getLong(start.length - Long.BYTES);
-    ColumnBatch batch = block.columns(layout.inputs().get(block.input()));
+    Block placed = block.prefixed(prefix.toBytes()).ofInput(0);
     int step = ColumnBatch.rowsFor(layout.schema().width());
-    for (int from = 0; from < batch.rowCount(); from += step) {
-      ColumnBatch aligned =
-          aligner.align(batch.slice(from, Math.min(from + step, batch.rowCount())));
-      target.accept(
-          Block.of(0, aligned, Arrays.copyOf(prefix.array(), prefix.length()), first + from));
+    for (int from = 0; from < block.rowCount(); from += step) {
+      Block part = placed.slice(from, Math.min(from + step, block.rowCount()));
+      target.accept(part.withColumns(aligner.align(part.columns())));
     }
   }
 
   private void alignRows(Block block, RowAligner aligner, BlockOutput output) {
     KeyBuffer position = new KeyBuffer();
-    for (Block.Cursor rows = block.cursor(layout.inputs().get(block.input()).width());
-        rows.next(); ) {
+    for (Block.Cursor rows = block.cursor(); rows.next(); ) {
       position.clear();
       position.putShortest(block.input());
       rows.appendPosition(position);

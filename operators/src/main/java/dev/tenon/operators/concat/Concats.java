@@ -3,18 +3,15 @@ package dev.tenon.operators.concat;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.RowKey;
-import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.KeyEnds;
+import dev.tenon.operators.batch.KeyReader;
+import dev.tenon.operators.batch.SortKeys;
 import dev.tenon.operators.batch.Sorting;
-import dev.tenon.operators.batch.Sweep;
 import dev.tenon.schemas.layout.ConcatLayout;
 import dev.tenon.schemas.spec.Concat;
-import dev.tenon.schemas.values.KeyEncoder;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
  * Appends tables by column name, as SQL's {@code UNION ALL BY NAME} does. Rows are neither shuffled
@@ -44,27 +41,10 @@ public final class Concats {
 
   /** Keeps the first of the rows whose first columns hold equal values. */
   private static BatchTable distinct(BatchTable table, int compared) {
-    KeyEncoder values = KeyEncoder.of(table.schema(), IntStream.range(0, compared).toArray());
-    RowKey wholeRow =
-        (row, key) -> {
-          values.encode(row.row(), key);
-          return key.length();
-        };
-    int width = table.schema().width();
-    Sweep keepFirst =
-        (sorted, task) -> {
-          BinaryRowData fields = new BinaryRowData(width);
-          KeyedRow kept = new KeyedRow();
-          for (KeyedRow row = sorted.next(); row != null; row = sorted.next()) {
-            if (!row.hasKeyOf(kept)) {
-              task.output().add(row, row.row(fields));
-              kept.copyFrom(row);
-            }
-          }
-        };
+    KeyReader values = KeyReader.of(table.schema(), IntStream.range(0, compared).toArray());
     DataStream<Block> blocks =
-        Sorting.sweep(
-            table.name() + ": distinct", Shuffle.byHash(table.name(), table, wholeRow), keepFirst);
+        new Sorting(table.name() + ": distinct", table.schema(), KeyEnds.FIRST)
+            .byHash(table, SortKeys.of(values));
     return new BatchTable(table.name(), table.schema(), blocks, false, table.size());
   }
 }

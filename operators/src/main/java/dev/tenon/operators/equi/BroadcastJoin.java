@@ -77,13 +77,11 @@ final class BroadcastJoin {
     private static final long serialVersionUID = 1L;
 
     private final JoinKey keys;
-    private final int width;
 
     private transient KeyedBlock.Builder builder;
 
     Keying(BoundJoin join, JoinSide side) {
       this.keys = join.key(side);
-      this.width = join.schema(side).width();
     }
 
     @Override
@@ -99,7 +97,7 @@ final class BroadcastJoin {
       BinaryRowData noFields =
           keys.cargo() == RowKey.Cargo.POSITION ? Rows.wrap(new byte[0], 0) : null;
       int number = 0;
-      for (Block.Cursor rows = block.cursor(width); rows.next(); ) {
+      for (Block.Cursor rows = block.cursor(); rows.next(); ) {
         key.clear();
         keys.write(rows, key);
         UnmatchedFlags.position(block, number++, position);
@@ -168,7 +166,9 @@ final class BroadcastJoin {
     public void open() throws Exception {
       super.open();
       flags = new UnmatchedFlags.Collector();
-      blocks = new BlockOutput(block -> output.collect(new StreamRecord<>(block)));
+      blocks =
+          new BlockOutput(
+              join.layout().schema(), block -> output.collect(new StreamRecord<>(block)));
       results = new JoinRows(join.layout(), join.how(), blocks);
     }
 

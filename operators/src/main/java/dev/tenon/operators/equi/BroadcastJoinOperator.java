@@ -50,7 +50,7 @@ final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, Block, Bl
   @Override
   public void open() throws Exception {
     super.open();
-    rows = new BlockOutput(this::send);
+    rows = new BlockOutput(join.layout().schema(), this::send);
     results = new JoinRows(join.layout(), join.how(), rows);
     flags = new UnmatchedFlags.Collector();
     RuntimeContext task = getRuntimeContext();
@@ -135,7 +135,7 @@ final class BroadcastJoinOperator extends TwoPhaseOperator<KeyedBlock, Block, Bl
     KeyBuffer key = new KeyBuffer();
     KeyBuffer position = new KeyBuffer();
     return block -> {
-      for (Block.Cursor row = block.cursor(join.schema(side).width()); row.next(); ) {
+      for (Block.Cursor row = block.cursor(); row.next(); ) {
         key.clear();
         keys.write(row, key);
         position.clear();

@@ -85,7 +85,7 @@ final class ColumnMatcher {
   long match(Block block) {
     long unmatched = 0;
     order.take(block);
-    left = block.columns(layout.left());
+    left = block.columns();
     prefix = block.start();
     if (how.keepsUnmatchedRight()) {
       KeyBuffer position = new KeyBuffer();

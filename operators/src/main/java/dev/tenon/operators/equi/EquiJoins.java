@@ -53,7 +53,7 @@ public final class EquiJoins {
       BoundJoin join, BatchTable left, BatchTable right, JoinSide held) {
     Function<JoinSide, DataStream<KeyedBlock>> keyed =
         side ->
-            Shuffle.byHash(
+            Shuffle.packed(
                 join.name() + ": " + Choices.spell(side), side.of(left, right), join.key(side));
     return TaskMemory.withMemory(
         keyed

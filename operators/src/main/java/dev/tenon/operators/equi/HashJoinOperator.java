@@ -30,7 +30,8 @@ final class HashJoinOperator extends KeyedTwoPhaseOperator<KeyedBlock, Block> {
   @Override
   public void open() throws Exception {
     super.open();
-    rows = new BlockOutput(block -> output.collect(new StreamRecord<>(block)));
+    rows =
+        new BlockOutput(join.layout().schema(), block -> output.collect(new StreamRecord<>(block)));
     results = new JoinRows(join.layout(), join.how(), rows);
     hashJoin =
         HashJoin.create(

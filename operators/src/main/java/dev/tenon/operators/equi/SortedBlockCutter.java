@@ -40,7 +40,7 @@ final class SortedBlockCutter {
 
   void add(Block block) {
     KeyBuffer position = new KeyBuffer();
-    for (Block.Cursor rows = block.cursor(width); rows.next(); ) {
+    for (Block.Cursor rows = block.cursor(); rows.next(); ) {
       position.clear();
       rows.appendPosition(position);
       packed.add(noKey, position, rows.row());
@@ -61,7 +61,7 @@ final class SortedBlockCutter {
       for (; cut != null && cut.compareOrder(row) <= 0; cut = cuts.next()) {
         output.flush();
       }
-      output.add(row, row.row(fields));
+      output.add(row.bytes(), row.positionOffset(), row.positionLength(), row.row(fields));
     }
     output.flush();
   }

@@ -1,9 +1,9 @@
 package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.RowKey;
-import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.KeyReader;
+import dev.tenon.operators.batch.KeyedCursor;
+import dev.tenon.operators.batch.SortKeys;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.schemas.Choices;
@@ -11,7 +11,6 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.values.KeyEncoder;
-import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Refuses a side in which a key repeats, whether or not that key finds a match. */
 final class UniqueKeys {
@@ -22,26 +21,18 @@ final class UniqueKeys {
       String name, JoinSide side, BatchTable table, KeyEncoder encoder, EquiJoin spec) {
     String step = name + ": validate " + Choices.spell(side);
     String label = table.schema().label();
-    int width = table.schema().width();
-    RowKey matchable =
-        (row, key) ->
-            encoder.encode(row.row(), key) || spec.nullsEqual() ? key.length() : RowKey.DROP;
+    KeyReader keys = new KeyReader(table.schema(), encoder, spec.nullsEqual());
     Sweep check =
         (sorted, task) -> {
-          KeyedRow previous = new KeyedRow();
-          for (KeyedRow row = sorted.next(); row != null; row = sorted.next()) {
-            if (row.hasKeyOf(previous)) {
+          for (KeyedCursor rows = new KeyedCursor(sorted.get(0)); rows.next(); ) {
+            if (!rows.startsKey() && !rows.batch().key().isAbsent(rows.index())) {
               throw new UserException(
                       "the key %s occurs more than once in %s, the %s side of the join"
-                          .formatted(
-                              encoder.describe(row.row(new BinaryRowData(width))),
-                              label,
-                              Choices.spell(side)))
+                          .formatted(encoder.describe(rows.row()), label, Choices.spell(side)))
                   .hint("remove the repeats, join on more columns, or leave out --validate");
             }
-            previous.copyFrom(row);
           }
         };
-    Sorting.sweep(step, Shuffle.byHash(step, table, matchable), check);
+    new Sorting(step, table.schema(), check).byHash(table, SortKeys.of(keys));
   }
 }

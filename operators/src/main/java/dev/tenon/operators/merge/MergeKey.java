@@ -1,55 +1,53 @@
 package dev.tenon.operators.merge;
 
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.RowKey;
+import dev.tenon.operators.batch.KeyReader;
+import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.SortKeys;
+import dev.tenon.operators.rows.Tallies;
+import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.JoinKind;
-import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.util.List;
-import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
- * The sort key of a merge: the input's number, then the key. A key with a null matches nothing, so
- * it is made unique with the input's number and the row's position.
+ * The sort key of a merge, which is also the position in its result. A key with a null matches
+ * nothing, so it is made unique with the input's number and the row's position.
  */
-final class MergeKey implements RowKey {
-  static final int INPUT_BYTES = 2;
-
-  private static final long serialVersionUID = 1L;
-
-  private final KeyEncoder[] encoders;
-  private final JoinKind how;
-
-  MergeKey(List<KeyEncoder> encoders, JoinKind how) {
-    this.encoders = encoders.toArray(KeyEncoder[]::new);
-    this.how = how;
-  }
-
-  static int input(KeyedRow row) {
-    return ((row.bytes()[row.keyOffset()] & 0xff) << 8) | (row.bytes()[row.keyOffset() + 1] & 0xff);
-  }
-
+record MergeKey(List<TableSchema> inputs, List<KeyEncoder> encoders, JoinKind how)
+    implements SortKeys {
   @Override
-  public int write(Block.Cursor row, KeyBuffer key) {
-    key.putByte(row.input() >> 8);
-    key.putByte(row.input());
-    if (!encoders[row.input()].encode(row.row(), key)) {
-      if (how == JoinKind.INNER && encoders.length > 1) {
-        return DROP;
-      }
-      key.putShortest(row.input());
-      row.appendPosition(key);
+  public KeyedBatch keyed(Block block) {
+    KeyVector keys = reader(block, false).read(block.columns());
+    boolean keepsNulls = how != JoinKind.INNER || inputs.size() == 1;
+    if (keepsNulls && keys.hasAbsent(block.rowCount())) {
+      keys = withNulls(block, keys);
     }
-    return key.length();
+    return new KeyedBatch(block.input(), List.of(keys), block.columns());
+  }
+
+  private KeyVector withNulls(Block block, KeyVector complete) {
+    KeyVector all = reader(block, true).read(block.columns());
+    KeyVector positions = block.positions();
+    return KeyVector.of(
+        block.rowCount(),
+        (row, key) -> {
+          all.appendTo(row, key);
+          if (complete.isAbsent(row)) {
+            key.putShortest(block.input());
+            positions.appendTo(row, key);
+          }
+          return true;
+        });
+  }
+
+  private KeyReader reader(Block block, boolean nullsEqual) {
+    return new KeyReader(inputs.get(block.input()), encoders.get(block.input()), nullsEqual);
   }
 
   @Override
-  public Cargo cargo() {
-    return Cargo.ROW;
-  }
-
-  String describe(int input, BinaryRowData row) {
-    return encoders[input].describe(row);
+  public KeyedBatch admit(Block block, KeyedBatch keyed, Tallies tallies) {
+    return keyed.withoutAbsent();
   }
 }

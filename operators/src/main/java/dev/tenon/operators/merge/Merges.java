@@ -4,7 +4,6 @@ import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Shuffle;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.presorted.Presorted;
 import dev.tenon.operators.batch.presorted.SortedInput;
@@ -32,12 +31,9 @@ public final class Merges {
   /** Joins in the order of a given tree, which must be one of these inputs. */
   public static BatchTable merge(String name, BatchInputs inputs, Merge spec, MergeTree tree) {
     MergeLayout layout = MergeLayout.of(name, inputs.names(), inputs.schemas(), spec);
-    MergeKey keys = new MergeKey(layout.encoders(), spec.how());
     DataStream<Block> blocks =
-        Sorting.sweep(
-            name + ": merge",
-            Shuffle.byRange(name, inputs, keys, MergeKey.INPUT_BYTES),
-            new MergeSweep(layout, keys, tree, spec.how()));
+        sorting(name, layout, tree, spec)
+            .byRange(inputs, new MergeKey(layout.inputs(), layout.encoders(), spec.how()));
     return result(name, layout, blocks, inputs.inputs(), tree);
   }
 
@@ -51,18 +47,18 @@ public final class Merges {
             inputs.stream().map(BatchInputs.Input::name).toList(),
             inputs.stream().map(BatchInputs.Input::schema).toList(),
             spec);
-    MergeKey keys = new MergeKey(layout.encoders(), spec.how());
+    MergeKey keys = new MergeKey(layout.inputs(), layout.encoders(), spec.how());
     MergeTree tree = MergeTree.smallestFirst(inputs, spec.how());
     List<SortedInput> sorted =
         IntStream.range(0, scans.size())
-            .mapToObj(i -> new SortedInput(i, scans.get(i), keys, MergeKey.INPUT_BYTES))
+            .mapToObj(i -> new SortedInput(i, scans.get(i), keys))
             .toList();
-    return Presorted.walk(
-            env,
-            name + ": merge in order",
-            sorted,
-            new MergeSweep(layout, keys, tree, spec.how())::walk)
+    return Presorted.walk(env, sorting(name, layout, tree, spec), sorted)
         .map(blocks -> result(name, layout, blocks, inputs, tree));
+  }
+
+  private static Sorting sorting(String name, MergeLayout layout, MergeTree tree, Merge spec) {
+    return new Sorting(name + ": merge", layout.schema(), new MergeSweep(layout, tree, spec.how()));
   }
 
   private static BatchTable result(

@@ -1,7 +1,9 @@
 package dev.tenon.operators.merge;
 
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
+import dev.tenon.operators.batch.KeyedBatches;
+import dev.tenon.operators.batch.KeyedCursor;
+import dev.tenon.schemas.UserException;
+import dev.tenon.schemas.layout.MergeLayout;
 import dev.tenon.schemas.spec.JoinKind;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * that key; their rows stay where they are until the wide row is built.
  */
 abstract sealed class PartialResult {
-  /** A row with the current key, or null before the start and after the end. */
-  @Nullable KeyedRow head;
+  /** An input that is at the current key, or null before the start and after the end. */
+  @Nullable KeyedCursor head;
 
   /** Moves to the first or next key. */
   abstract void advance() throws IOException;
@@ -23,11 +25,11 @@ abstract sealed class PartialResult {
   /** Hands over the inputs that have the current key. */
   abstract void collect(Consumer<Leaf> target);
 
-  static PartialResult of(MergeTree tree, JoinKind how, List<KeyedRows> inputs) {
+  static PartialResult of(MergeTree tree, JoinKind how, List<Leaf> inputs) {
     PartialResult[] nodes = new PartialResult[tree.root() + 1];
     for (int node = 0; node < nodes.length; node++) {
       if (tree.isInput(node)) {
-        nodes[node] = new Leaf(node, inputs.get(node));
+        nodes[node] = inputs.get(node);
       } else if (how == JoinKind.FULL) {
         nodes[node] = new Full(nodes[tree.first(node)], nodes[tree.second(node)]);
       } else {
@@ -37,23 +39,33 @@ abstract sealed class PartialResult {
     return nodes[tree.root()];
   }
 
-  private static int compare(KeyedRow a, KeyedRow b) {
-    return a.compareKeyFrom(MergeKey.INPUT_BYTES, b);
+  private static int compare(KeyedCursor a, KeyedCursor b) {
+    return a.batch().key().compare(a.index(), b.batch().key(), b.index());
   }
 
-  /** One input. */
+  /** One input, in which no key may repeat. */
   static final class Leaf extends PartialResult {
     final int input;
-    private final KeyedRows rows;
+    private final MergeLayout layout;
+    private final KeyedCursor rows;
 
-    Leaf(int input, KeyedRows rows) {
+    Leaf(MergeLayout layout, int input, KeyedBatches sorted) {
+      this.layout = layout;
       this.input = input;
-      this.rows = rows;
+      this.rows = new KeyedCursor(sorted);
     }
 
     @Override
     void advance() throws IOException {
-      head = rows.next();
+      head = rows.next() ? rows : null;
+      if (!rows.startsKey()) {
+        throw new UserException(
+                "cannot merge %s: the key %s occurs more than once in it"
+                    .formatted(
+                        layout.inputs().get(input).label(),
+                        layout.encoders().get(input).describe(rows.row())))
+            .hint("remove the repeats, merge on more columns, or use join, which allows them");
+      }
     }
 
     @Override
@@ -83,8 +95,8 @@ abstract sealed class PartialResult {
       if (order >= 0) {
         second.advance();
       }
-      KeyedRow a = first.head;
-      KeyedRow b = second.head;
+      KeyedCursor a = first.head;
+      KeyedCursor b = second.head;
       order = a == null ? 1 : b == null ? -1 : compare(a, b);
       head = order <= 0 ? a : b;
     }
@@ -132,7 +144,7 @@ abstract sealed class PartialResult {
     }
 
     /** Moves a link up to a key, and returns whether it has it. */
-    private boolean reaches(PartialResult link, KeyedRow key) throws IOException {
+    private boolean reaches(PartialResult link, KeyedCursor key) throws IOException {
       int order = link.head == null ? -1 : compare(link.head, key);
       while (order < 0) {
         link.advance();

@@ -29,7 +29,6 @@ final class WideRows implements Consumer<PartialResult.Leaf> {
           new FieldCopier(inputs.get(i), layout.keys().get(i), layout.schema(), layout.zone());
       values[i] =
           new FieldCopier(inputs.get(i), layout.values().get(i), layout.schema(), layout.zone());
-      fields[i] = new BinaryRowData(inputs.get(i).width());
     }
   }
 
@@ -44,7 +43,8 @@ final class WideRows implements Consumer<PartialResult.Leaf> {
 
   @Override
   public void accept(PartialResult.Leaf leaf) {
-    values[leaf.input].copy(requireNonNull(leaf.head).row(fields[leaf.input]), writer);
+    fields[leaf.input] = requireNonNull(leaf.head).row();
+    values[leaf.input].copy(fields[leaf.input], writer);
     firstInput = Math.min(firstInput, leaf.input);
   }
 }

@@ -3,12 +3,16 @@ package dev.tenon.operators.resample;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowKey;
+import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
+import dev.tenon.operators.batch.KeyedCursor;
+import dev.tenon.operators.batch.SortKeys;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.batch.WrongGuess;
-import dev.tenon.operators.batch.presorted.Presorted;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.RowAssembler;
+import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.values.Comparison;
 import dev.tenon.schemas.values.KeyBuffer;
@@ -20,79 +24,75 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Resamples rows that are in order of their buckets. It holds the groups of one bucket at a time.
  */
-record BucketWalk(BoundResample resample) implements Presorted.Walk {
+record BucketWalk(BoundResample resample) implements Sweep {
   private static final long MOST_BYTES = 64 << 20;
 
   /** A row's bucket. Rows without a time are counted and left out. */
-  static final class BucketKey implements RowKey {
-    private static final long serialVersionUID = 1L;
-
-    private final String name;
-    private final BoundResample resample;
-
-    private transient @Nullable Tally withoutTime;
-
-    BucketKey(String name, BoundResample resample) {
-      this.name = name;
-      this.resample = resample;
+  record BucketKey(String name, BoundResample resample) implements SortKeys {
+    @Override
+    public KeyedBatch keyed(Block block) {
+      int[] column = {resample.timePosition()};
+      ColumnBatch times = block.columns().select(column);
+      RowAssembler rows = new RowAssembler(resample.input(), column);
+      return KeyedBatch.of(
+          block,
+          KeyVector.of(
+              block.rowCount(),
+              (row, key) -> {
+                TimestampData time = resample.timeOf(rows.row(times, row));
+                if (time != null) {
+                  KeyEncoder.put(Comparison.Domain.TIME, resample.buckets().startOf(time), key);
+                }
+                return time != null;
+              }));
     }
 
     @Override
-    public void open(RuntimeContext context) {
-      withoutTime = Tally.open(context, name, Tally.What.NULL_LEFT);
-    }
-
-    @Override
-    public int write(Block.Cursor row, KeyBuffer key) {
-      TimestampData time = resample.timeOf(row.row());
-      if (time != null) {
-        KeyEncoder.put(Comparison.Domain.TIME, resample.buckets().startOf(time), key);
-        return key.length();
-      }
-      if (withoutTime != null) {
-        withoutTime.add(1);
-      }
-      return DROP;
+    public KeyedBatch admit(Block block, KeyedBatch keyed, Tallies tallies) {
+      KeyedBatch timed = keyed.withoutAbsent();
+      tallies.add(name, Tally.What.NULL_LEFT, keyed.rowCount() - timed.rowCount());
+      return timed;
     }
   }
 
   @Override
-  public void run(List<KeyedRows> inputs, Sweep.Task task) throws IOException {
+  public void run(List<KeyedBatches> inputs, Sweep.Task task) throws IOException {
     Aggregator aggregator = new Aggregator(resample);
-    BinaryRowData fields = new BinaryRowData(resample.input().width());
+
     KeyBuffer key = new KeyBuffer();
-    KeyedRow first = new KeyedRow();
-    KeyedRows rows = inputs.get(0);
-    for (KeyedRow row = rows.next(); row != null; ) {
+    KeyedCursor rows = new KeyedCursor(inputs.get(0));
+    for (boolean more = rows.next(); more; ) {
       Map<ByteBuffer, Aggregator.Bar> bars = new HashMap<>();
       List<byte[]> groups = new ArrayList<>();
       long bytes = 0;
-      for (first.copyFrom(row); row != null && row.hasKeyOf(first); row = rows.next()) {
-        TimestampData time = requireNonNull(resample.timeOf(row.row(fields)));
+      do {
+        BinaryRowData fields = rows.row();
+        TimestampData time = requireNonNull(resample.timeOf(fields));
         key.clear();
-        key.putBytes(row.bytes(), row.keyOffset(), row.keyLength());
+        rows.batch().key().appendTo(rows.index(), key);
         resample.groups().encode(fields, key);
         Aggregator.Bar bar = bars.get(ByteBuffer.wrap(key.array(), 0, key.length()));
         if (bar == null) {
           bar = aggregator.open(resample.buckets().startOf(time));
           groups.add(key.toBytes());
           bars.put(ByteBuffer.wrap(groups.get(groups.size() - 1)), bar);
-          bytes += resample.aggregates().summaryBytes(row.rowLength());
+          bytes += resample.aggregates().summaryBytes(fields.getSizeInBytes());
         }
         if (bytes > MOST_BYTES) {
           throw new WrongGuess(
               WrongGuess.Guess.ORDER, "the groups of a bucket do not fit in memory");
         }
-        bar.add(fields, time, row.bytes(), row.positionOffset(), row.positionLength());
-      }
+        key.clear();
+        rows.batch().positions().appendTo(rows.index(), key);
+        bar.add(fields, time, key.array(), 0, key.length());
+        more = rows.next();
+      } while (!rows.startsKey());
       groups.sort(Arrays::compareUnsigned);
       for (byte[] group : groups) {
         task.output()

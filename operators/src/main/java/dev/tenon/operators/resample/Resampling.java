@@ -3,6 +3,7 @@ package dev.tenon.operators.resample;
 import dev.tenon.operators.aggregate.BatchAggregation;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.presorted.Presorted;
 import dev.tenon.operators.batch.presorted.SortedInput;
 import dev.tenon.operators.live.Change;
@@ -36,9 +37,11 @@ public final class Resampling {
   static Optional<BatchForm> inOrder(
       StreamExecutionEnvironment env, String name, Scan scan, Resample spec) {
     BoundResample resample = BoundResample.of(name, scan.schema(), spec);
-    SortedInput input = new SortedInput(0, scan, new BucketWalk.BucketKey(name, resample), 0);
+    SortedInput input = new SortedInput(0, scan, new BucketWalk.BucketKey(name, resample));
     return Presorted.walk(
-            env, name + ": resample in order", List.of(input), new BucketWalk(resample))
+            env,
+            new Sorting(name + ": resample", resample.result(), new BucketWalk(resample)),
+            List.of(input))
         .map(
             bars ->
                 new BatchForm(

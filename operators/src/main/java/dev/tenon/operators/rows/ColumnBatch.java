@@ -23,6 +23,11 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
     return vectors.get(column);
   }
 
+  /** Some of the columns. */
+  public ColumnBatch select(int[] columns) {
+    return new ColumnBatch(rowCount, Arrays.stream(columns).mapToObj(vectors::get).toList());
+  }
+
   /** Some of the rows. A negative one gives nulls. */
   public ColumnBatch gather(int[] rows, int count) {
     int same = 0;
@@ -92,8 +97,13 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
 
   /** The rows, with no more of a shared heap than they use. */
   public byte[] toBytes() {
-    byte[] array = new byte[sizeInBytes()];
-    ByteBuffer target = ByteBuffer.wrap(array);
+    return toBytes(0);
+  }
+
+  /** Likewise, after some bytes that are left to the caller. */
+  public byte[] toBytes(int header) {
+    byte[] array = new byte[header + sizeInBytes()];
+    ByteBuffer target = ByteBuffer.wrap(array).position(header);
     target.order(ByteOrder.LITTLE_ENDIAN).putInt(rowCount).putInt(vectors.size());
     for (ColumnVector vector : vectors) {
       boolean[] nulls = vector.nulls();
@@ -137,7 +147,12 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
 
   /** Reads what {@link #toBytes} gave, and keeps it as a heap. */
   public static ColumnBatch fromBytes(byte[] array) {
-    ByteBuffer source = ByteBuffer.wrap(array);
+    return fromBytes(array, 0);
+  }
+
+  /** Likewise, after a header. */
+  public static ColumnBatch fromBytes(byte[] array, int header) {
+    ByteBuffer source = ByteBuffer.wrap(array).position(header);
     int rows = source.order(ByteOrder.LITTLE_ENDIAN).getInt();
     ColumnVector[] vectors = new ColumnVector[source.getInt()];
     for (int column = 0; column < vectors.length; column++) {

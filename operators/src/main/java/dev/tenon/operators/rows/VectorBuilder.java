@@ -21,26 +21,71 @@ public final class VectorBuilder {
 
   /** Appends a vector's first rows. */
   public void add(ColumnVector source, int count) {
+    add(source, 0, count);
+  }
+
+  /** Appends a vector's rows from one up to another. */
+  public void add(ColumnVector source, int from, int to) {
+    int count = to - from;
     reserve(count);
-    System.arraycopy(source.slots(), 0, slots, size, count);
+    System.arraycopy(source.slots(), from, slots, size, count);
     if (storage == FieldStorage.WIDE_TIMESTAMP) {
-      System.arraycopy(source.nanos(), 0, nanos, size, count);
+      System.arraycopy(source.nanos(), from, nanos, size, count);
     }
     if (source.nulls() != null) {
-      System.arraycopy(source.nulls(), 0, nulls(), size, count);
+      System.arraycopy(source.nulls(), from, nulls(), size, count);
     }
     if (source.heap().length > 0) {
-      reserveHeap(Math.toIntExact(source.heapBytes(count)));
       for (int row = size; row < size + count; row++) {
-        long slot = slots[row];
-        if (slot > 0) {
-          System.arraycopy(source.heap(), (int) (slot >> 32), heap, heapSize, (int) slot);
-          slots[row] = (long) heapSize << 32 | (int) slot;
-          heapSize += (int) slot;
-        }
+        slots[row] = copied(source, slots[row]);
       }
     }
     size += count;
+  }
+
+  /** Appends one value of a vector. */
+  public void addValue(ColumnVector source, int row) {
+    if (source.isNull(row)) {
+      addNull();
+      return;
+    }
+    reserve(1);
+    if (storage == FieldStorage.WIDE_TIMESTAMP) {
+      nanos[size] = source.nanos()[row];
+    }
+    long slot = source.slots()[row];
+    slots[size++] = source.heap().length > 0 ? copied(source, slot) : slot;
+  }
+
+  public void addNull() {
+    reserve(1);
+    nulls()[size++] = true;
+  }
+
+  /** Appends a text or binary value. */
+  public void addBytes(byte[] source, int offset, int length) {
+    reserve(1);
+    slots[size++] =
+        length < Long.BYTES
+            ? FieldStorage.inline(source, offset, length)
+            : onHeap(source, offset, length);
+  }
+
+  /** Appends slots of zero. */
+  public void addZeros(int count) {
+    reserve(count);
+    size += count;
+  }
+
+  private long copied(ColumnVector source, long slot) {
+    return slot > 0 ? onHeap(source.heap(), (int) (slot >> 32), (int) slot) : slot;
+  }
+
+  private long onHeap(byte[] source, int offset, int length) {
+    reserveHeap(length);
+    System.arraycopy(source, offset, heap, heapSize, length);
+    heapSize += length;
+    return (long) (heapSize - length) << 32 | length;
   }
 
   private boolean[] nulls() {
@@ -63,7 +108,7 @@ public final class VectorBuilder {
     if (heapSize + more > heap.length) {
       heap =
           Arrays.copyOf(
-              heap, Math.max(Math.addExact(heapSize, more), heap.length + heap.length / 2));
+              heap, Math.max(Math.addExact(heapSize, more), heap.length + heap.length / 2 + 64));
     }
   }
 

@@ -5,6 +5,7 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.Comparison;
 import java.io.Serializable;
 import java.time.ZoneId;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,9 @@ public interface PointReader extends Serializable {
 
   /** The point as the user wrote it. */
   @Nullable String text(RowData row);
+
+  /** The positions of the columns that it reads. */
+  IntStream columns();
 
   /** The zone in which zoneless times are placed, if they are. */
   @Nullable ZoneId zone();
@@ -36,6 +40,11 @@ public interface PointReader extends Serializable {
     @Override
     public @Nullable String text(RowData row) {
       return column.text(row);
+    }
+
+    @Override
+    public IntStream columns() {
+      return IntStream.of(column.position());
     }
 
     @Override
@@ -72,6 +81,11 @@ public interface PointReader extends Serializable {
     @Override
     public String text(RowData row) {
       return date.text(row) + " " + clock.text(row);
+    }
+
+    @Override
+    public IntStream columns() {
+      return IntStream.of(date.position(), clock.position());
     }
 
     @Override

@@ -1,75 +1,76 @@
 package dev.tenon.operators.series;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
+import dev.tenon.operators.batch.BlockOutput;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
 import dev.tenon.operators.batch.TaskMemory;
-import dev.tenon.operators.rows.RowView;
 import java.io.IOException;
-import org.apache.flink.table.data.binary.BinaryRowData;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass over rows in the order {@link TimeSortKey.Order#RIGHT_FIRST}. It gathers a key's right
- * rows in a series, which spills, and then hands over the key's left rows in order of time.
+ * One pass over the sides of a {@link TimeSort}. It hands over each key's left rows in order of
+ * time, with the key's right rows at hand.
  */
 public abstract class SeriesSweep {
-  /** The right rows of the current key. */
-  protected final Series<SortedRow> rights;
+  /**
+   * The right rows of the current key. Those that cannot match are a last key without left rows.
+   */
+  protected final SortedSeries rights;
 
-  private final TimeJoin join;
-  private final BinaryRowData leftFields;
-  private final BinaryRowData rightFields;
+  private final KeyedBatches lefts;
+  private final SortedRow.Reader leftReader;
 
-  protected SeriesSweep(TimeJoin join, TaskMemory workspace) {
-    this.join = join;
-    this.leftFields = new BinaryRowData(join.left().schema().width());
-    this.rightFields = new BinaryRowData(join.right().schema().width());
-    RowView view = new RowView(rightFields.getArity());
-    this.rights =
-        new SpillingSeries<>(
-            workspace,
-            SortedRow::bytes,
-            bytes ->
-                new SortedRow(
-                    bytes, requireNonNull(join.right().time().read(SortedRow.row(bytes, view)))));
+  protected SeriesSweep(TimeSort sort, List<KeyedBatches> sides, TaskMemory memory) {
+    this.lefts = sides.get(0);
+    this.leftReader = new SortedRow.Reader(sort.left);
+    this.rights = new SortedSeries(sides.get(1), new SortedRow.Reader(sort.right), memory);
   }
 
-  /** Takes a left row, whose point is null if it cannot match. */
-  protected abstract void takeLeft(KeyedRow row, BinaryRowData fields, @Nullable Object point);
+  /** Comes before a key's first left row, also if it has none. */
+  protected abstract void startKey();
 
-  /** Takes a right row that cannot match, in a join that keeps such rows. */
-  protected void takeUnmatchable(KeyedRow row, BinaryRowData fields) {}
+  /** Takes a left row. Those that cannot match come last. */
+  protected abstract void takeLeft(SortedRow left);
 
-  /** Follows a key's last row. The next key's right rows are numbered on from this key's. */
-  protected abstract void endKey();
+  /** Follows a key's last left row, also if it has none. */
+  protected void endKey() {}
 
-  public final void run(KeyedRows sorted) throws IOException {
-    KeyedRow firstOfKey = new KeyedRow();
-    for (KeyedRow row = sorted.next(); row != null; row = sorted.next()) {
-      boolean isLeft = TimeSortKey.isLeft(row);
-      BinaryRowData fields = row.row(isLeft ? leftFields : rightFields);
-      if (TimeSortKey.isUnmatchable(row)) {
-        if (isLeft) {
-          takeLeft(row, fields, null);
-        } else {
-          takeUnmatchable(row, fields);
+  /** Follows the last row of each batch of left rows. */
+  protected abstract void endBatch(KeyedBatch batch);
+
+  public final void run() throws IOException {
+    SortedRow firstOfKey = null;
+    for (KeyedBatch batch; (batch = lefts.next()) != null; ) {
+      for (int index = 0; index < batch.rowCount(); index++) {
+        SortedRow left = new SortedRow(leftReader, batch, index);
+        if (left.canMatch() && (firstOfKey == null || compareKeys(left, firstOfKey) != 0)) {
+          moveTo(left);
+          firstOfKey = left;
         }
-        continue;
+        takeLeft(left);
       }
-      if (!TimeSortKey.haveSameBy(row, firstOfKey)) {
-        endKey();
-        rights.clear();
-        firstOfKey.copyFrom(row);
-      }
-      if (isLeft) {
-        takeLeft(row, fields, join.left().time().read(fields));
-      } else {
-        rights.add(
-            new SortedRow(SortedRow.copy(row), requireNonNull(join.right().time().read(fields))));
-      }
+      endBatch(batch);
     }
-    endKey();
+    moveTo(null);
+  }
+
+  /** Passes the right's keys up to that of a left row, or all of them. */
+  private void moveTo(@Nullable SortedRow left) {
+    int order;
+    do {
+      BlockOutput.checkCancelled();
+      endKey();
+      SortedRow next = rights.closeKey();
+      order = next == null ? 1 : left == null ? -1 : compareKeys(next, left);
+      if (next != null && order <= 0) {
+        rights.openKey(next);
+      }
+      startKey();
+    } while (order < 0);
+  }
+
+  private static int compareKeys(SortedRow one, SortedRow other) {
+    return one.batch().key().compare(one.index(), other.batch().key(), other.index());
   }
 }

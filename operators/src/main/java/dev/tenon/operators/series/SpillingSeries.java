@@ -2,7 +2,6 @@ package dev.tenon.operators.series;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.Spool;
 import dev.tenon.operators.batch.TaskMemory;
 import java.io.IOException;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +29,7 @@ public final class SpillingSeries<E> implements Series<E> {
   private static final int NOT_SPILLED = -1;
 
   private final TaskMemory workspace;
+  private final ToIntFunction<E> sizeOf;
   private final Function<E, byte[]> toBytes;
   private final Function<byte[], E> fromBytes;
   private final List<Chunk> chunks = new ArrayList<>();
@@ -39,10 +40,14 @@ public final class SpillingSeries<E> implements Series<E> {
   private long first;
   private long end;
 
-  /** An element's bytes are asked for often, so it should have them ready. */
+  /** Takes how many bytes an element has, and how it becomes those and comes back. */
   public SpillingSeries(
-      TaskMemory workspace, Function<E, byte[]> toBytes, Function<byte[], E> fromBytes) {
+      TaskMemory workspace,
+      ToIntFunction<E> sizeOf,
+      Function<E, byte[]> toBytes,
+      Function<byte[], E> fromBytes) {
     this.workspace = workspace;
+    this.sizeOf = sizeOf;
     this.toBytes = toBytes;
     this.fromBytes = fromBytes;
   }
@@ -112,7 +117,7 @@ public final class SpillingSeries<E> implements Series<E> {
 
   private void changeLast(E element, int count) {
     Chunk last = last();
-    long bytes = count * (long) (toBytes.apply(element).length + OVERHEAD);
+    long bytes = count * (long) (sizeOf.applyAsInt(element) + OVERHEAD);
     last.count += count;
     last.bytes += bytes;
     last.block = NOT_SPILLED;
@@ -184,7 +189,7 @@ public final class SpillingSeries<E> implements Series<E> {
       spool = workspace.spool();
     }
     try {
-      spool.add(new KeyedBlock(0, block.array()));
+      spool.add(block.array());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -194,7 +199,7 @@ public final class SpillingSeries<E> implements Series<E> {
   private List<E> read(int index) {
     ByteBuffer block;
     try {
-      block = ByteBuffer.wrap(requireNonNull(spool).block(index).bytes());
+      block = ByteBuffer.wrap(requireNonNull(spool).read(index));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

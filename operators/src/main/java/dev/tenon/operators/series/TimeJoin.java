@@ -1,6 +1,8 @@
 package dev.tenon.operators.series;
 
+import dev.tenon.operators.batch.PackedRows;
 import dev.tenon.operators.plan.StoredIdentity;
+import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.spec.JoinColumns;
 import dev.tenon.schemas.values.ColumnRef;
@@ -8,6 +10,7 @@ import dev.tenon.schemas.values.KeyEncoder;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
  * What every join in time knows of its two tables: their keys, and where their rows are in time.
@@ -21,7 +24,13 @@ public record TimeJoin(TimeAxis axis, Input left, Input right) implements Serial
 
   /** How the rows of one side are read. */
   public record Input(TableSchema schema, KeyEncoder key, PointReader time)
-      implements Serializable {}
+      implements Serializable {
+    /** The key and time of a row that has them, as a message shows them. */
+    public String describe(ColumnBatch batch, int index) {
+      BinaryRowData row = new PackedRows(batch.slice(index, index + 1)).row(0);
+      return (key.positions().length == 0 ? "" : key.describe(row) + " at ") + time.text(row);
+    }
+  }
 
   /**
    * Refuses columns that are missing or cannot be compared.

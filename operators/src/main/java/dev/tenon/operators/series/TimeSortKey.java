@@ -1,173 +1,140 @@
 package dev.tenon.operators.series;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.MergedRuns;
-import dev.tenon.operators.batch.RowKey;
-import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Shuffle;
-import dev.tenon.operators.batch.Sweep;
-import dev.tenon.operators.batch.presorted.Presorted;
-import dev.tenon.operators.batch.presorted.SortedInput;
+import dev.tenon.operators.batch.KeyReader;
+import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.SortKeys;
+import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.KeySample;
+import dev.tenon.operators.rows.RowAssembler;
+import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
-import dev.tenon.operators.series.TimeJoin.Side;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.spec.JoinColumns;
-import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.Comparison;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.KeyEncoder;
-import java.util.List;
-import java.util.Optional;
-import org.apache.flink.api.common.functions.RuntimeContext;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The key by which a batch join in time sorts: the by columns, the time, and two bytes that hold
- * the length of the time and the side. A row that cannot match has only a mark and its side.
+ * The keys by which one side of a batch join in time sorts: the by columns, the point and the
+ * position. A row that cannot match has neither of the first two.
+ *
+ * <p>Times and whole numbers are their longs, which is the whole of such a key but for a time that
+ * is centuries away, so a point is read back from there.
+ *
+ * @param columns those of the side's columns that travel with the keys
  */
-public final class TimeSortKey implements RowKey {
-  /** How the rows of one key follow each other. */
-  public enum Order {
-    /** Both sides together by time, right rows before left rows of the same time. */
-    BY_TIME,
-    /** All right rows by time, then all left rows by time. */
-    RIGHT_FIRST
-  }
+record TimeSortKey(
+    String name,
+    TimeJoin.Side side,
+    TimeJoin.Input input,
+    Comparison.Domain domain,
+    int[] columns,
+    boolean keepsUnmatchable)
+    implements SortKeys {
+  private static final int MILLISECOND = 1_000_000;
 
-  /** For a plan: how {@link #sweepPresorted} works. */
-  public static final String PRESORTED =
-      "both sides look to be in order of key and time, so each task sweeps one range of keys as it reads";
-
-  private static final long serialVersionUID = 1L;
-  private static final int TRAILER = 2;
-
-  /** No key that is free of nulls starts with this byte. */
-  private static final byte UNMATCHABLE = (byte) 0xff;
-
-  private final String name;
-  private final Side side;
-  private final Order order;
-  private final boolean keepsUnmatchable;
-  private final TimeJoin.Input input;
-  private final Comparison.Domain domain;
-  private transient @Nullable Tally nulls;
-  private transient @Nullable KeySample sample;
-
-  private TimeSortKey(String name, TimeJoin join, Side side, Order order, JoinKind how) {
-    this.name = name;
-    this.side = side;
-    this.order = order;
-    this.keepsUnmatchable = side == Side.LEFT || how.keepsUnmatchedRight();
-    this.input = side == Side.LEFT ? join.left() : join.right();
-    this.domain = join.axis().domain();
-  }
-
-  /** Brings each key's rows of both sides to one task, to be sorted there. */
-  public static DataStream<KeyedBlock> shuffle(
-      String name, TimeJoin join, List<BatchTable> sides, Order order, JoinKind how) {
-    return Shuffle.byHash(
-            name + ": left", sides.get(0), new TimeSortKey(name, join, Side.LEFT, order, how))
-        .union(
-            Shuffle.byHash(
-                name + ": right",
-                sides.get(1),
-                new TimeSortKey(name, join, Side.RIGHT, order, how)));
-  }
-
-  /**
-   * Sweeps the left and the right as they are read, if both look to be in order of key and time.
-   */
-  public static Optional<DataStream<Block>> sweepPresorted(
-      StreamExecutionEnvironment env,
-      String name,
-      TimeJoin join,
-      List<Scan> sides,
-      Order order,
-      Sweep sweep) {
-    return Presorted.walk(
-        env,
-        name + ": join in order",
-        List.of(
-            new SortedInput(
-                0, sides.get(0), new TimeSortKey(name, join, Side.LEFT, order, JoinKind.LEFT), 0),
-            new SortedInput(
-                1, sides.get(1), new TimeSortKey(name, join, Side.RIGHT, order, JoinKind.LEFT), 0)),
-        (rows, task) -> sweep.run(new MergedRuns(rows), task));
-  }
-
-  /** For a plan: how the rows are brought into order. */
-  public static String describe(JoinColumns columns) {
-    return "sorts both sides %s, spilling to disk, and sweeps them once"
-        .formatted(columns.leftBy().isEmpty() ? "by time in one task" : "by key and time");
+  /** Whether points must be read from a row's own columns. */
+  static boolean readsColumns(Comparison.Domain domain) {
+    return domain != Comparison.Domain.TIME && domain != Comparison.Domain.INTEGER;
   }
 
   @Override
-  public void open(RuntimeContext context) {
-    sample =
-        KeySample.open(context, side == Side.LEFT ? KeySample.left(name) : KeySample.right(name));
-    nulls =
-        Tally.open(context, name, side == Side.LEFT ? Tally.What.NULL_LEFT : Tally.What.NULL_RIGHT);
-  }
-
-  @Override
-  public int write(Block.Cursor row, KeyBuffer key) {
-    Object point;
+  public KeyedBatch keyed(Block block) {
     try {
-      point = input.key().encode(row.row(), key) ? input.time().read(row.row()) : null;
+      int count = block.rowCount();
+      KeyVector by = new KeyReader(input.schema(), input.key(), false).read(block.columns());
+      // The time of a row without a key is not read, and so not refused.
+      KeyVector points = points(block.columns().gather(present(by, count), count));
+      if (!points.hasAbsent(count)) {
+        return KeyedBatch.of(block, by, points);
+      }
+      KeyVector matchable =
+          KeyVector.of(
+              count,
+              (row, key) -> {
+                by.appendTo(row, key);
+                return !points.isAbsent(row);
+              });
+      return KeyedBatch.of(block, matchable, points);
     } catch (UserException e) {
       throw e.at(input.schema().label());
     }
-    if (point == null) {
-      if (nulls != null) {
-        nulls.add(1);
+  }
+
+  /** The number of each row, or -1 if it has no key. */
+  private static int[] present(KeyVector keys, int count) {
+    int[] rows = new int[count];
+    for (int row = 0; row < count; row++) {
+      rows[row] = keys.isAbsent(row) ? -1 : row;
+    }
+    return rows;
+  }
+
+  private KeyVector points(ColumnBatch batch) {
+    long[] heads =
+        readsColumns(domain) ? null : new PointColumn(input.schema(), input.time()).read(batch);
+    if (heads != null) {
+      for (int row = 0; row < heads.length; row++) {
+        heads[row] = heads[row] == PointColumn.NONE ? KeyVector.ABSENT : heads[row];
       }
-      key.clear();
-      key.putByte(UNMATCHABLE);
-      key.putByte(side.ordinal());
-      return keepsUnmatchable ? ANYWHERE : DROP;
+      return new KeyVector(heads, null);
     }
-    int byLength = key.length();
-    if (sample != null && sample.isEmpty()) {
-      String at = requireNonNull(input.time().text(row.row()));
-      sample.add(byLength == 0 ? at : input.key().describe(row.row()) + " at " + at);
+    int[] on = input.time().columns().toArray();
+    ColumnBatch times = batch.select(on);
+    RowAssembler rows = new RowAssembler(input.schema(), on);
+    return KeyVector.of(
+        batch.rowCount(), (row, key) -> put(input.time().read(rows.row(times, row)), key));
+  }
+
+  private boolean put(@Nullable Object point, KeyBuffer key) {
+    if (point instanceof TimestampData time) {
+      long millis = time.getMillisecond();
+      if (millis <= PointColumn.FURTHEST_MILLIS && millis >= -PointColumn.FURTHEST_MILLIS) {
+        key.putLong(millis * MILLISECOND + time.getNanoOfMillisecond());
+      } else {
+        key.putLong(millis < 0 ? Long.MIN_VALUE : Long.MAX_VALUE);
+        key.putLong(millis);
+        key.putLong(time.getNanoOfMillisecond());
+      }
+    } else if (point instanceof Long number) {
+      key.putLong(number);
+    } else if (point != null) {
+      KeyEncoder.put(domain, point, key);
     }
-    if (order == Order.RIGHT_FIRST) {
-      key.putByte(side.ordinal());
+    return point != null;
+  }
+
+  /** The reverse of {@link #put}, unless points are read from columns. */
+  Object point(KeyVector points, int row) {
+    long head = points.heads()[row];
+    if (domain == Comparison.Domain.INTEGER) {
+      return head;
     }
-    KeyEncoder.put(domain, point, key);
-    int trailer = (key.length() - byLength) << 1 | side.ordinal();
-    key.putByte(trailer >> 8);
-    key.putByte(trailer);
-    return byLength;
+    return points.tailLength(row) == 0
+        ? TimestampData.fromEpochMillis(
+            Math.floorDiv(head, MILLISECOND), Math.floorMod(head, MILLISECOND))
+        : TimestampData.fromEpochMillis(
+            points.tailWord(row, 0), (int) points.tailWord(row, Long.BYTES));
   }
 
-  public static boolean isUnmatchable(KeyedRow row) {
-    return row.bytes()[row.keyOffset()] == UNMATCHABLE;
+  @Override
+  public KeyedBatch admit(Block block, KeyedBatch keyed, Tallies tallies) {
+    boolean left = side == TimeJoin.Side.LEFT;
+    KeyedBatch narrow = keyed.withRows(keyed.rows().select(columns));
+    KeyedBatch matchable = narrow.withoutAbsent();
+    tallies.add(
+        name,
+        left ? Tally.What.NULL_LEFT : Tally.What.NULL_RIGHT,
+        keyed.rowCount() - matchable.rowCount());
+    tallies.sample(left ? KeySample.left(name) : KeySample.right(name), () -> describeFirst(keyed));
+    return keepsUnmatchable ? narrow : matchable;
   }
 
-  public static boolean isLeft(KeyedRow row) {
-    return (trailer(row) & 1) == Side.LEFT.ordinal();
-  }
-
-  public static boolean haveSameBy(KeyedRow one, KeyedRow other) {
-    return one.sharesKeyPrefix(other, one.keyLength() - TRAILER - (trailer(one) >> 1));
-  }
-
-  /** For rows in the order {@link Order#BY_TIME}. */
-  public static boolean haveSameByAndTime(KeyedRow one, KeyedRow other) {
-    return one.sharesKeyPrefix(other, one.keyLength() - TRAILER);
-  }
-
-  private static int trailer(KeyedRow row) {
-    int end = row.positionOffset();
-    return (row.bytes()[end - 2] & 0xff) << 8 | (row.bytes()[end - 1] & 0xff);
+  private String describeFirst(KeyedBatch keyed) {
+    KeyedBatch matchable = keyed.withoutAbsent();
+    return matchable.rowCount() == 0 ? "" : input.describe(matchable.rows(), 0);
   }
 }

@@ -1,57 +1,71 @@
 package dev.tenon.operators.window;
 
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.series.PointReader;
 import dev.tenon.operators.series.SeriesSweep;
+import dev.tenon.operators.series.SortedRow;
 import dev.tenon.operators.series.SpillingSeries;
+import dev.tenon.operators.series.TimeSort;
 import dev.tenon.schemas.UserException;
+import java.util.List;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.jspecify.annotations.Nullable;
 
 /** One pass of a batch window with aggregates. A result row has the position of its left row. */
 final class AggregateSweep extends SeriesSweep {
   private final String name;
-  private final BlockOutput output;
+  private final Sweep.Task task;
   private final SlidingWindow window;
   private final SlidingWindow nothing;
   private final PointReader time;
-  private final Tally unmatched;
+  private long unmatched;
 
-  AggregateSweep(String name, Aggregation aggregation, Sweep.Task task) {
-    super(aggregation.window().sides(), task.workspace());
+  AggregateSweep(
+      String name,
+      Aggregation aggregation,
+      TimeSort sort,
+      List<KeyedBatches> sides,
+      Sweep.Task task) {
+    super(sort, sides, task.memory());
     this.name = name;
-    this.output = task.output();
+    this.task = task;
     this.window =
         new SlidingWindow(
             aggregation,
-            queue -> new SpillingSeries<>(task.workspace(), bytes -> bytes, bytes -> bytes));
+            queue ->
+                new SpillingSeries<>(
+                    task.memory(), bytes -> bytes.length, bytes -> bytes, bytes -> bytes));
     this.nothing = aggregation.onHeap();
     this.time = aggregation.window().sides().left().time();
-    this.unmatched = Tally.open(task.runtime(), name, Tally.What.UNMATCHED_LEFT);
   }
 
   @Override
-  protected void takeLeft(KeyedRow row, BinaryRowData fields, @Nullable Object point) {
+  protected void startKey() {
+    window.empty(rights.first());
+  }
+
+  @Override
+  protected void takeLeft(SortedRow left) {
     SlidingWindow used = nothing;
-    if (point != null) {
+    if (left.canMatch()) {
       used = window;
-      window.moveTo(rights, point);
+      window.moveTo(rights, left.point());
     }
-    unmatched.add(used.start() == used.end() ? 1 : 0);
+    unmatched += used.start() == used.end() ? 1 : 0;
     BinaryRowData result;
     try {
-      result = used.result(fields);
+      result = used.result(left.row());
     } catch (UserException e) {
-      throw e.at(name + ", in the window of the left row at " + time.text(fields));
+      throw e.at(name + ", in the window of the left row at " + time.text(left.row()));
     }
-    output.add(row, result);
+    task.output().add(left.batch().positions(), left.index(), result);
   }
 
   @Override
-  protected void endKey() {
-    window.empty(rights.end());
+  protected void endBatch(KeyedBatch batch) {
+    task.tallies().add(name, Tally.What.UNMATCHED_LEFT, unmatched);
+    unmatched = 0;
   }
 }

@@ -2,6 +2,7 @@ package dev.tenon.operators.window;
 
 import dev.tenon.operators.series.BoundOffset;
 import dev.tenon.operators.series.Series;
+import dev.tenon.operators.series.SeriesView;
 import dev.tenon.operators.series.TimeAxis;
 import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.operators.series.TimedRow;
@@ -33,7 +34,7 @@ record BoundWindow(Window spec, TimeJoin sides, BoundOffset from, BoundOffset to
   }
 
   /** The number of the first of a key's right rows in the window of a left row at a point. */
-  long start(Series<? extends TimedRow> rights, Object point, long guess) {
+  long start(SeriesView<? extends TimedRow> rights, Object point, long guess) {
     Object edge = from.apply(point);
     long first = TimedRow.firstFrom(rights, edge, guess);
     boolean addsPrevailing =
@@ -44,7 +45,7 @@ record BoundWindow(Window spec, TimeJoin sides, BoundOffset from, BoundOffset to
   }
 
   /** The number after the last. */
-  long end(Series<? extends TimedRow> rights, Object point, long guess) {
+  long end(SeriesView<? extends TimedRow> rights, Object point, long guess) {
     return TimedRow.firstAfter(rights, to.apply(point), guess);
   }
 

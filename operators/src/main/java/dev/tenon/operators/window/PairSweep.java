@@ -1,16 +1,18 @@
 package dev.tenon.operators.window;
 
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.rows.RowJoiner;
-import dev.tenon.operators.rows.RowView;
+import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.series.SeriesSweep;
 import dev.tenon.operators.series.SortedRow;
+import dev.tenon.operators.series.TimeSort;
 import dev.tenon.schemas.values.KeyBuffer;
+import java.util.List;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One pass of a batch window without aggregates. A pair's position is its left row's, and then its
@@ -20,76 +22,81 @@ final class PairSweep extends SeriesSweep {
   private static final int WITH_LEFT = 0;
   private static final int RIGHT_ALONE = 1;
 
+  private final String name;
   private final Pairing pairing;
   private final BlockOutput output;
   private final RowJoiner joiner;
-  private final RowView view;
+
   private final KeyBuffer position = new KeyBuffer();
-  private final Tally unmatchedLeft;
-  private final Tally unmatchedRight;
+  private final Tallies tallies;
+  private long unmatchedLeft;
 
   /** The last window. The right rows before its end are matched, or have gone out alone. */
   private long start;
 
   private long end;
 
-  PairSweep(String name, Pairing pairing, Sweep.Task task) {
-    super(pairing.window().sides(), task.workspace());
+  PairSweep(
+      String name, Pairing pairing, TimeSort sort, List<KeyedBatches> sides, Sweep.Task task) {
+    super(sort, sides, task.memory());
+    this.name = name;
     this.pairing = pairing;
     this.output = task.output();
     this.joiner = new RowJoiner(pairing.layout());
-    this.view = new RowView(pairing.window().right().width());
-    this.unmatchedLeft = Tally.open(task.runtime(), name, Tally.What.UNMATCHED_LEFT);
-    this.unmatchedRight = Tally.open(task.runtime(), name, Tally.What.UNMATCHED_RIGHT);
+    this.tallies = task.tallies();
   }
 
   @Override
-  protected void takeLeft(KeyedRow row, BinaryRowData fields, @Nullable Object point) {
-    if (point != null) {
-      start = pairing.window().start(rights, point, start);
+  protected void startKey() {
+    start = rights.first();
+    end = start;
+  }
+
+  @Override
+  protected void takeLeft(SortedRow left) {
+    if (left.canMatch()) {
+      start = pairing.window().start(rights, left.point(), start);
       sendRightsAlone(start);
-      end = pairing.window().end(rights, point, end);
+      end = pairing.window().end(rights, left.point(), end);
     }
-    boolean matched = point != null && start < end;
-    unmatchedLeft.add(matched ? 0 : 1);
+    boolean matched = left.canMatch() && start < end;
+    unmatchedLeft += matched ? 0 : 1;
+    BinaryRowData fields = left.row();
     if (pairing.standsAlone(matched)) {
-      row.appendPosition(startPosition(WITH_LEFT));
+      left.appendPosition(startPosition(WITH_LEFT));
       output.add(position, joiner.join(fields, null));
     }
     for (long number = start;
         matched && pairing.how().hasRightColumns() && number < end;
         number++) {
-      row.appendPosition(startPosition(WITH_LEFT));
+      left.appendPosition(startPosition(WITH_LEFT));
       position.putShortest(number - start);
-      output.add(position, joiner.join(fields, rights.get(number).row(view)));
+      output.add(position, joiner.join(fields, rights.get(number).row()));
     }
-  }
-
-  @Override
-  protected void takeUnmatchable(KeyedRow row, BinaryRowData fields) {
-    row.appendPosition(startPosition(RIGHT_ALONE));
-    sendAlone(fields);
   }
 
   @Override
   protected void endKey() {
-    sendRightsAlone(rights.end());
-    start = rights.end();
-    end = start;
+    sendRightsAlone(Long.MAX_VALUE);
+  }
+
+  @Override
+  protected void endBatch(KeyedBatch batch) {
+    tallies.add(name, Tally.What.UNMATCHED_LEFT, unmatchedLeft);
+    unmatchedLeft = 0;
   }
 
   /** No later left row reaches the right rows before this number. */
   private void sendRightsAlone(long until) {
-    for (long number = end; pairing.how().keepsUnmatchedRight() && number < until; number++) {
+    long number = end;
+    for (; pairing.how().keepsUnmatchedRight() && number < until && rights.has(number); number++) {
       SortedRow right = rights.get(number);
       right.appendPosition(startPosition(RIGHT_ALONE));
-      sendAlone(right.row(view));
+      output.add(position, joiner.join(null, right.row()));
     }
-  }
-
-  private void sendAlone(BinaryRowData right) {
-    unmatchedRight.add(1);
-    output.add(position, joiner.join(null, right));
+    if (number > end) {
+      tallies.add(name, Tally.What.UNMATCHED_RIGHT, number - end);
+    }
   }
 
   private KeyBuffer startPosition(int kind) {

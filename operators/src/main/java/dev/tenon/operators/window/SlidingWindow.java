@@ -4,6 +4,7 @@ import dev.tenon.operators.aggregate.SlidingAccumulators;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.series.Series;
+import dev.tenon.operators.series.SeriesView;
 import dev.tenon.operators.series.TimedRow;
 import java.io.IOException;
 import java.util.function.IntFunction;
@@ -43,7 +44,7 @@ final class SlidingWindow {
   }
 
   /** Becomes the window of a left row at a point. */
-  void moveTo(Series<? extends TimedRow> rights, Object point) {
+  void moveTo(SeriesView<? extends TimedRow> rights, Object point) {
     long newEnd = window.end(rights, point, end);
     long newStart = window.start(rights, point, start);
     if (newStart < start || newEnd < end) {
@@ -56,7 +57,7 @@ final class SlidingWindow {
   }
 
   /** Lets go of the rows before a number. */
-  void dropBefore(Series<? extends TimedRow> rights, long number) {
+  void dropBefore(SeriesView<? extends TimedRow> rights, long number) {
     if (number >= end) {
       empty(number);
     }

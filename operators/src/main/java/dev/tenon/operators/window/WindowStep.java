@@ -1,7 +1,6 @@
 package dev.tenon.operators.window;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.KeyedBlock;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
@@ -18,7 +17,7 @@ import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.operators.plan.TimeUse;
 import dev.tenon.operators.series.TimeJoin;
-import dev.tenon.operators.series.TimeSortKey;
+import dev.tenon.operators.series.TimeSort;
 import dev.tenon.operators.timeline.TimeJoinOperator;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.operators.timeline.store.Event;
@@ -33,7 +32,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.flink.streaming.api.datastream.DataStream;
+import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
@@ -82,25 +81,19 @@ public record WindowStep(List<String> inputs, Window spec) implements Step {
     ColumnNeeds right = hasAggregates() || !spec.how().hasRightColumns() ? ColumnNeeds.NONE : shown;
     return List.of(
         shown.andTimes(columns.leftOn()).andTyped(columns.leftBy()),
-        right
-            .andTimes(columns.rightOn())
-            .andTyped(columns.rightBy())
-            .andTyped(
-                spec.aggregates().stream()
-                    .flatMap(aggregate -> aggregate.inputs().stream())
-                    .toList()));
+        right.andTimes(columns.rightOn()).andTyped(columns.rightBy()).andTyped(measured()));
   }
 
   @Override
   public BatchForm batch(BatchContext context) {
     List<Scan> scans = spec.how().keepsUnmatchedRight() ? List.of() : context.scans();
     return inKeyOrder(context.env(), context.name(), scans)
-        .map(table -> new BatchForm(table, describe() + "; " + TimeSortKey.PRESORTED))
+        .map(table -> new BatchForm(table, describe() + "; " + TimeSort.PRESORTED))
         .orElseGet(
             () ->
                 new BatchForm(
                     batch(context.name(), context.input(0), context.input(1)),
-                    describe() + "; " + TimeSortKey.describe(spec.columns())));
+                    describe() + "; " + TimeSort.describe(spec.columns())));
   }
 
   /** The join without a shuffle or a sort, if there are scans and they look to be in order. */
@@ -111,8 +104,8 @@ public record WindowStep(List<String> inputs, Window spec) implements Step {
     }
     BoundWindow window = BoundWindow.of(scans.get(0).schema(), scans.get(1).schema(), spec);
     TableSchema schema = schema(name, window);
-    return TimeSortKey.sweepPresorted(
-            env, name, window.sides(), scans, TimeSortKey.Order.RIGHT_FIRST, sweep(name, window))
+    return sort(name, window)
+        .presorted(env, sorting(name, window), scans)
         .map(
             blocks ->
                 new BatchTable(
@@ -125,13 +118,12 @@ public record WindowStep(List<String> inputs, Window spec) implements Step {
 
   BatchTable batch(String name, BatchTable left, BatchTable right) {
     BoundWindow window = BoundWindow.of(left.schema(), right.schema(), spec);
-    DataStream<KeyedBlock> rows =
-        TimeSortKey.shuffle(
-            name, window.sides(), List.of(left, right), TimeSortKey.Order.RIGHT_FIRST, spec.how());
+
+    TableSchema schema = schema(name, window);
     return new BatchTable(
         name,
-        schema(name, window),
-        Sorting.sweep(name + ": window join", rows, sweep(name, window)),
+        schema,
+        sort(name, window).shuffled(sorting(name, window), left, right),
         false,
         size(left.size(), right.size()));
   }
@@ -142,13 +134,31 @@ public record WindowStep(List<String> inputs, Window spec) implements Step {
         : Pairing.of(name, window).schema();
   }
 
+  private TimeSort sort(String name, BoundWindow window) {
+    TableSchema right = window.right();
+    IntStream read =
+        hasAggregates()
+            ? measured().stream().mapToInt(column -> right.position(column, "aggregate"))
+            : IntStream.range(0, spec.how().hasRightColumns() ? right.width() : 0);
+    return new TimeSort(name, window.sides(), read, spec.how());
+  }
+
+  private List<String> measured() {
+    return spec.aggregates().stream().flatMap(aggregate -> aggregate.inputs().stream()).toList();
+  }
+
+  private Sorting sorting(String name, BoundWindow window) {
+    return new Sorting(name + ": window join", schema(name, window), sweep(name, window));
+  }
+
   private Sweep sweep(String name, BoundWindow window) {
+    TimeSort sort = sort(name, window);
     if (hasAggregates()) {
       Aggregation aggregation = Aggregation.of(name, window);
-      return (sorted, task) -> new AggregateSweep(name, aggregation, task).run(sorted);
+      return (sides, task) -> new AggregateSweep(name, aggregation, sort, sides, task).run();
     }
     Pairing pairing = Pairing.of(name, window);
-    return (sorted, task) -> new PairSweep(name, pairing, task).run(sorted);
+    return (sides, task) -> new PairSweep(name, pairing, sort, sides, task).run();
   }
 
   private BatchTable.Size size(BatchTable.Size left, BatchTable.Size right) {

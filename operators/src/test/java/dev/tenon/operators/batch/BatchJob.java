@@ -77,7 +77,7 @@ public final class BatchJob {
   /** The rows in blocks of a given length, each at the position of its number. */
   public static List<Block> blocks(TableSchema schema, List<String> rows, int blockRows) {
     List<Block> blocks = new ArrayList<>();
-    Block.Builder builder = new Block.Builder();
+    Block.Builder builder = new Block.Builder(schema);
     RowWriter writer = new RowWriter(schema);
     KeyBuffer position = new KeyBuffer();
     for (int number = 0; number < rows.size(); number++) {
@@ -90,7 +90,7 @@ public final class BatchJob {
       position.putShortest(number);
       builder.add(position.array(), 0, position.length(), writer.finish());
       if ((number + 1) % blockRows == 0 || number == rows.size() - 1) {
-        blocks.add(builder.take(0));
+        blocks.add(builder.take());
       }
     }
     return blocks;
@@ -112,7 +112,7 @@ public final class BatchJob {
     for (int input = 0; input < schemas.size(); input++) {
       List<String> rows = tables.get(input);
       for (Block block : blocks(schemas.get(input), rows, rows.size() / 7 + 1)) {
-        all.add(new Block(input, block.rowCount(), block.bytes()));
+        all.add(block.ofInput(input));
       }
       inputs.add(
           new BatchInputs.Input(
@@ -162,7 +162,7 @@ public final class BatchJob {
     List<List<Line>> stretches = new ArrayList<>();
     for (Block block : blocks) {
       List<Line> stretch = new ArrayList<>();
-      for (Block.Cursor rows = block.cursor(schema.width()); rows.next(); ) {
+      for (Block.Cursor rows = block.cursor(); rows.next(); ) {
         StringJoiner text = new StringJoiner(",");
         for (ValueReader reader : readers) {
           text.add(Objects.toString(reader.text(rows.row()), ""));

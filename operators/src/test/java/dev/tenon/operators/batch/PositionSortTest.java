@@ -2,6 +2,7 @@ package dev.tenon.operators.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.operators.rows.Tally;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -36,20 +37,26 @@ class PositionSortTest {
     List<String> rows = IntStream.range(0, 30_000).mapToObj(i -> "r" + i).toList();
     BatchJob job = new BatchJob(3);
     BatchInputs table = BatchInputs.of(job.table(BatchJob.schema("t", "v", rows), rows));
-    Sorting.sweep(
-        "count",
-        Shuffle.byRange("t", table, (row, key) -> 0, 0),
-        (sorted, task) -> {
-          while (sorted.next() != null) {
-            task.runtime()
-                .getLongCounter("task" + task.runtime().getTaskInfo().getIndexOfThisSubtask())
-                .add(1L);
-          }
-        });
+    new Sorting(
+            "count",
+            table.schemas().get(0),
+            (sorted, task) -> {
+              String thread = Thread.currentThread().getName();
+              for (KeyedBatch batch; (batch = sorted.get(0).next()) != null; ) {
+                task.tallies()
+                    .add(
+                        thread.replaceAll(".*\\((\\d)/3.*", "$1"),
+                        Tally.What.ROWS_IN,
+                        batch.rowCount());
+              }
+            })
+        .byRange(table, SortKeys.POSITIONS);
+
     job.run();
 
-    for (int task = 0; task < 3; task++) {
-      assertThat((Long) job.accumulator("task" + task)).isBetween(9_000L, 11_000L);
+    for (int task = 1; task <= 3; task++) {
+      assertThat((Long) job.accumulator(Tally.What.ROWS_IN.of("" + task)))
+          .isBetween(9_000L, 11_000L);
     }
   }
 }

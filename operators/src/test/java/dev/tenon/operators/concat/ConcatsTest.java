@@ -97,12 +97,12 @@ class ConcatsTest {
       function.flatMap(block, new ListCollector<>(out));
     }
 
-    assertThat(out).allMatch(Block::hasColumns);
+    assertThat(out.get(0).columns().vector(0)).isSameAs(two.vector(0));
     assertThat(out.get(1).follows(out.get(0).start())).isTrue();
     assertThat(out.get(3).follows(out.get(2).start())).isFalse();
     assertThat(Arrays.compareUnsigned(out.get(3).start(), out.get(0).start())).isNegative();
     List<String> rows = new ArrayList<>();
-    for (Block.Cursor cursor = out.get(1).cursor(2); cursor.next(); ) {
+    for (Block.Cursor cursor = out.get(1).cursor(); cursor.next(); ) {
       rows.add(cursor.row().getLong(0) + " " + cursor.row().getString(1));
     }
     assertThat(rows).containsExactly("7 second file", "8 second file");

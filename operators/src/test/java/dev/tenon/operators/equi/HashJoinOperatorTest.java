@@ -128,7 +128,7 @@ class HashJoinOperatorTest {
     for (Block block : BatchJob.blocks(schema, rows, 100)) {
       KeyedBlock.Builder builder = new KeyedBlock.Builder();
       int number = 0;
-      for (Block.Cursor cursor = block.cursor(2); cursor.next(); ) {
+      for (Block.Cursor cursor = block.cursor(); cursor.next(); ) {
         KeyBuffer key = new KeyBuffer();
         KeyBuffer position = new KeyBuffer();
         if (!encoder.encode(cursor.row(), key)) {

@@ -68,9 +68,9 @@ class RowWriterTest {
       GenericRowData values = randomRow();
       writer.start();
       IntStream.range(0, TABLE.width()).forEach(field -> writer.set(field, values.getField(field)));
-      Block.Builder block = new Block.Builder();
+      Block.Builder block = new Block.Builder(TABLE);
       block.add(new byte[round], 0, round, writer.finish());
-      Block.Cursor rows = block.take(0).cursor(TABLE.width());
+      Block.Cursor rows = block.take().cursor();
       KeyBuffer packed = new KeyBuffer();
       KeyBuffer plain = new KeyBuffer();
 
@@ -83,7 +83,7 @@ class RowWriterTest {
   @Test
   void rowsAreTheSameAsColumnsAndAfterAnyWayOfMovingThem() {
     RowWriter writer = new RowWriter(TABLE);
-    Block.Builder packed = new Block.Builder();
+    Block.Builder packed = new Block.Builder(TABLE);
     List<byte[]> rows = new ArrayList<>();
     for (int row = 0; row < 300; row++) {
       GenericRowData values = randomRow();
@@ -92,7 +92,7 @@ class RowWriterTest {
       packed.add(new byte[row % 5], 0, row % 5, writer.finish());
       rows.add(writer.toBytes());
     }
-    ColumnBatch columns = Block.decode(packed.take(0).encode()).columns(TABLE);
+    ColumnBatch columns = Block.decode(packed.take().encode()).columns();
     List<ColumnVector> twice = new ArrayList<>();
     for (ColumnVector vector : columns.vectors()) {
       VectorBuilder builder = new VectorBuilder(vector.storage(), 1);
@@ -103,8 +103,7 @@ class RowWriterTest {
     int[] picks = random.ints(500, -20, 2 * rows.size()).toArray();
     ColumnBatch picked = new ColumnBatch(2 * rows.size(), twice).gather(picks, picks.length);
 
-    Block.Cursor cursor =
-        Block.decode(Block.of(0, picked, new byte[] {7}, 5).encode()).cursor(TABLE.width());
+    Block.Cursor cursor = Block.decode(Block.of(0, picked, new byte[] {7}, 5).encode()).cursor();
     for (int row = 0; row < picks.length; row++) {
       writer.start();
       byte[] expected = picks[row] < 0 ? writer.toBytes() : rows.get(picks[row] % rows.size());

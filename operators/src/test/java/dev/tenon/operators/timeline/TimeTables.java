@@ -113,7 +113,7 @@ public final class TimeTables {
   public static BatchTable table(
       StreamExecutionEnvironment env, TableSchema schema, List<String> rows) {
     List<Block> blocks = new ArrayList<>();
-    Block.Builder builder = new Block.Builder();
+    Block.Builder builder = new Block.Builder(schema);
     KeyBuffer position = new KeyBuffer();
     for (int i = 0; i < rows.size(); i++) {
       position.clear();
@@ -124,10 +124,12 @@ public final class TimeTables {
           position.length(),
           Rows.wrap(row(schema, rows.get(i)), schema.width()));
       if (i % (1 + rows.size() / 5) == 0) {
-        blocks.add(builder.take(0));
+        blocks.add(builder.take());
       }
     }
-    blocks.add(builder.take(0));
+    if (!builder.isEmpty() || blocks.isEmpty()) {
+      blocks.add(builder.take());
+    }
     Collections.reverse(blocks);
     DataStream<Block> stream =
         env.fromData(blocks, Block.TYPE).rebalance().map(block -> block, Block.TYPE);
@@ -147,7 +149,7 @@ public final class TimeTables {
             .blocks()
             .executeAndCollect(10_000)) {
       TableSchema schema = tables.get(block.input()).schema();
-      for (Block.Cursor cursor = block.cursor(schema.width()); cursor.next(); ) {
+      for (Block.Cursor cursor = block.cursor(); cursor.next(); ) {
         assertThat(rows.get(block.input()).put(cursor.position(), print(schema, cursor.row())))
             .isNull();
       }

@@ -176,6 +176,28 @@ public final class Comparison {
       return domain;
     }
 
+    /** Where the column is in its table. */
+    public int position() {
+      return position;
+    }
+
+    KeyEncoder.Plain plain() {
+      if (domain == Domain.TEXT && storedAsText && inferred == null) {
+        return KeyEncoder.Plain.TEXT;
+      }
+      if (domain != Domain.INTEGER || (storedAsText && inferred == null)) {
+        return KeyEncoder.Plain.NONE;
+      }
+      if (inferred != null) {
+        return KeyEncoder.Plain.DIGITS;
+      }
+      return switch (type.getTypeRoot()) {
+        case BIGINT -> KeyEncoder.Plain.BIGINT;
+        case INTEGER -> KeyEncoder.Plain.INT;
+        default -> KeyEncoder.Plain.NONE;
+      };
+    }
+
     /** The zone in which this column's zoneless times are placed, if they are. */
     public @Nullable ZoneId zone() {
       return zone;
@@ -226,29 +248,23 @@ public final class Comparison {
       if (row.isNullAt(position)) {
         return false;
       }
-      if (domain == Domain.TEXT && storedAsText && inferred == null) {
+      KeyEncoder.Plain plain = plain();
+      if (plain == KeyEncoder.Plain.TEXT) {
         Utf8View text = new Utf8View(row, position);
         key.putEscaped(text.array(), text.offset(), text.length());
         return true;
       }
-      long whole = domain == Domain.INTEGER ? plainInteger(row) : NumberText.NOT_PLAIN;
+      long whole =
+          switch (plain) {
+            case BIGINT -> row.getLong(position);
+            case INT -> row.getInt(position);
+            case DIGITS -> NumberText.plainInteger(new Utf8View(row, position));
+            case TEXT, NONE -> NumberText.NOT_PLAIN;
+          };
       if (whole != NumberText.NOT_PLAIN) {
         key.putShortest(whole);
       }
       return whole != NumberText.NOT_PLAIN;
-    }
-
-    private long plainInteger(RowData row) {
-      if (inferred != null) {
-        return NumberText.plainInteger(new Utf8View(row, position));
-      }
-      return storedAsText
-          ? NumberText.NOT_PLAIN
-          : switch (type.getTypeRoot()) {
-            case BIGINT -> row.getLong(position);
-            case INTEGER -> row.getInt(position);
-            default -> NumberText.NOT_PLAIN;
-          };
     }
 
     private @Nullable Object parse(Utf8View text, TextForm form, RowData row) {

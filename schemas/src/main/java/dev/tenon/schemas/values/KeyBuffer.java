@@ -72,6 +72,28 @@ public final class KeyBuffer {
     length += size;
   }
 
+  /**
+   * What {@link #putShortest} would write, from the high end of a word; 0 if it does not fit one.
+   */
+  public static long shortestWord(long value) {
+    int size = (71 - Long.numberOfLeadingZeros(value < 0 ? ~value : value)) / 8;
+    long first = value < 0 ? 0x7f - size : 0x80 + size;
+    return size == Long.BYTES ? 0 : first << 56 | (value << (56 - 8 * size) & -1L >>> 8);
+  }
+
+  /**
+   * Likewise for {@link #putEscaped} of up to seven bytes, which lie in a word from its low end; 0
+   * if one of them takes two.
+   */
+  public static long escapedWord(long text, int length) {
+    long used = ~(-1L << (8 * length));
+    long padded = (text & used) | (0x4040404040404040L & ~used);
+    long twos = 0x0202020202020202L;
+    long escaped =
+        (((padded - twos) & ~padded) | ((~padded - twos) & padded)) & 0x8080808080808080L;
+    return escaped != 0 ? 0 : Long.reverseBytes(text & used);
+  }
+
   private void reserve(int count) {
     if (length + count > bytes.length) {
       bytes = Arrays.copyOf(bytes, Math.max(length + count, 2 * bytes.length));

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
@@ -26,6 +27,18 @@ public final class KeyEncoder implements Serializable {
   private static final int NULL = 0xff;
 
   private final Comparison.Reader[] columns;
+
+  /** The usual kinds of column, whose stored values give their keys without an object. */
+  public enum Plain {
+    /** {@linkplain KeyBuffer#escapedWord Escaped}. */
+    TEXT,
+    /** In its {@linkplain KeyBuffer#shortestWord shortest} form, like the next two. */
+    BIGINT,
+    INT,
+    /** Text that is mostly a {@linkplain NumberText#plainInteger plain integer}. */
+    DIGITS,
+    NONE
+  }
 
   private KeyEncoder(Comparison.Reader[] columns) {
     this.columns = columns;
@@ -55,6 +68,16 @@ public final class KeyEncoder implements Serializable {
                         .map(c -> c.reader(table))
                         .toArray(Comparison.Reader[]::new)))
         .toList();
+  }
+
+  /** Where the key's columns are in its table. */
+  public int[] positions() {
+    return Arrays.stream(columns).mapToInt(Comparison.Reader::position).toArray();
+  }
+
+  /** The kind of the key, if it has one column. */
+  public Plain plain() {
+    return columns.length == 1 ? columns[0].plain() : Plain.NONE;
   }
 
   /** Appends the row's key, nulls included, and returns whether it is free of them. */

@@ -68,7 +68,7 @@ record ArrowEncoding(TableSchema table, boolean stream) implements Encoding.Cont
 
       @Override
       public void write(Block block) throws IOException {
-        for (Block.Cursor cursor = block.cursor(table.width()); cursor.next(); rows++) {
+        for (Block.Cursor cursor = block.cursor(); cursor.next(); rows++) {
           if (bytes > BATCH_BYTES) {
             flush();
           }

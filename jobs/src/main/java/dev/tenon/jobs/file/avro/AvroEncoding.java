@@ -51,7 +51,7 @@ final class AvroEncoding implements Encoding.Sequential {
     return new Encoding.Writer() {
       @Override
       public void write(Block block) throws IOException {
-        for (Block.Cursor rows = block.cursor(table.width()); rows.next(); ) {
+        for (Block.Cursor rows = block.cursor(); rows.next(); ) {
           file.appendEncoded(ByteBuffer.wrap(records.bytes(rows.row())));
         }
         file.flush();

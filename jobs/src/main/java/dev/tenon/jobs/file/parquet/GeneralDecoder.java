@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.RowCollector;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads any column, a value at a time, with Parquet's library. */
 final class GeneralDecoder implements ColumnDecoder {
-  private final TableSchema table;
+
   private final Supplier<@Nullable Object> values;
   private final RowWriter row;
-  private final Block.Builder rows = new Block.Builder();
+  private final RowCollector rows;
   private int count;
 
   /** Takes the pages of each of the field's leaves. */
@@ -35,8 +35,9 @@ final class GeneralDecoder implements ColumnDecoder {
     GroupNode group = GroupNode.around(field);
     MessageType alone = new MessageType("row", field);
     PageReadStore pages = new Pages(alone.getColumns(), chunks, rowCount);
-    table = TableSchema.of("", List.of(Column.of("value", group.type())));
+    TableSchema table = TableSchema.of("", List.of(Column.of("value", group.type())));
     row = new RowWriter(table);
+    rows = new RowCollector(table);
     if (group.members().get(0).node() instanceof LeafNode leaf
         && !group.members().get(0).repeated()) {
       ColumnReader column =
@@ -80,9 +81,9 @@ final class GeneralDecoder implements ColumnDecoder {
     for (count = 0; count < most && !rows.isFull(); count++) {
       row.start();
       row.set(0, values.get());
-      rows.add(ColumnVector.NO_HEAP, 0, 0, row.finish());
+      rows.add(row.finish());
     }
-    return rows.take(0).columns(table).vector(0);
+    return rows.take().vector(0);
   }
 
   @Override

@@ -44,7 +44,7 @@ final class RowGroupWriter implements Encoding.Writer {
 
   @Override
   public void write(Block block) throws IOException {
-    ColumnBatch rest = block.columns(table);
+    ColumnBatch rest = block.columns();
     while (rest.rowCount() > 0) {
       if (rows == 0) {
         columns.forEach(column -> encoders.add(column.startChunk(page)));

@@ -4,12 +4,12 @@ import dev.tenon.jobs.file.TimeWindow;
 import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockSequencer;
+import dev.tenon.operators.batch.RowCollector;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.UserException;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -17,8 +17,9 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes blocks of the rows of one piece: of columns if the piece has them and no value has to be
- * converted, and of packed rows otherwise. A row's position is the piece's number and then its own.
+ * Makes blocks of the rows of one piece: a batch at a time if the piece has batches and no value
+ * has to be converted, and row by row otherwise. A row's position is the piece's number and then
+ * its own.
  */
 public final class PieceReader implements Closeable {
   private static final int ROW_BITS = 40;
@@ -31,21 +32,21 @@ public final class PieceReader implements Closeable {
   private final List<Consumer<ColumnBatch>> guessChecks;
   private final RowWriter own;
   private final RowWriter mapped;
-  private final Block.Builder block;
+  private final RowCollector collected;
   private final BlockSequencer succession = new BlockSequencer();
-  private final ByteBuffer position = ByteBuffer.allocate(Long.BYTES);
+
   private @Nullable UnaryOperator<ColumnBatch> mapping;
   private long rowsRead;
   private boolean finished;
 
   /** Starts at the split's first row that has not been sent. */
-  public PieceReader(ScanPiece scan, PieceSplit split, Block.Builder block) {
+  public PieceReader(ScanPiece scan, PieceSplit split) {
     this.scan = scan;
     this.firstPosition = (long) split.piece() << ROW_BITS;
     this.firstRow = Math.max(scan.firstRow(), split.rowsRead());
     this.own = new RowWriter(scan.piece().schema());
     this.mapped = new RowWriter(scan.mapping().table());
-    this.block = block;
+    this.collected = new RowCollector(scan.mapping().table());
     this.guessChecks = scan.mapping().guesses().stream().map(GuessCheck::start).toList();
     boolean[] wanted = scan.mapping().wanted();
     Piece.Batches batches =
@@ -80,7 +81,7 @@ public final class PieceReader implements Closeable {
               : null;
       if (batch == null) {
         finish();
-        return block.take(scan.input());
+        return block(collected.take(), rowsRead);
       }
       for (Consumer<ColumnBatch> check : guessChecks) {
         check.accept(batch);
@@ -93,31 +94,31 @@ public final class PieceReader implements Closeable {
     }
     batch = mapping.apply(batch.slice(batch.rowCount() - count, batch.rowCount()));
     TimeWindow window = scan.window();
-    return Block.of(
-        scan.input(),
-        window == null ? batch : window.filter(batch, mapped),
-        NO_PREFIX,
-        firstPosition | (rowsRead - count));
+    return block(window == null ? batch : window.filter(batch, mapped), rowsRead - count);
+  }
+
+  private Block block(ColumnBatch rows, long firstNumber) {
+    return Block.of(scan.input(), rows, NO_PREFIX, firstPosition | firstNumber);
   }
 
   private Block rows(Piece.Cursor cursor) throws IOException {
     TimeWindow window = scan.window();
+    long first = rowsRead();
     // The limit lets the task do other work while a long stretch is filtered out.
-    for (int count = 0; count < 1 << 16 && !block.isFull(); count++) {
+    for (int count = 0; count < 1 << 16 && !collected.isFull(); count++) {
       own.start();
       if (rowsRead >= scan.endRow() || !cursor.next(own)) {
         finish();
         break;
       }
-      long number = rowsRead++;
-      if (number >= firstRow) {
+      if (rowsRead++ >= firstRow) {
         BinaryRowData row = scan.mapping().apply(own.finish(), mapped);
         if (window == null || window.holds(row)) {
-          block.add(position.putLong(0, firstPosition | number).array(), 0, Long.BYTES, row);
+          collected.add(row);
         }
       }
     }
-    return block.take(scan.input());
+    return block(collected.take(), first);
   }
 
   private void finish() throws IOException {

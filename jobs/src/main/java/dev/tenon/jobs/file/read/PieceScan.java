@@ -25,8 +25,7 @@ public record PieceScan(
 
   @Override
   public Scan.Reader open(int piece) {
-    PieceReader reader =
-        new PieceReader(pieces.get(piece), new PieceSplit(piece, 0), new Block.Builder());
+    PieceReader reader = new PieceReader(pieces.get(piece), new PieceSplit(piece, 0));
     return new Scan.Reader() {
       private long rows;
 

@@ -24,7 +24,7 @@ final class PieceSourceReader implements SourceReader<PieceSourceReader.Counted,
   private final SourceReaderContext context;
   private final List<ScanPiece> pieces;
   private final Deque<PieceSplit> assigned = new ArrayDeque<>();
-  private final Block.Builder block = new Block.Builder();
+
   private CompletableFuture<Void> available = new CompletableFuture<>();
   private @Nullable PieceReader reader;
   private boolean asked;
@@ -59,7 +59,7 @@ final class PieceSourceReader implements SourceReader<PieceSourceReader.Counted,
     PieceReader current =
         reader != null
             ? reader
-            : new PieceReader(pieces.get(assigned.element().piece()), assigned.element(), block);
+            : new PieceReader(pieces.get(assigned.element().piece()), assigned.element());
     reader = current;
     Block rows = current.next();
     PieceSplit split = assigned.remove();

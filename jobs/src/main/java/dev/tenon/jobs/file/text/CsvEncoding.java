@@ -11,7 +11,6 @@ import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
-import dev.tenon.schemas.text.Utf8View;
 import dev.tenon.schemas.values.ValuePrinter;
 import dev.tenon.schemas.values.ValueReader;
 import java.io.IOException;
@@ -50,11 +49,7 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
     return new Encoding.Writer() {
       @Override
       public void write(Block block) throws IOException {
-        if (block.hasColumns()) {
-          addColumns(block.columns(table));
-        } else {
-          addRows(block);
-        }
+        addColumns(block.columns());
         out.write(line.bytes, 0, line.size);
         line.size = 0;
       }
@@ -88,22 +83,6 @@ record CsvEncoding(TableSchema table, char delimiter) implements Encoding.Sequen
           }
         }
         return fields.finish();
-      }
-
-      private void addRows(Block block) {
-        for (Block.Cursor rows = block.cursor(width); rows.next(); ) {
-          BinaryRowData row = rows.row();
-          for (int i = 0; i < width; i++) {
-            if (row.isNullAt(i)) {
-              line.addNull();
-            } else if (plainText[i]) {
-              line.add(block.bytes(), Utf8View.offsetOf(row, i), Utf8View.lengthOf(row, i));
-            } else {
-              addPrinted(row, i);
-            }
-          }
-          line.end();
-        }
       }
 
       private void addPrinted(BinaryRowData row, int field) {

@@ -73,7 +73,7 @@ public final class JsonLinesFormat implements Format {
       return new Encoding.Writer() {
         @Override
         public void write(Block block) throws IOException {
-          for (Block.Cursor rows = block.cursor(width); rows.next(); ) {
+          for (Block.Cursor rows = block.cursor(); rows.next(); ) {
             json.writeStartObject();
             printer.writeFields(rows.row(), json);
             json.writeEndObject();

@@ -76,7 +76,7 @@ record WorkbookEncoding(TableSchema table) implements Encoding.Single {
       @Override
       public void write(Block block) throws IOException {
         checkRows((long) row + block.rowCount());
-        for (Block.Cursor rows = block.cursor(table.width()); rows.next(); ) {
+        for (Block.Cursor rows = block.cursor(); rows.next(); ) {
           row++;
           for (int i = 0; i < values.size(); i++) {
             Object value = values.get(i).read(rows.row());

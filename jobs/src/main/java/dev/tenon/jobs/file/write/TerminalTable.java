@@ -46,7 +46,7 @@ public final class TerminalTable implements Encoding.Writer {
 
   @Override
   public void write(Block block) throws IOException {
-    for (Block.Cursor rows = block.cursor(widths.length); rows.next(); ) {
+    for (Block.Cursor rows = block.cursor(); rows.next(); ) {
       waiting.add(
           values.stream()
               .map(value -> Terminal.printable(Objects.toString(value.text(rows.row()), "")))

@@ -17,12 +17,10 @@ import dev.tenon.jobs.kafka.sink.RecordDifferences;
 import dev.tenon.jobs.kafka.sink.TopicOutput;
 import dev.tenon.jobs.kafka.sink.TopicOutput.Course;
 import dev.tenon.jobs.pipeline.Pipeline;
-import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.HashPartitions;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.KeyedBatches;
+import dev.tenon.operators.batch.KeyedCursor;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.schemas.TableSchema;
@@ -106,9 +104,8 @@ public final class TopicExport implements BatchWriter {
             partitions,
             table.schema(),
             encoder);
-    String name = "write " + output.topic();
-    Sorting.sweepInOneTask(
-            name, Shuffle.inPlace(name, BatchInputs.of(table), (row, key) -> 0), write)
+    new Sorting("write " + output.topic(), table.schema(), write)
+        .inOneTask(table)
         .sinkTo(new DiscardingSink<>())
         .setParallelism(1);
   }
@@ -166,7 +163,7 @@ public final class TopicExport implements BatchWriter {
       RecordEncoder encoder)
       implements Sweep {
     @Override
-    public void run(KeyedRows sorted, Sweep.Task task) throws IOException {
+    public void run(List<KeyedBatches> sorted, Sweep.Task task) throws IOException {
       try (TopicAdmin topics = clients.topics();
           FlinkKafkaInternalProducer<byte[], byte[]> producer =
               clients.transactionalProducer(transaction);
@@ -188,9 +185,8 @@ public final class TopicExport implements BatchWriter {
                         message.value()));
         producer.initTransactions();
         producer.beginTransaction();
-        BinaryRowData fields = new BinaryRowData(schema.width());
-        for (KeyedRow next = sorted.next(); next != null; next = sorted.next()) {
-          BinaryRowData row = next.row(fields);
+        for (KeyedCursor rows = new KeyedCursor(sorted.get(0)); rows.next(); ) {
+          BinaryRowData row = rows.row();
           Message message = new Message(encoder.key(row), encoder.value(row));
           if (course == Course.RECONCILE) {
             both.add(requireNonNull(message.key()), message);

@@ -12,10 +12,10 @@ import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowKey;
-import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.KeyReader;
+import dev.tenon.operators.batch.KeyedBatches;
+import dev.tenon.operators.batch.KeyedCursor;
+import dev.tenon.operators.batch.SortKeys;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.live.Change;
@@ -23,17 +23,16 @@ import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
-import dev.tenon.schemas.values.KeyEncoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -110,54 +109,48 @@ public final class TopicSnapshot {
     if (schema.key().isEmpty()) {
       return new BatchTable(name, schema, blocks, true, size);
     }
-    KeyEncoder keys = KeyEncoder.of(schema, schema.keyPositions());
-    RowKey byKey =
-        (row, key) -> {
-          keys.encode(row.row(), key);
-          return key.length();
-        };
     DataStream<Block> current =
-        Sorting.sweep(
-            name + ": current",
-            Shuffle.byHash(name, new BatchTable(name, schema, blocks, true, size), byKey),
-            new CurrentRows(topic, schema.width(), intake.rules()));
+        new Sorting(
+                name + ": current", schema, new CurrentRows(topic, schema.width(), intake.rules()))
+            .byHash(
+                new BatchTable(name, schema, blocks, true, size),
+                SortKeys.of(KeyReader.of(schema, schema.keyPositions())));
     return new BatchTable(name, schema, current, false, size);
   }
 
   /** Goes through each key's records in order, as a live job does. */
   private record CurrentRows(String topic, int width, PutRules rules) implements Sweep {
     @Override
-    public void run(KeyedRows sorted, Sweep.Task task) throws IOException {
-      KeyedRow key = new KeyedRow();
-      KeyedRow origin = new KeyedRow();
-      for (KeyedRow record = sorted.next(); record != null; ) {
+    public void run(List<KeyedBatches> sorted, Sweep.Task task) throws IOException {
+      KeyedCursor records = new KeyedCursor(sorted.get(0));
+      for (boolean more = records.next(); more; ) {
         PutRules.Row row = rules.new Row();
         byte[] current = null;
-        for (key.copyFrom(record); record != null && record.hasKeyOf(key); record = sorted.next()) {
-          if (record.bytes()[record.rowOffset() - 1] == ReadPartition.DELETE) {
+        byte[] origin = {};
+        do {
+          byte[] position = records.batch().positions().bytes(records.index());
+          if (position[position.length - 1] == ReadPartition.DELETE) {
             row = rules.new Row();
             current = null;
-            continue;
+          } else {
+            byte[] made = put(row, records.row(), position);
+            current = made == null ? current : made;
+            origin = made == null ? origin : position;
           }
-          byte[] made = put(row, record);
-          if (made != null) {
-            current = made;
-            origin.copyFrom(record);
-          }
-        }
+          more = records.next();
+        } while (!records.startsKey());
         if (current != null) {
-          task.output().add(origin, Rows.wrap(current, width));
+          task.output().add(origin, 0, origin.length, Rows.wrap(current, width));
         }
       }
     }
 
-    private byte @Nullable [] put(PutRules.Row row, KeyedRow record) {
-      int start = record.rowOffset();
+    private byte @Nullable [] put(PutRules.Row row, BinaryRowData record, byte[] position) {
       try {
-        return row.put(Arrays.copyOfRange(record.bytes(), start, start + record.rowLength()));
+        return row.put(Rows.bytes(record));
       } catch (UserException e) {
-        ByteBuffer position = ByteBuffer.wrap(record.bytes()).position(record.positionOffset());
-        throw e.at(place(topic, position.getInt(), position.getLong()));
+        ByteBuffer place = ByteBuffer.wrap(position);
+        throw e.at(place(topic, place.getInt(), place.getLong()));
       }
     }
   }
@@ -200,7 +193,7 @@ public final class TopicSnapshot {
     @Override
     public void flatMap(Long number, Collector<Block> out) throws IOException {
       int partition = number.intValue();
-      BlockOutput blocks = new BlockOutput(out::collect);
+      BlockOutput blocks = new BlockOutput(intake.schema(), out::collect);
       ByteBuffer position = ByteBuffer.allocate(Integer.BYTES + Long.BYTES + 1);
       try (TopicScan scan = new TopicScan(clients)) {
         scan.read(

@@ -64,7 +64,7 @@ final class CarryOperator extends TwoPhaseOperator<RangeReport, Block, Block> {
     if (carry == null || carry.range != range) {
       carry = carryInto(range);
     }
-    Matches own = Matches.unpack(block.columns(join.layout().schema()), join);
+    Matches own = Matches.unpack(block.columns(), join);
     TimedBatch left = carry.left.read(own.left());
     List<Matches.Found> found = new ArrayList<>();
     for (Matches.Found inRange : own.found()) {

@@ -5,6 +5,7 @@ import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.series.PointColumn;
 import dev.tenon.schemas.layout.JoinLayout;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,9 @@ import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
+import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.Tallies;
+import dev.tenon.operators.series.PointColumn;
 import dev.tenon.schemas.layout.JoinLayout;
 import dev.tenon.schemas.spec.AsOf;
 import java.io.IOException;
@@ -155,6 +157,14 @@ public record OrderedAsOf(
     return matchTime < range.horizon()
         && leftTime != PointColumn.NONE
         && (leftTime <= range.horizon() || reaches(leftTime, range.horizon()));
+  }
+
+  static long[] points(PointColumn times, ColumnBatch rows) {
+    long[] points = times.read(rows);
+    if (points == null) {
+      throw unfit("a time is centuries away, or a number at the end of its range");
+    }
+    return points;
   }
 
   static WrongGuess unfit(String evidence) {

@@ -1,6 +1,7 @@
 package dev.tenon.operators.asof.ordered;
 
 import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.operators.series.PointColumn;
 import dev.tenon.operators.series.PointReader;
 import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.schemas.TableSchema;

@@ -1,6 +1,7 @@
 package dev.tenon.operators.asof.ordered;
 
 import dev.tenon.operators.rows.RecordSerializer;
+import dev.tenon.operators.series.PointColumn;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;

@@ -9,6 +9,7 @@ import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.rows.VectorBuilder;
+import dev.tenon.operators.series.PointColumn;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -77,7 +78,7 @@ final class RangeSweep implements Closeable {
       boolean started = false;
       for (Block block; (block = reader.next()) != null; ) {
         BlockOutput.checkCancelled();
-        TimedBatch batch = batches.read(block.columns(join.left().schema()));
+        TimedBatch batch = batches.read(block.columns());
         int from = started ? 0 : firstFrom(start, batch);
         int to = firstFrom(end, batch);
         started = from < batch.size();

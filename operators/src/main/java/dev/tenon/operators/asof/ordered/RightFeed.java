@@ -7,6 +7,7 @@ import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.series.PointColumn;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Collections;
@@ -110,7 +111,7 @@ final class RightFeed implements Closeable {
       reader = reader == null ? join.rightScan().open(piece) : reader;
       Block block = reader.next();
       if (block != null) {
-        TimedBatch batch = batches.read(block.columns(join.right().schema()));
+        TimedBatch batch = batches.read(block.columns());
         if (piece < endOfOwned) {
           noteOwned(batch);
         }

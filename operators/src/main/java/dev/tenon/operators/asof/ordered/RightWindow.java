@@ -3,6 +3,7 @@ package dev.tenon.operators.asof.ordered;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.VectorBuilder;
+import dev.tenon.operators.series.PointColumn;
 import dev.tenon.schemas.TableSchema;
 import java.util.Arrays;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.tenon.operators.asof.ordered;
 
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.series.PointColumn;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ final class Samples {
 
   Samples(Scan scan, OrderedInput input) {
     this.scan = scan;
-    this.times = new PointColumn(input);
+    this.times = new PointColumn(input.schema(), input.time());
   }
 
   int pieceCount() {
@@ -47,7 +48,7 @@ final class Samples {
       points =
           block == null
               ? new long[0]
-              : Arrays.stream(times.read(block.columns(scan.schema())))
+              : Arrays.stream(OrderedAsOf.points(times, block.columns()))
                   .filter(time -> time != PointColumn.NONE)
                   .toArray();
     } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.tenon.operators.asof.ordered;
 
+import dev.tenon.operators.series.PointColumn;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

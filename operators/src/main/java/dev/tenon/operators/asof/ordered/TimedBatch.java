@@ -1,6 +1,7 @@
 package dev.tenon.operators.asof.ordered;
 
 import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.series.PointColumn;
 
 /**
  * Rows with their times and the numbers of their keys.
@@ -11,12 +12,12 @@ record TimedBatch(ColumnBatch rows, long[] times, int[] keys, long earliest) {
   /** Reads the batches of one side. */
   record Reader(PointColumn times, KeyColumn keys) {
     Reader(OrderedInput input, KeyNumbers numbers) {
-      this(new PointColumn(input), new KeyColumn(input, numbers));
+      this(new PointColumn(input.schema(), input.time()), new KeyColumn(input, numbers));
     }
 
     /** A row with a null in its key has no time either. */
     TimedBatch read(ColumnBatch rows) {
-      long[] points = times.read(rows);
+      long[] points = OrderedAsOf.points(times, rows);
       int[] numbers = keys.read(rows);
       long earliest = Long.MAX_VALUE;
       for (int i = 0; i < points.length; i++) {

@@ -1,5 +1,6 @@
 package dev.tenon.operators.batch.presorted;
 
+import dev.tenon.operators.batch.KeyVector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,6 +14,13 @@ import java.util.stream.IntStream;
  * else with the next piece.
  */
 record Cut(byte[] key, int[] pieces) implements Serializable {
+  /** The key as the one row of a vector. */
+  KeyVector vector() {
+    KeyVector.Builder one = new KeyVector.Builder(1);
+    one.add(key, 0, key.length);
+    return one.vector();
+  }
+
   /**
    * Cuts inputs into ranges of about equal work, or returns none if their samples are not in order.
    */

@@ -1,8 +1,8 @@
 package dev.tenon.operators.batch.presorted;
 
 import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.KeyedBatch;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -38,18 +38,11 @@ final class FirstKeys {
       if (block == null) {
         return Optional.empty();
       }
-      KeyBuffer key = new KeyBuffer();
-      byte[] first = null;
-      byte[] previous = {};
-      for (Block.Cursor rows = input.rows(block); rows.next() && !disordered; ) {
-        byte[] range = input.rangeKey(rows, key);
-        if (range != null) {
-          first = first == null ? range : first;
-          disordered = Arrays.compareUnsigned(previous, key.toBytes()) > 0;
-          previous = key.toBytes();
-        }
+      KeyedBatch rows = input.keys().keyed(block.ofInput(input.number())).withoutAbsent();
+      for (int row = 1; row < rows.rowCount(); row++) {
+        disordered |= rows.compare(row - 1, rows, row) > 0;
       }
-      return Optional.ofNullable(first);
+      return rows.rowCount() == 0 ? Optional.empty() : Optional.of(rows.key().bytes(0));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

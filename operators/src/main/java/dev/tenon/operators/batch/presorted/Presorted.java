@@ -3,15 +3,11 @@ package dev.tenon.operators.batch.presorted;
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.BlockSequencer;
-import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowKey;
 import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.batch.TaskMemory;
 import dev.tenon.operators.rows.Tallies;
-import java.io.IOException;
-import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -20,32 +16,25 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
-import org.apache.flink.util.InstantiationUtil;
 
-/** Has each task read one range of keys from all inputs, and hand them to a walk. */
+/** Has each task read one range of keys from all inputs, and hand them to a sweep. */
 public final class Presorted {
   private Presorted() {}
 
   /**
-   * What one task does with its range. It reads every input to its end, and its result is in order.
-   */
-  public interface Walk extends Serializable {
-    void run(List<KeyedRows> inputs, Sweep.Task task) throws IOException;
-  }
-
-  /**
-   * The walks' blocks, unless samples of the inputs are not in order. Inputs are numbered by their
-   * places.
+   * The sweeps' blocks, unless samples of the inputs are not in order. Inputs are numbered by their
+   * places. The sweep must read each to its end, and give its result in order.
    */
   public static Optional<DataStream<Block>> walk(
-      StreamExecutionEnvironment env, String name, List<SortedInput> inputs, Walk walk) {
+      StreamExecutionEnvironment env, Sorting sorting, List<SortedInput> inputs) {
+    String name = sorting.name() + " in order";
     List<Cut> cuts = Cut.of(inputs, Math.max(1, env.getParallelism()));
     return cuts.isEmpty()
         ? Optional.empty()
         : Optional.of(
             TaskMemory.withMemory(
                 Scan.ranges(env, name, cuts.size())
-                    .transform(name, Block.TYPE, new Walking(inputs, cuts, walk))
+                    .transform(name, Block.TYPE, new Walking(inputs, cuts, sorting))
                     .setParallelism(cuts.size())));
   }
 
@@ -55,25 +44,19 @@ public final class Presorted {
 
     private final List<SortedInput> inputs;
     private final List<Cut> cuts;
-    private final Walk walk;
+    private final Sorting sorting;
 
     private transient Tallies tallies;
-    private transient List<RowKey> counting;
 
-    Walking(List<SortedInput> inputs, List<Cut> cuts, Walk walk) {
+    Walking(List<SortedInput> inputs, List<Cut> cuts, Sorting sorting) {
       this.inputs = inputs;
       this.cuts = cuts;
-      this.walk = walk;
+      this.sorting = sorting;
     }
 
     @Override
-    public void open() throws IOException, ClassNotFoundException {
+    public void open() {
       tallies = new Tallies(getRuntimeContext());
-      counting =
-          InstantiationUtil.clone(
-              new ArrayList<>(inputs.stream().map(SortedInput::key).toList()),
-              getUserCodeClassloader());
-      counting.stream().distinct().forEach(key -> key.open(getRuntimeContext()));
     }
 
     @Override
@@ -82,16 +65,14 @@ public final class Presorted {
       Cut end = range + 1 < cuts.size() ? cuts.get(range + 1) : null;
       List<RangeRows> rows =
           inputs.stream()
-              .map(
-                  input ->
-                      new RangeRows(
-                          input, counting.get(input.number()), cuts.get(range), end, tallies))
+              .map(input -> new RangeRows(input, cuts.get(range), end, tallies))
               .toList();
       BlockSequencer order = new BlockSequencer();
       BlockOutput blocks =
-          new BlockOutput(block -> output.collect(new StreamRecord<>(order.next(block))));
+          new BlockOutput(
+              sorting.result(), block -> output.collect(new StreamRecord<>(order.next(block))));
       try (TaskMemory workspace = TaskMemory.of(this)) {
-        walk.run(List.copyOf(rows), new Sweep.Task(blocks, getRuntimeContext(), workspace));
+        sorting.sweep().run(List.copyOf(rows), new Sweep.Task(blocks, tallies, workspace));
         blocks.flush();
       } finally {
         IOUtils.closeAllQuietly(rows);

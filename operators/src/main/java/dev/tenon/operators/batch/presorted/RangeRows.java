@@ -2,43 +2,38 @@ package dev.tenon.operators.batch.presorted;
 
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
-import dev.tenon.operators.batch.RowKey;
+import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.rows.Tallies;
-import dev.tenon.schemas.values.KeyBuffer;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one input between two cuts. Every row belongs to one range by its place, whatever its
  * key, so checking here that keys rise and stay between the cuts checks the whole input.
  */
-final class RangeRows implements KeyedRows, Closeable {
+final class RangeRows implements KeyedBatches, Closeable {
   private final SortedInput input;
-  private final RowKey counting;
+
   private final Tallies tallies;
   private final Cut start;
   private final @Nullable Cut end;
   private final int lastPiece;
-  private final KeyedBlock.Builder keyed = new KeyedBlock.Builder();
-  private final KeyBuffer position = new KeyBuffer();
-  private final KeyBuffer key = new KeyBuffer();
-  private final KeyBuffer previous = new KeyBuffer();
-  private KeyedRows rows = () -> null;
+  private final Deque<KeyedBatch> ready = new ArrayDeque<>();
+  private @Nullable KeyedBatch previous;
   private Scan.@Nullable Reader reader;
   private int piece;
   private boolean started;
 
-  /** Takes a copy of the input's key that has been opened. */
-  RangeRows(SortedInput input, RowKey counting, Cut start, @Nullable Cut end, Tallies tallies) {
+  RangeRows(SortedInput input, Cut start, @Nullable Cut end, Tallies tallies) {
     this.input = input;
-    this.counting = counting;
+
     this.tallies = tallies;
     this.start = start;
     this.end = end;
@@ -51,13 +46,11 @@ final class RangeRows implements KeyedRows, Closeable {
   }
 
   @Override
-  public @Nullable KeyedRow next() throws IOException {
-    KeyedRow row = rows.next();
-    while (row == null && piece <= lastPiece) {
+  public @Nullable KeyedBatch next() throws IOException {
+    while (ready.isEmpty() && piece <= lastPiece) {
       readBlock();
-      row = rows.next();
     }
-    return row;
+    return ready.poll();
   }
 
   private void readBlock() throws IOException {
@@ -72,49 +65,48 @@ final class RangeRows implements KeyedRows, Closeable {
       endPiece();
       return;
     }
-    for (Block.Cursor row = input.rows(block); row.next(); ) {
-      if (endHere != null && reaches(row, endHere)) {
-        endPiece();
-        break;
-      }
-      started = started || reaches(row, start);
-      if (started) {
-        add(row);
-      }
+    block = block.ofInput(input.number());
+    KeyedBatch keyed = input.keys().keyed(block);
+    int from = started ? 0 : firstFrom(start, keyed);
+    int to = endHere == null ? keyed.rowCount() : firstFrom(endHere, keyed);
+    started = from < keyed.rowCount();
+    if (from < to) {
+      add(input.keys().admit(block.slice(from, to), keyed.slice(from, to), tallies));
     }
-    rows = keyed.take(0).rows();
+    if (to < keyed.rowCount()) {
+      endPiece();
+    }
   }
 
-  private boolean reaches(Block.Cursor row, Cut cut) {
-    byte[] own = input.rangeKey(row, key);
-    return own != null && Arrays.compareUnsigned(own, cut.key()) >= 0;
+  private static int firstFrom(Cut cut, KeyedBatch rows) {
+    KeyVector least = cut.vector();
+    int row = 0;
+    while (row < rows.rowCount()
+        && (rows.key().isAbsent(row) || rows.key().compare(row, least, 0) < 0)) {
+      row++;
+    }
+    return row;
   }
 
-  private void add(Block.Cursor row) {
-    key.clear();
-    if (counting.write(row, key) == RowKey.DROP) {
+  private void add(KeyedBatch rows) {
+    int count = rows.rowCount();
+    if (count == 0) {
       return;
     }
     boolean falls =
-        previous.length() == 0
-            ? compare(start) < 0
-            : Arrays.compareUnsigned(
-                    key.array(), 0, key.length(), previous.array(), 0, previous.length())
-                < 0;
-    if (falls || (end != null && compare(end) >= 0)) {
+        previous == null
+            ? rows.key().compare(0, start.vector(), 0) < 0
+            : rows.compare(0, previous, previous.rowCount() - 1) < 0;
+    for (int row = 1; row < count; row++) {
+      falls |= rows.compare(row, rows, row - 1) < 0;
+    }
+    if (falls || (end != null && rows.key().compare(count - 1, end.vector(), 0) >= 0)) {
       throw new WrongGuess(
           WrongGuess.Guess.ORDER, input.scan().schema().label() + " is not in order throughout");
     }
-    previous.clear();
-    previous.putBytes(key.array(), 0, key.length());
-    position.clear();
-    row.appendPosition(position);
-    keyed.add(key, position, row.row());
-  }
-
-  private int compare(Cut cut) {
-    return Arrays.compareUnsigned(
-        key.array(), input.ignoredBytes(), key.length(), cut.key(), 0, cut.key().length);
+    // A sweep may hold many batches, so none may keep the reader's buffers.
+    previous = new KeyedBatch.Builder(rows, count).add(rows, 0, count).batch();
+    ready.addAll(previous.split(KeyedBatch.USUAL_BYTES));
   }
 
   private void endPiece() throws IOException {

@@ -1,10 +1,11 @@
-package dev.tenon.operators.asof.ordered;
+package dev.tenon.operators.series;
 
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
+import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
 import java.lang.invoke.MethodHandles;
@@ -14,23 +15,27 @@ import java.util.Arrays;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the times of a batch as longs: nanoseconds since 1970, or whole numbers as they are. */
-final class PointColumn {
+public final class PointColumn {
   /** Stands for null, and is less than any point. */
-  static final long NONE = Long.MIN_VALUE;
+  public static final long NONE = Long.MIN_VALUE;
 
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long FURTHEST_MILLIS = Long.MAX_VALUE / 1_000_000 - 100_000;
+  static final long FURTHEST_MILLIS = Long.MAX_VALUE / 1_000_000 - 100_000;
 
   /** The length of a date, a space, and a time of day up to its minute. */
   private static final int MINUTE_LENGTH = "2024-01-31 09:30".length();
 
-  private final OrderedInput input;
+  private final TableSchema table;
+  private final PointReader time;
+  private final int[] on;
   private final Column column;
   private final RowWriter row;
   private final boolean asStored;
+  private boolean allFit;
 
   // The last text that was parsed in full, but for its seconds.
   private long minuteHead;
@@ -38,15 +43,19 @@ final class PointColumn {
   private long suffix;
   private long minute = NONE;
 
-  PointColumn(OrderedInput input) {
-    this.input = input;
-    this.column = input.schema().column(input.on()[0]);
-    this.row = new RowWriter(input.schema());
-    this.asStored = input.on().length == 1 && input.time().zone() == null;
+  public PointColumn(TableSchema table, PointReader time) {
+    this.table = table;
+    this.time = time;
+    this.on = time.columns().toArray();
+    this.column = table.column(on[0]);
+    this.row = new RowWriter(table);
+    this.asStored = on.length == 1 && time.zone() == null;
   }
 
-  long[] read(ColumnBatch batch) {
-    ColumnVector vector = batch.vector(input.on()[0]);
+  /** Null if a time is centuries away, or a number is at the end of its range. */
+  public long @Nullable [] read(ColumnBatch batch) {
+    allFit = true;
+    ColumnVector vector = batch.vector(on[0]);
     long[] points = new long[batch.rowCount()];
     TextForm text = column.text();
     if (asStored && text == null && column.type().is(LogicalTypeFamily.TIMESTAMP)) {
@@ -63,10 +72,10 @@ final class PointColumn {
     } else {
       Arrays.setAll(points, i -> byRule(batch, i));
     }
-    return points;
+    return allFit ? points : null;
   }
 
-  private static void readTimestamps(ColumnVector vector, long[] points) {
+  private void readTimestamps(ColumnVector vector, long[] points) {
     long[] millis = vector.slots();
     int[] nanos = vector.nanos();
     for (int i = 0; i < points.length; i++) {
@@ -129,31 +138,33 @@ final class PointColumn {
 
   private long byRule(ColumnBatch batch, int index) {
     row.start();
-    for (int field : input.on()) {
+    for (int field : on) {
       row.copy(field, batch.vector(field), index);
     }
     Object point;
     try {
-      point = input.time().read(row.finish());
+      point = time.read(row.finish());
     } catch (UserException e) {
-      throw e.at(input.schema().label());
+      throw e.at(table.label());
     }
-    if (point instanceof TimestampData time) {
-      return nanos(time.getMillisecond(), time.getNanoOfMillisecond());
+    if (point instanceof TimestampData at) {
+      return nanos(at.getMillisecond(), at.getNanoOfMillisecond());
     }
     return point == null ? NONE : whole((Long) point);
   }
 
-  private static long nanos(long millis, int nanos) {
+  private long nanos(long millis, int nanos) {
     if (millis > FURTHEST_MILLIS || millis < -FURTHEST_MILLIS) {
-      throw OrderedAsOf.unfit("a time is centuries away");
+      allFit = false;
+      return NONE;
     }
     return millis * 1_000_000 + nanos;
   }
 
-  private static long whole(long number) {
+  private long whole(long number) {
     if (number <= NONE + 1 || number == Long.MAX_VALUE) {
-      throw OrderedAsOf.unfit("a number is at the end of its range");
+      allFit = false;
+      return NONE;
     }
     return number;
   }

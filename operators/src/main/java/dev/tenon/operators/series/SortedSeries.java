@@ -1,0 +1,140 @@
+package dev.tenon.operators.series;
+
+import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
+import dev.tenon.operators.batch.TaskMemory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sorted rows of one key after another, numbered on from key to key. Batches are read as their
+ * rows are asked for, and spill if a key has many.
+ */
+public final class SortedSeries implements SeriesView<SortedRow> {
+  private final KeyedBatches source;
+  private final SortedRow.Reader reader;
+  private final Series<KeyedBatch> batches;
+
+  /** The number of the first row of each of the batches. */
+  private final List<Long> starts = new ArrayList<>();
+
+  private @Nullable Placed last;
+  private @Nullable Placed recent;
+
+  /** The current key's first row, until its last has been found. */
+  private @Nullable SortedRow unfinished;
+
+  private long first;
+  private long end;
+
+  private record Placed(KeyedBatch batch, long start, long end) {
+    Placed(KeyedBatch batch, long start) {
+      this(batch, start, start + batch.rowCount());
+    }
+  }
+
+  SortedSeries(KeyedBatches source, SortedRow.Reader reader, TaskMemory memory) {
+    this.source = source;
+    this.reader = reader;
+    this.batches =
+        new SpillingSeries<>(
+            memory, KeyedBatch::sizeInBytes, KeyedBatch::encode, KeyedBatch::decode);
+  }
+
+  /** Lets go of the current key, and gives the first row of the next, if there is one. */
+  @Nullable SortedRow closeKey() {
+    while (unfinished != null) {
+      dropBefore(end);
+      extend(unfinished);
+    }
+    first = end;
+    dropBefore(end);
+    return ahead() == null ? null : get(end);
+  }
+
+  /** Goes on to the key of the row that {@link #closeKey} gave. */
+  void openKey(SortedRow row) {
+    unfinished = row;
+  }
+
+  @Override
+  public long first() {
+    return first;
+  }
+
+  /** Reads all of the key's rows. */
+  @Override
+  public long end() {
+    while (unfinished != null) {
+      extend(unfinished);
+    }
+    return end;
+  }
+
+  /** Whether a number is before the end. It reads no further than that. */
+  public boolean has(long number) {
+    while (number >= end && unfinished != null) {
+      extend(unfinished);
+    }
+    return number < end;
+  }
+
+  @Override
+  public SortedRow get(long number) {
+    Placed placed = recent;
+    if (placed == null || number < placed.start || number >= placed.end) {
+      int found = Collections.binarySearch(starts, number);
+      int index = found < 0 ? -found - 2 : found;
+      placed = new Placed(batches.get(batches.first() + index), starts.get(index));
+      recent = placed;
+    }
+    return new SortedRow(reader, placed.batch, (int) (number - placed.start));
+  }
+
+  /** Says that no row before this number will be asked for again. */
+  public void dropBefore(long number) {
+    while (starts.size() > 1 && starts.get(1) <= number) {
+      starts.remove(0);
+      batches.removeFirst();
+    }
+  }
+
+  /** Moves the end past the rows of one batch that have the key of a row. */
+  private void extend(SortedRow ofKey) {
+    Placed next = ahead();
+    if (next != null) {
+      KeyVector key = ofKey.batch().key();
+      KeyVector keys = next.batch.key();
+      int row = (int) (end - next.start);
+      while (row < next.batch.rowCount() && keys.compare(row, key, ofKey.index()) == 0) {
+        row++;
+      }
+      end = next.start + row;
+    }
+    unfinished = next != null && end == next.end ? ofKey : null;
+  }
+
+  /** The batch that has the row at the end, if there is such a row. */
+  private @Nullable Placed ahead() {
+    if (last == null || end == last.end) {
+      KeyedBatch batch;
+      try {
+        batch = source.next();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      if (batch == null) {
+        return null;
+      }
+      batches.add(batch);
+      starts.add(end);
+      last = new Placed(batch, end);
+    }
+    return last;
+  }
+}
