@@ -2,11 +2,8 @@ package dev.tenon.schemas;
 
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -29,19 +26,12 @@ public record TableSchema(
     implements Serializable {
 
   public TableSchema {
-    columns = List.copyOf(columns);
     key = List.copyOf(key);
     if (columns.size() > Limits.COLUMNS) {
       throw new UserException(
           "%s has %d columns; the limit is %d".formatted(label, columns.size(), Limits.COLUMNS));
     }
-    Set<String> seen = new HashSet<>();
-    for (Column column : columns) {
-      if (!seen.add(column.name())) {
-        throw new UserException(
-            label + " has two columns named " + UserException.quote(column.name()));
-      }
-    }
+    columns = columns instanceof ColumnList ? columns : new ColumnList(label, columns);
   }
 
   public static TableSchema of(String label, List<Column> columns) {
@@ -84,7 +74,7 @@ public record TableSchema(
   }
 
   public List<String> names() {
-    return columns.stream().map(Column::name).toList();
+    return ((ColumnList) columns).names();
   }
 
   /** The types of the fields in this table's rows. */
@@ -100,12 +90,8 @@ public record TableSchema(
 
   /** Finds the column with this name, or else the only one like it but for case and spaces. */
   public OptionalInt find(String name) {
-    int exact = names().indexOf(name);
-    if (exact >= 0) {
-      return OptionalInt.of(exact);
-    }
-    int[] alike = IntStream.range(0, width()).filter(i -> alike(column(i).name(), name)).toArray();
-    return alike.length == 1 ? OptionalInt.of(alike[0]) : OptionalInt.empty();
+    int position = ((ColumnList) columns).find(name);
+    return position < 0 ? OptionalInt.empty() : OptionalInt.of(position);
   }
 
   /**

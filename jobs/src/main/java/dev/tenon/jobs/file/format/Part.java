@@ -25,11 +25,9 @@ public interface Part {
     return Map.of();
   }
 
-  /**
-   * The list behind a column of {@linkplain Provenance.Categories categories}, if the file has it.
-   */
-  default List<String> categories(int field) throws IOException {
-    return List.of();
+  /** By field, the lists behind the columns of {@linkplain Provenance.Categories categories}. */
+  default Map<Integer, List<String>> categories() throws IOException {
+    return Map.of();
   }
 
   default Punctuation punctuation() {

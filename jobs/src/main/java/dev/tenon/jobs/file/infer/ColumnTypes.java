@@ -65,6 +65,7 @@ public final class ColumnTypes {
   private final Map<Integer, LogicalType> declared = new HashMap<>();
   private final Map<Integer, Column> settledText = new HashMap<>();
   private final Map<Integer, ColumnProfiles.Scanned> settledFrom = new HashMap<>();
+  private final Map<Integer, Map<Integer, List<String>>> categoriesOfPart = new HashMap<>();
   private final Set<Integer> warned = new HashSet<>();
   private boolean guessing;
 
@@ -305,9 +306,14 @@ public final class ColumnTypes {
             .orElseThrow();
     InputPart first = layout.parts().get(part);
     try {
+      Map<Integer, List<String>> lists = categoriesOfPart.get(part);
+      if (lists == null) {
+        lists = first.content().categories();
+        categoriesOfPart.put(part, lists);
+      }
       return column.withForm(
           new Provenance.Categories(
-              first.content().categories(layout.field(part, position)),
+              lists.getOrDefault(layout.field(part, position), List.of()),
               unlisted.ordered(),
               unlisted.metadata()));
     } catch (IOException e) {

@@ -16,6 +16,7 @@ import java.lang.ref.SoftReference;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FileMetaData;
@@ -34,7 +35,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Footer(
     MessageType schema,
-    List<RowGroup> groups,
+    int leafCount,
+    RowGroupList groups,
     Map<String, String> metadata,
     @Nullable String createdBy) {
   static final String MAGIC = "PAR1";
@@ -65,44 +67,53 @@ record Footer(
 
   private static Footer parse(byte[] bytes) throws IOException {
     try {
-      FileMetaData stored = Util.readFileMetaData(new ByteArrayInputStream(bytes), bytes.length);
-      List<RowGroup> groups = stored.getRow_groups();
+      RowGroupList groups = new RowGroupList();
+      ByteArrayOutputStream rest = new ByteArrayOutputStream();
+      RowGroupList.Frame.cut(bytes, groups).write(new RowGroupList(), rest);
+      FileMetaData stored =
+          Util.readFileMetaData(new ByteArrayInputStream(rest.toByteArray()), rest.size());
       for (SchemaElement element : stored.getSchema()) {
         // A logical type from a newer writer leaves the physical one.
         if (element.isSetLogicalType() && element.getLogicalType().getSetField() == null) {
           element.unsetLogicalType();
         }
       }
-      var head = CONVERTER.fromParquetMetadata(stored.setRow_groups(List.of())).getFileMetaData();
-      int leaves = head.getSchema().getPaths().size();
-      if (groups.stream()
-          .anyMatch(group -> group.getColumnsSize() != leaves || group.getNum_rows() < 0)) {
-        throw new IOException("a row group does not fit the schema");
-      }
-      return new Footer(head.getSchema(), groups, head.getKeyValueMetaData(), head.getCreatedBy());
+      var head = CONVERTER.fromParquetMetadata(stored).getFileMetaData();
+      return new Footer(
+          head.getSchema(),
+          head.getSchema().getPaths().size(),
+          groups,
+          head.getKeyValueMetaData(),
+          head.getCreatedBy());
     } catch (IOException | RuntimeException e) {
       throw missing(e);
     }
   }
 
-  /** The footer of a file that Tenon writes. */
-  static Footer of(TableSchema table, List<RowGroup> groups) {
-
-    return new Footer(
-        new MessageType(
-            "row", table.columns().stream().map(column -> WrittenField.of(column).type()).toList()),
-        groups,
-        ArrowMetadata.of(table, rows(groups)),
-        "tenon version "
-            + Objects.toString(Footer.class.getPackage().getImplementationVersion(), "0"));
+  /** Parses the entry of one row group. */
+  RowGroup group(int number) throws IOException {
+    try {
+      RowGroup group = groups.get(number);
+      if (group.getColumnsSize() != leafCount || group.getNum_rows() < 0) {
+        throw new IOException("a row group does not fit the schema");
+      }
+      return group;
+    } catch (IOException | RuntimeException e) {
+      throw missing(e);
+    }
   }
 
-  private static long rows(List<RowGroup> groups) {
-    return groups.stream().mapToLong(RowGroup::getNum_rows).sum();
-  }
-
-  void write(OutputStream out) throws IOException {
-    var head = new org.apache.parquet.hadoop.metadata.FileMetaData(schema, metadata, createdBy);
+  /** Ends a file that has so many rows. */
+  static void write(TableSchema table, RowGroupList groups, long rows, OutputStream out)
+      throws IOException {
+    var head =
+        new org.apache.parquet.hadoop.metadata.FileMetaData(
+            new MessageType(
+                "row",
+                table.columns().stream().map(column -> WrittenField.of(column).type()).toList()),
+            ArrowMetadata.of(table, rows),
+            "tenon version "
+                + Objects.toString(Footer.class.getPackage().getImplementationVersion(), "0"));
     FileMetaData stored = CONVERTER.toParquetMetadata(1, new ParquetMetadata(head, List.of()));
     for (SchemaElement element : stored.getSchema()) {
       // The library also marks an interval as a column that is always null, which DuckDB believes.
@@ -111,9 +122,10 @@ record Footer(
       }
     }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    Util.writeFileMetaData(stored.setRow_groups(groups).setNum_rows(rows(groups)), bytes);
-    bytes.writeTo(out);
-    new DataOutputStream(out).writeInt(Integer.reverseBytes(bytes.size()));
+    Util.writeFileMetaData(stored.setNum_rows(rows), bytes);
+    CountingOutputStream counted = new CountingOutputStream(out);
+    RowGroupList.Frame.cut(bytes.toByteArray(), new RowGroupList()).write(groups, counted);
+    new DataOutputStream(out).writeInt(Integer.reverseBytes(counted.getCount()));
     out.write(MAGIC.getBytes(US_ASCII));
   }
 

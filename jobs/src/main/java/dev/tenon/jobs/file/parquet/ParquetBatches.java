@@ -109,7 +109,7 @@ final class ParquetBatches implements Piece.Batches {
   }
 
   private void startGroup(int number) throws IOException {
-    RowGroup group = footer.groups().get(number);
+    RowGroup group = footer.group(number);
     long skip = number == piece.firstGroup() ? piece.firstRowInGroup() : 0;
     leftInGroup = group.getNum_rows() - skip;
     for (Wanted column : leftInGroup > 0 ? wanted : List.<Wanted>of()) {

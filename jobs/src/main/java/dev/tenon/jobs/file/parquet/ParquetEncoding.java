@@ -8,7 +8,6 @@ import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.io.IOUtils;
 import org.apache.parquet.format.ColumnChunk;
@@ -28,12 +27,16 @@ record ParquetEncoding(TableSchema table) implements Encoding.Container {
   @Override
   public void join(List<StoredFile> files, OutputStream out) throws IOException {
     out.write(Footer.MAGIC.getBytes(US_ASCII));
-    List<RowGroup> groups = new ArrayList<>();
+    RowGroupList groups = new RowGroupList();
     byte[] buffer = new byte[COPY_BYTES];
     long shift = 0;
+    long rows = 0;
     for (StoredFile file : files) {
       long length = 0;
-      for (RowGroup group : Footer.read(file).groups()) {
+      Footer footer = Footer.read(file);
+      for (int number = 0; number < footer.groups().size(); number++) {
+        RowGroup group = footer.group(number);
+        rows += group.getNum_rows();
         groups.add(moved(group, shift));
         length += group.getTotal_compressed_size();
       }
@@ -42,7 +45,7 @@ record ParquetEncoding(TableSchema table) implements Encoding.Container {
       }
       shift += length;
     }
-    Footer.of(table, groups).write(out);
+    Footer.write(table, groups, rows, out);
   }
 
   private static RowGroup moved(RowGroup group, long shift) {

@@ -8,6 +8,7 @@ import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.schemas.Column;
+import dev.tenon.schemas.Provenance;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;
 import dev.tenon.schemas.UserException;
@@ -25,6 +26,7 @@ import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
+import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +64,8 @@ record ParquetPart(
       throw new IOException("it has no columns");
     }
     List<RowGroup> groups = new ArrayList<>();
-    for (org.apache.parquet.format.RowGroup group : footer.groups()) {
-      groups.add(rowGroup(group, footer));
+    for (int number = 0; number < footer.groups().size(); number++) {
+      groups.add(rowGroup(footer.group(number), footer));
     }
     return new ParquetPart(
         file,
@@ -156,16 +158,29 @@ record ParquetPart(
 
   /** Arrow's writers put the whole list in each dictionary page. */
   @Override
-  public List<String> categories(int field) throws IOException {
+  public Map<Integer, List<String>> categories() throws IOException {
+    Map<Integer, List<String>> lists = new HashMap<>();
     if (groups.isEmpty()) {
-      return List.of();
+      return lists;
     }
     Footer footer = Footer.read(file);
-    Type type = footer.schema().getType(field);
-    int leaf =
-        footer.schema().getPaths().stream().map(path -> path[0]).toList().indexOf(type.getName());
+    List<ColumnChunk> chunks = footer.group(0).getColumns();
     try (ReadAhead.Shared in = new ReadAhead.Shared(file, 0)) {
-      ChunkPages pages = new ChunkPages(in, footer.groups().get(0).getColumns().get(leaf));
+      for (int field = 0, leaf = 0; field < schema.width(); field++) {
+        Type type = footer.schema().getType(field);
+        if (schema.column(field).provenance().form() instanceof Provenance.Categories) {
+          lists.put(field, dictionary(type, in, chunks.get(leaf)));
+        }
+        leaf += new MessageType("row", type).getPaths().size();
+      }
+    }
+    return lists;
+  }
+
+  private static List<String> dictionary(Type type, ReadAhead.Shared in, ColumnChunk chunk)
+      throws IOException {
+    try {
+      ChunkPages pages = new ChunkPages(in, chunk);
       PageHeader page = pages.peek();
       return page.getType() == PageType.DICTIONARY_PAGE
               && page.getUncompressed_page_size() <= DictionaryBuilder.LARGEST_BYTES

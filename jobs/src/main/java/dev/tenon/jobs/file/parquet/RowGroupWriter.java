@@ -25,9 +25,10 @@ final class RowGroupWriter implements Encoding.Writer {
   private final List<WrittenColumn> columns;
   private final long groupBytes;
   private final PageBuilder page = new PageBuilder();
-  private final List<RowGroup> groups = new ArrayList<>();
+  private final RowGroupList groups = new RowGroupList();
   private final Deque<ColumnEncoder> encoders = new ArrayDeque<>();
   private long offset = Footer.MAGIC.length();
+  private long rowsBefore;
   private int rows;
 
   /** The stream has had the file's first bytes. */
@@ -81,6 +82,7 @@ final class RowGroupWriter implements Encoding.Writer {
         new RowGroup(chunks, uncompressed, rows)
             .setFile_offset(start)
             .setTotal_compressed_size(offset - start));
+    rowsBefore += rows;
 
     rows = 0;
   }
@@ -91,7 +93,7 @@ final class RowGroupWriter implements Encoding.Writer {
       if (rows > 0) {
         endGroup();
       }
-      Footer.of(table, groups).write(out);
+      Footer.write(table, groups, rowsBefore, out);
     }
   }
 }
