@@ -19,6 +19,7 @@ import dev.tenon.schemas.UserException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -165,6 +166,11 @@ final class Operation {
     @Override
     public List<Scan> scans() {
       return List.of();
+    }
+
+    @Override
+    public Optional<Scan> firstAsScan() {
+      return Optional.empty();
     }
 
     @Override

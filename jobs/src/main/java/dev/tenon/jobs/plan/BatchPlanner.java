@@ -232,9 +232,21 @@ public final class BatchPlanner implements BatchScope, AutoCloseable {
 
     @Override
     public List<Scan> scans() {
-      List<TableDefinition> read = step.inputs().stream().map(pipeline::table).toList();
-      if (!guesses.contains(WrongGuess.Guess.ORDER)
-          || BatchSources.leadingScans(read) < read.size()
+      return guesses.contains(WrongGuess.Guess.ORDER) ? scansOf(step.inputs()) : List.of();
+    }
+
+    @Override
+    public Optional<Scan> firstAsScan() {
+      String first = step.inputs().get(0);
+      // A scan has every version of a key.
+      return pipeline.table(first).step() instanceof Source source && source.key().isEmpty()
+          ? scansOf(List.of(first)).stream().findFirst()
+          : Optional.empty();
+    }
+
+    private List<Scan> scansOf(List<String> names) {
+      List<TableDefinition> read = names.stream().map(pipeline::table).toList();
+      if (BatchSources.leadingScans(read) < read.size()
           || read.stream()
               .anyMatch(
                   input -> input.hasExpressions() || consumers.getOrDefault(input.name(), 0) > 1)) {

@@ -202,11 +202,6 @@ public final class Block {
       return rows.row(current);
     }
 
-    /** The input that the block is from. */
-    public int input() {
-      return block.input;
-    }
-
     public void appendPosition(KeyBuffer target) {
       positions().appendTo(current, target);
     }

@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Hashes and compares the short byte strings that keys are, eight bytes at a time. */
+/** Hashes the short byte strings that keys are, eight bytes at a time. */
 public final class KeyBytes {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
@@ -26,17 +26,6 @@ public final class KeyBytes {
     return word;
   }
 
-  static int compare(byte[] a, int offsetA, byte[] b, int offsetB, int length) {
-    for (int i = 0; i < length; i += Long.BYTES) {
-      long wordA = word(a, offsetA + i, length - i);
-      long wordB = word(b, offsetB + i, length - i);
-      if (wordA != wordB) {
-        return Long.compareUnsigned(wordA, wordB);
-      }
-    }
-    return 0;
-  }
-
   public static long hash(byte[] bytes, int offset, int length) {
     long hash = length;
     for (int i = 0; i < length; i += Long.BYTES) {
@@ -45,13 +34,8 @@ public final class KeyBytes {
     return hash;
   }
 
-  /** Spreads a hash over a number of parts. Each round is independent of the others. */
-  static int part(long hash, int round, int parts) {
-    return (int) (((mix(hash + round + 1) >>> 32) * parts) >>> 32);
-  }
-
   /** The finalizer of SplitMix64: every bit of the result depends on every bit of the value. */
-  static long mix(long value) {
+  public static long mix(long value) {
     long mixed = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
     mixed = (mixed ^ (mixed >>> 27)) * 0x94d049bb133111ebL;
     return mixed ^ (mixed >>> 31);

@@ -1,10 +1,17 @@
 package dev.tenon.operators.batch;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.flink.core.memory.MemorySegment;
 
 /** A stretch of managed memory that grows by whole pages. New bytes hold anything. */
 public final class ManagedPages {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+  private static final int SHORT_BYTES = 64;
+
   private final TaskMemory workspace;
   private final int shift;
   private final int mask;
@@ -32,7 +39,7 @@ public final class ManagedPages {
     return true;
   }
 
-  /** Grows to at least this size, past the budget if need be. It is for one row that must fit. */
+  /** Grows to at least this size, past the budget if need be. It is for one batch that must fit. */
   public void insist(long size) {
     while ((long) count << shift < size) {
       grow();
@@ -73,6 +80,28 @@ public final class ManagedPages {
       sum += all[(int) (addresses[i] >>> pageShift)].getLong((int) addresses[i] & inPage);
     }
     touched += sum;
+  }
+
+  /** Sets the first bytes to zero. */
+  public void zero(long size) {
+    byte[] zeros = new byte[(int) Math.min(size, 1 << 14)];
+    for (long done = 0; done < size; done += zeros.length) {
+      write(done, zeros, 0, (int) Math.min(zeros.length, size - done));
+    }
+  }
+
+  /** The address and the length must be multiples of eight. */
+  public void readLongs(long address, byte[] target, int offset, int length) {
+    int inPage = (int) address & mask;
+    // A call to copy memory costs more than a few loads.
+    if (length > SHORT_BYTES || inPage + length > mask) {
+      read(address, target, offset, length);
+      return;
+    }
+    MemorySegment page = pages[(int) (address >>> shift)];
+    for (int done = 0; done < length; done += Long.BYTES) {
+      LONGS.set(target, offset + done, page.getLong(inPage + done));
+    }
   }
 
   public void write(long address, byte[] source, int offset, int length) {

@@ -5,9 +5,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Holds rows until there are enough for every bucket, and then sends each bucket's as a batch. */
-final class Scatter {
+public final class Scatter {
   /** Says in which bucket a key is. */
-  interface Buckets {
+  public interface Buckets {
     int of(KeyVector key, int row);
   }
 
@@ -19,14 +19,14 @@ final class Scatter {
   private int input;
   private int rowsWhenFull;
 
-  Scatter(int bucketCount, Buckets buckets, long heapBytes, Consumer<ShuffledBatch> target) {
+  public Scatter(int bucketCount, Buckets buckets, long heapBytes, Consumer<ShuffledBatch> target) {
     this.bucketCount = bucketCount;
     this.buckets = buckets;
     this.fullBytes = Math.min(heapBytes, (long) bucketCount * KeyedBatch.USUAL_BYTES);
     this.target = target;
   }
 
-  void add(KeyedBatch batch) {
+  public void add(KeyedBatch batch) {
     if (bucketCount == 1) {
       send(0, batch);
       return;
@@ -43,7 +43,7 @@ final class Scatter {
     }
   }
 
-  void flush() {
+  public void flush() {
     if (held == null) {
       return;
     }

@@ -78,7 +78,8 @@ public record Shuffle(int tasks, int bucketsPerTask) {
             .setParallelism(keyed.getParallelism()));
   }
 
-  private static DataStream<KeyedBatch> keyed(
+  /** Adds the keys but moves no row: each block that has rows becomes one batch. */
+  public static DataStream<KeyedBatch> keyed(
       String name, DataStream<Block> blocks, SortKeys keys, int firstInput) {
     return blocks
         .flatMap(new AddKeys(keys, firstInput), KeyedBatch.TYPE)
@@ -128,15 +129,5 @@ public record Shuffle(int tasks, int bucketsPerTask) {
     public int partition(Integer bucket, int channels) {
       return bucket / bucketsPerTask;
     }
-  }
-
-  /** Packed rows whose keys start alike, as far as {@link RowKey#write} says, meet in one task. */
-  public static DataStream<KeyedBlock> packed(String name, BatchTable table, RowKey key) {
-    return table
-        .blocks()
-        .transform(name + ": keys", KeyedBlock.TYPE, new KeyingOperator(key, tasks(table.blocks())))
-        .setParallelism(table.blocks().getParallelism())
-        .partitionCustom(
-            (target, channels) -> target, (KeySelector<KeyedBlock, Integer>) KeyedBlock::target);
   }
 }

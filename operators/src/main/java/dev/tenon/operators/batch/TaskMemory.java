@@ -27,8 +27,6 @@ public final class TaskMemory implements Closeable {
   /** On the scale of Flink SQL's own operators, which may share a slot with these. */
   private static final int WEIGHT = 128;
 
-  private static final int BLOCK_BYTES = 64 << 10;
-
   private long budget;
   private final int pageBytes;
   private final Runnable release;
@@ -109,12 +107,12 @@ public final class TaskMemory implements Closeable {
 
   /** An empty spool that stays in memory while there is some. */
   public Spool spool() {
-    return new Spool(memoryFirst, BLOCK_BYTES);
+    return new Spool(memoryFirst);
   }
 
   /** An empty spool that leaves the memory to others. */
   public Spool spoolOnDisk() {
-    return new Spool(diskOnly, BLOCK_BYTES);
+    return new Spool(diskOnly);
   }
 
   /** Empty managed memory that can grow. */

@@ -1,64 +1,143 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.schemas.layout.JoinSide;
+import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.ColumnVector;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 
-/** Matches blocks of the streamed side against the rows that are in the table now. */
+/**
+ * Probes a {@link JoinTable} with batches of keys, for one thread. It pairs the numbers of probe
+ * rows with copies of build rows, which are then unpacked a column at a time.
+ */
 final class BlockMatcher {
-  private final JoinTable.Probe table;
-  private final JoinSide held;
-  private final JoinRows results;
-  private final KeyedRow row = new KeyedRow();
-  private final int[] hashes = new int[JoinTable.BATCH];
+  /** Pairs are sent once their rows have about so many bytes. */
+  private static final int MOST_BYTES = 1 << 20;
 
-  BlockMatcher(JoinTable table, JoinSide held, JoinRows results) {
-    this.table = table.probe();
-    this.held = held;
-    this.results = results;
+  /** Which pairs are made. */
+  enum Pairing {
+    /** Rows are only marked as matched. */
+    NONE,
+    MATCHES,
+    /** A probe row without a match is paired with nulls. */
+    MATCHES_OR_NULLS
   }
 
-  /**
-   * Sends each row's matches, in order.
-   *
-   * @param matched by number, the rows that have had a match; the new ones are added
-   * @param lastChance whether no other held rows could match these, so that they can be settled
-   */
-  void match(KeyedBlock block, BitSet matched, boolean lastChance) {
-    byte[] bytes = block.bytes();
-    JoinSide streamed = held.other();
-    int number = 0;
-    for (int offset = 0; offset < bytes.length; ) {
-      int size = 0;
-      for (int ahead = offset; size < hashes.length && ahead < bytes.length; size++) {
-        ahead = row.pointTo(bytes, ahead);
-        hashes[size] = (int) row.keyHash();
-      }
-      table.prefetch(hashes, size);
-      for (int i = 0; i < size; i++, number++) {
-        offset = row.pointTo(bytes, offset);
-        boolean found = matchRow(hashes[i]);
-        if (lastChance) {
-          results.settle(streamed, row, found || matched.get(number));
-        } else if (found) {
-          matched.set(number);
+  /** Takes pairs in the order of their probe rows, and then of the table. */
+  interface Pairs {
+    /** The array has a number for each of the build rows, and is valid only during the call. */
+    void accept(int[] probeRows, KeyedBatch buildRows);
+  }
+
+  private final JoinTable table;
+  private final JoinTable.Finder finder;
+  private final Pairing pairing;
+  private final int[] probeRows;
+  private final int[] offsets;
+
+  /** Zeros for a row of nulls, and then the build rows. */
+  private byte[] copies;
+
+  private int copied;
+  private int pairs;
+  private long repeatedBytes;
+  private ColumnBatch probe = new ColumnBatch(0, List.of());
+  private Pairs target = (rows, build) -> {};
+
+  BlockMatcher(JoinTable table, Pairing pairing, int resultWidth) {
+    this.table = table;
+    this.finder = table.new Finder();
+    this.pairing = pairing;
+    this.probeRows = new int[ColumnBatch.rowsFor(resultWidth)];
+    this.offsets = new int[probeRows.length];
+    this.copied = table.codec().nullRowBytes();
+    this.copies = new byte[copied + Long.BYTES];
+  }
+
+  /** Sends all pairs of some rows, and returns the numbers of those that have no match. */
+  BitSet match(KeyVector keys, ColumnBatch rows, Pairs pairsTarget) {
+    probe = rows;
+    target = pairsTarget;
+    BitSet unmatched = new BitSet();
+    for (int from = 0; from < rows.rowCount(); from += JoinTable.BATCH) {
+      int size = Math.min(JoinTable.BATCH, rows.rowCount() - from);
+      matchAll(finder.find(keys, from, size), keys, from, size, unmatched);
+    }
+    flush();
+    return unmatched;
+  }
+
+  private void matchAll(long[] found, KeyVector keys, int from, int size, BitSet unmatched) {
+    for (int i = 0; i < size; i++) {
+      if (!matchRow(found[i], keys, from + i)) {
+        unmatched.set(from + i);
+        if (pairing == Pairing.MATCHES_OR_NULLS) {
+          add(from + i, 0);
         }
       }
     }
   }
 
-  private boolean matchRow(int hash) {
-    KeyedRow partner = table.find(row.bytes(), row.keyOffset(), row.keyLength(), hash);
-    boolean found = partner != null;
-    for (; partner != null; partner = table.nextOfKey()) {
-      boolean fresh = table.markMatched();
-      if (results.wantsPairs()) {
-        results.pair(held.of(partner, row), held.of(row, partner));
-      } else if (!fresh) {
-        break;
+  private boolean matchRow(long first, KeyVector keys, int row) {
+    boolean matched = false;
+    for (long entry = first, header; entry != JoinTable.NONE; entry = JoinTable.next(header)) {
+      header = table.header(entry);
+      int end = copied + JoinTable.rowBytes(header);
+      if (end + Long.BYTES > copies.length) {
+        grow(end + Long.BYTES);
+      }
+      table.copyRow(entry, header, copies, copied);
+      int offset = EntryCodec.afterTail(copies, copied, keys.tails(), row);
+      if (offset >= 0) {
+        matched = true;
+        boolean fresh = table.markMatched(entry, header);
+        if (pairing != Pairing.NONE) {
+          copied = end;
+          add(row, offset);
+        } else if (!fresh) {
+          // Whoever marked this entry marks the rest.
+          break;
+        }
       }
     }
-    return found;
+    return matched;
+  }
+
+  private void grow(int needed) {
+    copies = Arrays.copyOf(copies, Math.max(needed, Math.min(2 * copies.length, 2 * MOST_BYTES)));
+  }
+
+  private void add(int probeRow, int offset) {
+    if (pairs > 0 && probeRows[pairs - 1] == probeRow) {
+      countRepeat(probeRow);
+    }
+    probeRows[pairs] = probeRow;
+    offsets[pairs++] = offset;
+    if (pairs == probeRows.length || copied + repeatedBytes >= MOST_BYTES) {
+      flush();
+    }
+  }
+
+  /** A probe row is copied for each of its matches when the result is sent or written. */
+  private void countRepeat(int probeRow) {
+    for (ColumnVector vector : probe.vectors()) {
+      long slot = vector.slots()[probeRow];
+      repeatedBytes += vector.isOnHeap(slot) ? (int) slot : 0;
+    }
+  }
+
+  private void flush() {
+    if (pairs == 0) {
+      return;
+    }
+    target.accept(probeRows, table.codec().read(copies, offsets, pairs));
+    // The result may have the old array as its heap.
+    int start = table.codec().nullRowBytes();
+    copies = new byte[start + Long.BYTES + Math.min(copied + copied / 8, 2 * MOST_BYTES)];
+    copied = start;
+    pairs = 0;
+    repeatedBytes = 0;
   }
 }

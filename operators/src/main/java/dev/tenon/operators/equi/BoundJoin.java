@@ -1,6 +1,6 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.KeyColumns;
+import dev.tenon.operators.batch.KeyReader;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.layout.JoinLayout;
 import dev.tenon.schemas.layout.JoinSide;
@@ -8,44 +8,53 @@ import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.KeyEncoder;
 import java.io.Serializable;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** An equi-join that has been checked against the schemas of two tables that end. */
-record BoundJoin(
-    String name,
-    JoinLayout layout,
-    EquiJoin spec,
-    List<KeyEncoder> encoders,
-    KeyColumns leftKeyColumns,
-    KeyEncoder leftKeyAlone)
+record BoundJoin(String name, JoinLayout layout, JoinKind how, JoinInput left, JoinInput right)
     implements Serializable {
+
   static BoundJoin of(String name, TableSchema left, TableSchema right, EquiJoin spec) {
-    int[] leftOn = left.positions(spec.leftOn(), "join on");
-    int[] rightOn = right.positions(spec.rightOn(), "join on");
     List<KeyEncoder> encoders =
-        KeyEncoder.matching(List.of(left, right), List.of(leftOn, rightOn), spec.zone());
-    KeyColumns keys = KeyColumns.of(left, leftOn);
-    KeyEncoder alone =
         KeyEncoder.matching(
-                List.of(keys.schema(), right), List.of(keys.placesOf(leftOn), rightOn), spec.zone())
-            .get(0);
-    return new BoundJoin(name, JoinLayout.of(name, left, right, spec), spec, encoders, keys, alone);
+            List.of(left, right),
+            List.of(
+                left.positions(spec.leftOn(), "join on"),
+                right.positions(spec.rightOn(), "join on")),
+            spec.zone());
+    JoinLayout layout = JoinLayout.of(name, left, right, spec);
+    Function<JoinSide, JoinInput> input =
+        side ->
+            new JoinInput(
+                name,
+                side,
+                new KeyReader(
+                    side.of(left, right), encoders.get(side.ordinal()), spec.nullsEqual()),
+                layout.origins().stream()
+                    .mapToInt(origin -> side.of(origin.left(), origin.right()))
+                    .filter(position -> position != JoinLayout.Origin.NONE)
+                    .toArray());
+    return new BoundJoin(
+        name, layout, spec.how(), input.apply(JoinSide.LEFT), input.apply(JoinSide.RIGHT));
   }
 
-  JoinKind how() {
-    return spec.how();
+  JoinInput input(JoinSide side) {
+    return side.of(left, right);
   }
 
-  TableSchema schema(JoinSide side) {
-    return side.of(layout.left(), layout.right());
+  /** How the positions of results start: with a byte that puts lone right rows last, if any. */
+  byte[] prefix(JoinSide side) {
+    return how.keepsUnmatchedRight() ? new byte[] {(byte) side.ordinal()} : new byte[0];
   }
 
-  JoinKey key(JoinSide side) {
-    return new JoinKey(name, side, encoders.get(side.ordinal()), spec);
-  }
-
-  /** The key of the rows of {@link #leftKeyColumns}. */
-  JoinKey keyOfLeftKeyColumns() {
-    return new JoinKey(name, JoinSide.LEFT, leftKeyAlone, spec);
+  /** The numbers of those of some rows that are in the result without a partner. */
+  int[] standingAlone(JoinSide side, BitSet unmatched, int rowCount) {
+    if (side.standsAlone(how, true)) {
+      return IntStream.range(0, rowCount).filter(row -> !unmatched.get(row)).toArray();
+    }
+    return side.standsAlone(how, false) ? unmatched.stream().toArray() : new int[0];
   }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveTable;
 import dev.tenon.operators.plan.BatchContext;
@@ -18,6 +19,7 @@ import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.EquiJoin;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -68,10 +70,15 @@ public record EquiJoinStep(List<String> inputs, EquiJoin spec) implements Step {
     if (!spec.conflation().isZero()) {
       context.warn(context.place() + ": conflate has no effect on tables that end");
     }
-    BatchTable left = context.input(0);
+    Scan scan = context.firstAsScan().orElse(null);
+    BatchTable left = scan == null ? context.input(0) : null;
     BatchTable right = context.input(1);
-    return new BatchForm(
-        EquiJoins.join(context.name(), left, right, spec), EquiJoins.describe(left, right, spec));
+    return Optional.ofNullable(scan)
+        .flatMap(rows -> EquiJoins.ofScan(context.name(), rows, right, spec))
+        .orElseGet(
+            () ->
+                EquiJoins.join(
+                    context.name(), left != null ? left : context.input(0), right, spec));
   }
 
   @Override

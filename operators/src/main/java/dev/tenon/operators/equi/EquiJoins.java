@@ -2,9 +2,11 @@ package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedBlock;
+import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.ShuffledBatch;
 import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.Choices;
@@ -13,6 +15,7 @@ import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -27,47 +30,80 @@ public final class EquiJoins {
   private EquiJoins() {}
 
   /** Refuses unknown columns, keys that cannot be compared, and names that clash. */
-  public static BatchTable join(String name, BatchTable left, BatchTable right, EquiJoin spec) {
+  public static BatchForm join(String name, BatchTable left, BatchTable right, EquiJoin spec) {
     BoundJoin join = BoundJoin.of(name, left.schema(), right.schema(), spec);
+    JoinStrategy strategy = JoinStrategy.choose(left.size(), left.inOrder(), right);
     if (spec.cardinality().uniqueLeft()) {
-      UniqueKeys.require(name, JoinSide.LEFT, left, join.encoders().get(0), spec);
+      UniqueKeys.require(join.left(), left);
     }
-    if (spec.cardinality().uniqueRight()) {
-      UniqueKeys.require(name, JoinSide.RIGHT, right, join.encoders().get(1), spec);
-    }
-
-    JoinStrategy strategy = JoinStrategy.choose(left, right);
+    JoinSide build = strategy.build();
     DataStream<Block> blocks =
         strategy.broadcast()
-            ? BroadcastJoin.of(join, left, right, strategy)
-            : shuffled(join, left, right, strategy.held());
-    return new BatchTable(
-        name,
-        join.layout().schema(),
-        blocks,
-        strategy.keepsOrder(),
-        estimate(left.size(), right.size(), spec.how()));
+            ? new BroadcastJoin(join, strategy, build.of(left, right))
+                .with(build.of(right, left).blocks())
+            : shuffled(join, left, right, build);
+    return form(join, spec, strategy, left.size(), right, blocks);
+  }
+
+  /**
+   * The same join, whose tasks read the left side themselves, if the right is to be broadcast and
+   * the left has a piece for each task.
+   */
+  static Optional<BatchForm> ofScan(String name, Scan left, BatchTable right, EquiJoin spec) {
+    JoinStrategy strategy = JoinStrategy.choose(left.input().size(), true, right);
+    if (!strategy.keepsOrder()
+        || spec.cardinality().uniqueLeft()
+        || left.pieceCount() < Shuffle.tasks(right.blocks())) {
+      return Optional.empty();
+    }
+    BoundJoin join = BoundJoin.of(name, left.schema(), right.schema(), spec);
+    DataStream<Block> blocks = new BroadcastJoin(join, strategy, right).with(left);
+    return Optional.of(form(join, spec, strategy, left.input().size(), right, blocks));
   }
 
   private static DataStream<Block> shuffled(
-      BoundJoin join, BatchTable left, BatchTable right, JoinSide held) {
-    Function<JoinSide, DataStream<KeyedBlock>> keyed =
+      BoundJoin join, BatchTable left, BatchTable right, JoinSide build) {
+    Shuffle shuffle = new Shuffle(Shuffle.tasks(left.blocks()), 1);
+    Function<JoinSide, DataStream<ShuffledBatch>> keyed =
         side ->
-            Shuffle.packed(
-                join.name() + ": " + Choices.spell(side), side.of(left, right), join.key(side));
+            shuffle.byHash(
+                join.name() + ": " + Choices.spell(side),
+                side.of(left, right).blocks(),
+                0,
+                join.input(side));
     return TaskMemory.withMemory(
         keyed
-            .apply(held)
-            .connect(keyed.apply(held.other()))
-            .transform(join.name() + ": join", Block.TYPE, new HashJoinOperator(join, held))
-            .setParallelism(Shuffle.tasks(left.blocks())));
+            .apply(build)
+            .connect(keyed.apply(build.other()))
+            .transform(join.name() + ": join", Block.TYPE, new HashJoinOperator(join, build))
+            .setParallelism(shuffle.tasks()));
+  }
+
+  private static BatchForm form(
+      BoundJoin join,
+      EquiJoin spec,
+      JoinStrategy strategy,
+      BatchTable.Size left,
+      BatchTable right,
+      DataStream<Block> blocks) {
+    if (spec.cardinality().uniqueRight()) {
+      UniqueKeys.require(join.right(), right);
+    }
+    return new BatchForm(
+        new BatchTable(
+            join.name(),
+            join.layout().schema(),
+            blocks,
+            strategy.keepsOrder(),
+            estimate(left, right.size(), spec.how())),
+        describe(join, strategy, spec.cardinality()));
   }
 
   /** Lines for a plan, which say how the rows will meet. */
-  public static List<String> describe(BatchTable left, BatchTable right, EquiJoin spec) {
-    JoinStrategy strategy = JoinStrategy.choose(left, right);
-    String held = strategy.held().of(left, right).schema().label();
-    String streamed = strategy.held().of(right, left).schema().label();
+  private static List<String> describe(
+      BoundJoin join, JoinStrategy strategy, EquiJoin.Cardinality cardinality) {
+    String held = join.input(strategy.build()).label();
+    String streamed = join.input(strategy.build().other()).label();
     List<String> lines = new ArrayList<>();
     lines.add(
         strategy.broadcast()
@@ -77,9 +113,8 @@ public final class EquiJoins {
                 .formatted(held, streamed));
     lines.add("what does not fit in managed memory goes to disk");
     for (JoinSide side : JoinSide.values()) {
-      if (side.of(spec.cardinality().uniqueLeft(), spec.cardinality().uniqueRight())) {
-        lines.add(
-            "the keys of " + side.of(left, right).schema().label() + " are checked to be unique");
+      if (side.of(cardinality.uniqueLeft(), cardinality.uniqueRight())) {
+        lines.add("the keys of " + join.input(side).label() + " are checked to be unique");
       }
     }
     return lines;

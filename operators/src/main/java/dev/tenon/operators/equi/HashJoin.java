@@ -1,136 +1,154 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
+import dev.tenon.operators.batch.BlockOutput;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
 import dev.tenon.operators.batch.Spool;
 import dev.tenon.operators.batch.TaskMemory;
 import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One task's share of a join: first all held rows, then all streamed rows.
+ * One task's Grace hash join: first all rows of the build side, then all of the probe side.
  *
- * <p>If the held rows do not fit in memory, both sides are split by key into files, and each pair
+ * <p>If the build rows do not fit in memory, both sides are split by key into files, and each pair
  * of files is joined in the same way. Where splitting does not help, because most rows have one
- * key, the held rows are taken a tableful at a time and the streamed ones are read for each.
+ * key, the build rows are taken a tableful at a time and the probe rows are read for each.
  */
 final class HashJoin {
-  private final TaskMemory workspace;
+  /** Takes each row of a side once, when it is known which of them nothing matches. */
+  interface Settler {
+    void settle(KeyedBatch rows, BitSet unmatched);
+  }
+
+  private record Overflow(SpilledPartitions build, SpilledPartitions probe) {}
+
+  private final TaskMemory memory;
+  private final long heapBytes;
   private final JoinTable table;
-  private final BlockMatcher matcher;
-  private final JoinTable.Visitor settleHeld;
-  private final int round;
-  private final BitSet noneMatched = new BitSet();
+  private final List<JoinTable.Stretch> stretches = new ArrayList<>();
+  private final Function<KeyedBatch, BitSet> prober;
+  private final Settler ofBuild;
+  private final Settler ofProbe;
+  private int round;
   private @Nullable Overflow overflow;
 
-  private record Overflow(SpilledPartitions held, SpilledPartitions streamed) {}
-
-  /** Each held row goes to {@code settleHeld} once, when all its matches have been seen. */
-  static HashJoin create(
-      TaskMemory workspace, JoinSide held, JoinRows results, JoinTable.Visitor settleHeld) {
-    JoinTable table = new JoinTable(workspace);
-    return new HashJoin(workspace, table, new BlockMatcher(table, held, results), settleHeld, 1);
+  /** The build rows are settled by the caller, since other tasks may have them too. */
+  HashJoin(
+      TaskMemory memory,
+      long heapBytes,
+      JoinInput build,
+      PositionedResults results,
+      Settler ofBuild) {
+    JoinSide probe = build.side().other();
+    this.memory = memory;
+    this.heapBytes = heapBytes;
+    this.table = new JoinTable(memory, build.codec(true));
+    this.prober = results.prober(probe, table);
+    this.ofBuild = ofBuild;
+    this.ofProbe = results.settler(probe);
   }
 
-  private HashJoin(
-      TaskMemory workspace,
-      JoinTable table,
-      BlockMatcher matcher,
-      JoinTable.Visitor settleHeld,
-      int round) {
-    this.workspace = workspace;
-    this.table = table;
-    this.matcher = matcher;
-    this.settleHeld = settleHeld;
-    this.round = round;
-  }
-
-  void hold(KeyedRows rows) throws IOException {
-    for (KeyedRow row = rows.next(); row != null; row = rows.next()) {
-      if (row.keyLength() == 0) {
-        settleHeld.accept(row, false);
-      } else if (overflow != null) {
-        overflow.held.add(row);
-      } else if (!table.add(row)) {
-        SpilledPartitions held = new SpilledPartitions(workspace, round);
-        overflow = new Overflow(held, new SpilledPartitions(workspace, round));
-        table.drain((earlier, matched) -> held.add(earlier));
-        held.add(row);
-      }
+  void build(KeyedBatch batch) {
+    if (overflow == null && !add(batch)) {
+      round++;
+      SpilledPartitions build = new SpilledPartitions(memory, heapBytes, round);
+      overflow = new Overflow(build, new SpilledPartitions(memory, heapBytes, round));
+      drain((earlier, unmatched) -> build.add(earlier));
+    }
+    if (overflow != null) {
+      overflow.build.add(batch);
     }
   }
 
-  void endHeld() throws IOException {
+  private boolean add(KeyedBatch batch) {
+    JoinTable.Stretch stretch = table.add(batch);
+    return stretch != null && stretches.add(stretch);
+  }
+
+  private void drain(Settler settler) {
+    stretches.forEach(stretch -> settler.settle(table.batch(stretch), table.unmatched(stretch)));
+    stretches.clear();
+    table.clear();
+  }
+
+  void endBuild() {
     if (overflow == null) {
-      table.index();
+      table.index(stretches);
     } else {
-      overflow.held.finish();
+      overflow.build.finish();
     }
   }
 
-  /** Whether results come only at the end, and in no order. Otherwise they follow the blocks. */
-  boolean hasOverflowed() {
-    return overflow != null;
-  }
-
-  void stream(KeyedBlock block) throws IOException {
+  void probe(KeyedBatch batch) {
     if (overflow == null) {
-      matcher.match(block, noneMatched, true);
-      return;
-    }
-    KeyedRows rows = block.rows();
-    for (KeyedRow row = rows.next(); row != null; row = rows.next()) {
-      overflow.streamed.add(row);
+      ofProbe.settle(batch, prober.apply(batch));
+    } else {
+      overflow.probe.add(batch);
     }
   }
 
+  /** Afterwards the join is empty, and can take other rows. */
   void finish() throws IOException {
-    if (overflow == null) {
-      table.drain(settleHeld);
+    Overflow spilled = overflow;
+    if (spilled == null) {
+      drain(ofBuild);
       return;
     }
-    overflow.streamed.finish();
-    long total = overflow.held.size();
+    overflow = null;
+    spilled.probe.finish();
+    long total = spilled.build.size();
     for (int i = 0; i < SpilledPartitions.COUNT; i++) {
-      Spool held = overflow.held.get(i);
-      if (held.size() > total / 4 * 3) {
-        joinInPasses(held, overflow.streamed.get(i));
+      BlockOutput.checkCancelled();
+      Spool build = spilled.build.get(i);
+      if (build.size() > total / 4 * 3) {
+        joinInPasses(build.batches(), spilled.probe.get(i));
       } else {
-        joinAgain(held, overflow.streamed.get(i));
+        joinAgain(build.batches(), spilled.probe.get(i).batches());
       }
     }
   }
 
-  private void joinAgain(Spool held, Spool streamed) throws IOException {
-    HashJoin part = new HashJoin(workspace, table, matcher, settleHeld, round + 1);
-    part.hold(held.rows());
-    part.endHeld();
-    for (int i = 0; i < streamed.blockCount(); i++) {
-      part.stream(streamed.block(i));
+  private void joinAgain(KeyedBatches build, KeyedBatches probe) throws IOException {
+    for (KeyedBatch batch; (batch = build.next()) != null; ) {
+      build(batch);
     }
-    part.finish();
+    endBuild();
+    for (KeyedBatch batch; (batch = probe.next()) != null; ) {
+      probe(batch);
+    }
+    finish();
   }
 
-  private void joinInPasses(Spool held, Spool streamed) throws IOException {
-    KeyedRows rows = held.rows();
-    Spool earlierMarks = null;
-    for (KeyedRow row = rows.next(); row != null; ) {
-      while (row != null && table.add(row)) {
-        row = rows.next();
+  private void joinInPasses(KeyedBatches build, Spool probe) throws IOException {
+    Spool unmatchedBefore = null;
+    for (KeyedBatch next = build.next(); next != null; ) {
+      while (next != null && add(next)) {
+        next = build.next();
       }
-      table.index();
-      Spool marks = workspace.spoolOnDisk();
-      for (int i = 0; i < streamed.blockCount(); i++) {
-        BitSet matched =
-            earlierMarks == null ? new BitSet() : BitSet.valueOf(earlierMarks.block(i).bytes());
-        matcher.match(streamed.block(i), matched, row == null);
-        marks.add(new KeyedBlock(0, matched.toByteArray()));
+      table.index(stretches);
+      Spool unmatchedNow = memory.spoolOnDisk();
+      KeyedBatches batches = probe.batches();
+      KeyedBatch batch;
+      for (int number = 0; (batch = batches.next()) != null; number++) {
+        BlockOutput.checkCancelled();
+        BitSet unmatched = prober.apply(batch);
+        if (unmatchedBefore != null) {
+          unmatched.and(BitSet.valueOf(unmatchedBefore.read(number)));
+        }
+        if (next == null) {
+          ofProbe.settle(batch, unmatched);
+        } else {
+          unmatchedNow.add(unmatched.toByteArray());
+        }
       }
-      earlierMarks = marks;
-      table.drain(settleHeld);
+      unmatchedBefore = unmatchedNow;
+      drain(ofBuild);
     }
   }
 }

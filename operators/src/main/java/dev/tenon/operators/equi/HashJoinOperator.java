@@ -1,62 +1,69 @@
 package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.KeyedTwoPhaseOperator;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.ShuffledBatch;
+import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.TwoPhaseOperator;
+import dev.tenon.operators.rows.Tallies;
 import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/**
- * Drives a {@link HashJoin} of shuffled rows. Its first input is the held side, and its second the
- * streamed one.
- */
-final class HashJoinOperator extends KeyedTwoPhaseOperator<KeyedBlock, Block> {
+/** Drives a {@link HashJoin} of shuffled rows. Its first input is the build side. */
+final class HashJoinOperator extends TwoPhaseOperator<ShuffledBatch, ShuffledBatch, Block> {
   private static final long serialVersionUID = 1L;
 
   private final BoundJoin join;
-  private final JoinSide held;
-
-  private transient BlockOutput rows;
-  private transient JoinRows results;
+  private final JoinSide build;
   private transient HashJoin hashJoin;
 
-  HashJoinOperator(BoundJoin join, JoinSide held) {
+  HashJoinOperator(BoundJoin join, JoinSide build) {
     this.join = join;
-    this.held = held;
+    this.build = build;
   }
 
   @Override
   public void open() throws Exception {
     super.open();
-    rows =
-        new BlockOutput(join.layout().schema(), block -> output.collect(new StreamRecord<>(block)));
-    results = new JoinRows(join.layout(), join.how(), rows);
+    PositionedResults results =
+        PositionedResults.to(output, join, new Tallies(getRuntimeContext()));
     hashJoin =
-        HashJoin.create(
-            workspace(), held, results, (row, matched) -> results.settle(held, row, matched));
+        new HashJoin(
+            workspace(),
+            TaskMemory.heapShare(this) / 2,
+            join.input(build),
+            results,
+            results.settler(build));
   }
 
   @Override
-  public void processElement1(StreamRecord<KeyedBlock> record) throws IOException {
-    hashJoin.hold(record.getValue().rows());
+  public void processElement1(StreamRecord<ShuffledBatch> record) {
+    hashJoin.build(KeyedBatch.decode(record.getValue().bytes()));
   }
 
   @Override
-  protected void endFirst() throws IOException {
-    hashJoin.endHeld();
+  protected void endFirst() {
+    hashJoin.endBuild();
   }
 
   @Override
-  protected void processSecond(KeyedBlock block) throws IOException {
-    hashJoin.stream(block);
+  protected void processSecond(ShuffledBatch batch) {
+    hashJoin.probe(KeyedBatch.decode(batch.bytes()));
   }
 
   @Override
   protected void endSecond() throws IOException {
     hashJoin.finish();
-    rows.flush();
-    results.report(getRuntimeContext(), join.name());
+  }
+
+  @Override
+  protected byte[] store(ShuffledBatch batch) {
+    return batch.bytes();
+  }
+
+  @Override
+  protected ShuffledBatch restore(byte[] stored) {
+    return new ShuffledBatch(0, 0, stored);
   }
 }

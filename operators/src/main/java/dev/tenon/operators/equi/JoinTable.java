@@ -1,259 +1,335 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.operators.batch.KeyBytes;
+import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
 import dev.tenon.operators.batch.ManagedPages;
 import dev.tenon.operators.batch.TaskMemory;
-import java.io.IOException;
+import dev.tenon.operators.rows.ColumnVector;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hash table of rows in managed memory. Rows are added, then {@linkplain #index indexed} once,
- * then looked up, by any number of threads with a {@link Probe} each.
+ * A hash table of rows in managed memory. Batches are added, then {@linkplain #index indexed} once,
+ * then looked up, by any number of threads.
  *
- * <p>An entry is a link, a word with its size and hash, and the packed row. The entries of one key
- * form a ring in the order in which they were added, and the key's slot points at the last. The
- * lowest bit of a link says that the entry was matched. A slot also has some bits of the hash, so
- * that a search seldom reads another key's entry.
+ * <p>An entry is a header, a {@linkplain #word word} that stands for its key, and the row as an
+ * {@link EntryCodec} packs it. The header has two flags, the entry's size, and a link to the next
+ * entry with that word. A slot points at the first. It also has some bits of the hash, so that a
+ * search seldom reads another key's entry, and the size, so that both ends can be fetched at once.
  */
 final class JoinTable {
   /** How many rows' memory is asked for together, so that their cache misses overlap. */
-  static final int BATCH = 64;
+  static final int BATCH = 256;
+
+  /** No entry is at this address. */
+  static final long NONE = 0;
 
   private static final int ENTRY_HEADER = 2 * Long.BYTES;
-  private static final int SLOT_BYTES_PER_ROW = 2 * Long.BYTES;
-  private static final int CACHE_LINE = 64;
-  private static final int ADDRESS_BITS = 40;
-  private static final long ADDRESS = (1L << ADDRESS_BITS) - 1;
-  private static final long MATCHED = 1;
+  private static final int SLOTS_PER_ROW = 2;
   private static final int MOST_ROWS = 1 << 29;
 
-  /** No entry is at address 0, so that an empty slot can be 0. */
-  private static final long FIRST = Long.BYTES;
+  // Addresses and sizes are multiples of eight, which leaves their low bits to flags.
+  private static final int ADDRESS_BITS = 37;
+  private static final long ADDRESS = (1L << ADDRESS_BITS) - Long.BYTES;
+  private static final long MATCHED = 1;
+  private static final long KEYLESS = 2;
+  private static final int SIZE_SHIFT = ADDRESS_BITS - 3;
+  private static final int MOST_ENTRY_BYTES = (1 << (Long.SIZE - SIZE_SHIFT)) - Long.BYTES;
+  private static final int REACH = 0xf8;
+  private static final int TAG_SHIFT = SIZE_SHIFT + Byte.SIZE;
 
+  private final EntryCodec codec;
   private final ManagedPages entries;
   private final ManagedPages slots;
-  private final KeyedRow row = new KeyedRow();
-  private final KeyedRow other = new KeyedRow();
-
-  private long end = FIRST;
+  private long end = Long.BYTES;
   private long count;
 
-  /** Takes the rows of a table. */
-  interface Visitor {
-    void accept(KeyedRow row, boolean matched) throws IOException;
+  /** Where the rows of one batch are. */
+  record Stretch(long start, int bytes, int rowCount) {}
+
+  JoinTable(TaskMemory memory, EntryCodec codec) {
+    this.codec = codec;
+    this.entries = memory.pages();
+    this.slots = memory.pages();
   }
 
-  JoinTable(TaskMemory workspace) {
-    entries = workspace.pages();
-    slots = workspace.pages();
-  }
-
-  /** Returns false if the memory is used up. An empty table takes a row of any size. */
-  boolean add(KeyedRow added) {
-    long newEnd = end + entrySize(added.size());
-    long slotBytes = (count + 1) * SLOT_BYTES_PER_ROW;
-    if (count == 0) {
-      entries.insist(newEnd);
-      slots.insist(slotBytes);
-    } else if (count == MOST_ROWS || !entries.ensure(newEnd) || !slots.ensure(slotBytes)) {
-      return false;
-    }
-    entries.putLong(end, end);
-    entries.putLong(end + Long.BYTES, (added.keyHash() << 32) | added.size());
-    entries.write(end + ENTRY_HEADER, added.bytes(), added.offset(), added.size());
-    end = newEnd;
-    count++;
-    return true;
-  }
-
-  /** Where the next row will be. */
-  long end() {
-    return end;
-  }
-
-  /** The rows that were added between two values of {@link #end}. */
-  record Stretch(long start, long end) {}
-
-  void index() {
-    index(List.of(new Stretch(FIRST, end)));
+  EntryCodec codec() {
+    return codec;
   }
 
   /**
-   * Takes all rows, in the order in which those of one key are to be found. None finds an empty
-   * key.
+   * Eight bytes that equal keys share. Two keys are equal if their words and their tails are, and a
+   * key without a tail is its own word.
    */
-  void index(Collection<Stretch> stretches) {
-    for (long slot = 0; slot < count * SLOT_BYTES_PER_ROW; slot += Long.BYTES) {
-      slots.putLong(slot, 0);
+  static long word(KeyVector keys, int row) {
+    return keys.heads()[row] + hashOfTail(keys.tails(), row);
+  }
+
+  private static long hashOfTail(@Nullable ColumnVector tails, int row) {
+    if (tails == null) {
+      return 0;
     }
-    int[] hashes = new int[BATCH];
-    long[] addresses = new long[BATCH];
-    long[] wanted = new long[BATCH];
-    for (Stretch stretch : stretches) {
-      for (long address = stretch.start; address < stretch.end; ) {
-        int size = 0;
-        while (size < BATCH && address < stretch.end) {
-          long word = entries.getLong(address + Long.BYTES);
-          addresses[size] = address;
-          hashes[size] = (int) (word >>> 32);
-          size += keyLength(address) > 0 ? 1 : 0;
-          address += entrySize((int) word);
-        }
-        prefetchSlots(hashes, size, wanted);
-        for (int i = 0; i < size; i++) {
-          link(addresses[i], hashes[i]);
-        }
+    long slot = tails.slots()[row];
+    return slot > 0
+        ? KeyBytes.hash(tails.heap(), (int) (slot >> 32), (int) slot)
+        : KeyBytes.mix(slot);
+  }
+
+  /** Returns null if the memory is used up. An empty table takes a batch of any size. */
+  @Nullable Stretch add(KeyedBatch batch) {
+    byte[] packed = pack(batch);
+    Stretch stretch = new Stretch(end, packed.length - Long.BYTES, batch.rowCount());
+    long newEnd = end + stretch.bytes;
+    long newCount = count + stretch.rowCount;
+    long slotBytes = newCount * SLOTS_PER_ROW * Long.BYTES;
+    if (count == 0) {
+      entries.insist(newEnd);
+      slots.insist(slotBytes);
+    } else if (newCount > MOST_ROWS
+        || newEnd > ADDRESS
+        || !entries.ensure(newEnd)
+        || !slots.ensure(slotBytes)) {
+      return null;
+    }
+    entries.write(end, packed, 0, stretch.bytes);
+    end = newEnd;
+    count = newCount;
+    return stretch;
+  }
+
+  /** The entries, and eight bytes more. */
+  private byte[] pack(KeyedBatch batch) {
+    List<ColumnVector> values = codec.values(batch);
+    int[] sizes = new int[batch.rowCount()];
+    values.forEach(vector -> EntryCodec.addSizes(vector, sizes));
+    int[] offsets = new int[sizes.length];
+    byte[] packed = new byte[Math.addExact(place(sizes, offsets), Long.BYTES)];
+    values.forEach(vector -> EntryCodec.write(vector, packed, offsets));
+    writeHeaders(batch.key(), sizes, packed);
+    return packed;
+  }
+
+  /** Turns the sizes of rows into those of their entries, and returns the sum. */
+  private static int place(int[] sizes, int[] offsets) {
+    int total = 0;
+    for (int row = 0; row < sizes.length; row++) {
+      if (sizes[row] > MOST_ENTRY_BYTES - ENTRY_HEADER) {
+        throw new IllegalStateException("cannot hold a row of " + sizes[row] + " bytes");
+      }
+      offsets[row] = total + ENTRY_HEADER;
+      sizes[row] = (ENTRY_HEADER + sizes[row] + 7) & ~7;
+      total = Math.addExact(total, sizes[row]);
+    }
+    return total;
+  }
+
+  private static void writeHeaders(KeyVector keys, int[] sizes, byte[] packed) {
+    for (int row = 0, at = 0; row < sizes.length; at += sizes[row++]) {
+      long header = (long) sizes[row] << SIZE_SHIFT | (keys.isAbsent(row) ? KEYLESS : 0);
+      EntryCodec.LONGS.set(packed, at, header);
+      EntryCodec.LONGS.set(packed, at + Long.BYTES, word(keys, row));
+    }
+  }
+
+  /** Takes all batches, in the order in which the rows of one key are to be found. */
+  void index(List<Stretch> stretches) {
+    slots.zero(count * SLOTS_PER_ROW * Long.BYTES);
+    long[] words = new long[BATCH];
+    long[] places = new long[BATCH];
+    // Each entry goes in front of those that are there, so the last goes in first.
+    for (int number = stretches.size() - 1; number >= 0; number--) {
+      long[] addresses = addresses(stretches.get(number));
+      for (int to = addresses.length; to > 0; to -= BATCH) {
+        link(addresses, to, Math.min(to, BATCH), words, places);
       }
     }
   }
 
-  private int keyLength(long address) {
-    return (int) entries.getLong(address + ENTRY_HEADER);
+  private long[] addresses(Stretch stretch) {
+    long[] addresses = new long[stretch.rowCount];
+    long address = stretch.start;
+    for (int row = 0; row < addresses.length; row++) {
+      addresses[row] = address;
+      address += size(header(address));
+    }
+    return addresses;
   }
 
-  private void link(long address, int hash) {
-    long slot = firstSlot(hash);
-    for (long word = slots.getLong(slot); word != 0; word = slots.getLong(slot)) {
-      long last = word & ADDRESS;
-      if (hasTag(word, hash) && load(address, row).hasKeyOf(load(last, other))) {
-        entries.putLong(address, entries.getLong(last));
-        entries.putLong(last, address);
+  /** Indexes some entries, from the one before {@code to} backward. */
+  private void link(long[] addresses, int to, int size, long[] words, long[] places) {
+    for (int i = 0; i < size; i++) {
+      words[i] = entries.getLong(addresses[to - 1 - i] + Long.BYTES);
+      places[i] = firstPlace(hashOf(words[i]));
+    }
+    slots.prefetch(places, size);
+    for (int i = 0; i < size; i++) {
+      long address = addresses[to - 1 - i];
+      long header = header(address);
+      if ((header & KEYLESS) == 0) {
+        long hash = hashOf(words[i]);
+        long place = placeOf(words[i], hash);
+        long reach = Math.min(size(header) - Long.BYTES, REACH);
+        entries.putLong(address, header | (slots.getLong(place) & ADDRESS));
+        slots.putLong(place, hash << TAG_SHIFT | reach << SIZE_SHIFT | address);
+      }
+    }
+  }
+
+  /** The slot that has a word, or else the free one for it. */
+  private long placeOf(long word, long hash) {
+    long place = firstPlace(hash);
+    for (long slot; (slot = slots.getLong(place)) != 0; place = nextPlace(place)) {
+      if (hasTag(slot, hash) && entries.getLong((slot & ADDRESS) + Long.BYTES) == word) {
         break;
       }
-      slot = nextSlot(slot);
     }
-    slots.putLong(slot, ((long) hash << ADDRESS_BITS) | address);
+    return place;
   }
 
-  private void prefetchSlots(int[] hashes, int size, long[] wanted) {
-    for (int i = 0; i < size; i++) {
-      wanted[i] = firstSlot(hashes[i]);
-    }
-    slots.prefetch(wanted, size);
-  }
-
-  Probe probe() {
-    return new Probe();
-  }
-
-  /** One thread's searches. */
-  final class Probe {
-    private final KeyedRow found = new KeyedRow();
-    private final long[] wanted = new long[3 * BATCH];
-    private long current;
-    private long lastOfKey;
-
-    /** Brings into the cache what searches for these hashes will read. */
-    void prefetch(int[] hashes, int size) {
-      if (count == 0) {
-        return;
-      }
-      prefetchSlots(hashes, size, wanted);
-      // An entry of the usual size lies in up to three cache lines.
-      long reach = Math.min(((end - FIRST) / count - 1) & ~7L, 2 * CACHE_LINE);
-      for (int i = 0; i < size; i++) {
-        long slot = firstSlot(hashes[i]);
-        long word = slots.getLong(slot);
-        while (word != 0 && !hasTag(word, hashes[i])) {
-          slot = nextSlot(slot);
-          word = slots.getLong(slot);
-        }
-        long last = Math.min((word & ADDRESS) + reach, end - Long.BYTES);
-        wanted[3 * i] = word & ADDRESS;
-        wanted[3 * i + 1] = Math.min((word & ADDRESS) + CACHE_LINE, last);
-        wanted[3 * i + 2] = last;
-      }
-      entries.prefetch(wanted, 3 * size);
-    }
-
-    /** The first row with a key, valid until the next call. */
-    @Nullable KeyedRow find(byte[] key, int offset, int length, int hash) {
-      if (count == 0) {
-        return null;
-      }
-      for (long slot = firstSlot(hash); ; slot = nextSlot(slot)) {
-        long word = slots.getLong(slot);
-        if (word == 0) {
-          return null;
-        }
-        if (hasTag(word, hash)) {
-          lastOfKey = word & ADDRESS;
-          current = entries.getLong(lastOfKey) & ~MATCHED;
-          if (load(current, found).hasKey(key, offset, length)) {
-            return found;
-          }
-        }
-      }
-    }
-
-    /** The next row with the key that was found. */
-    @Nullable KeyedRow nextOfKey() {
-      if (current == lastOfKey) {
-        return null;
-      }
-      current = entries.getLong(current) & ~MATCHED;
-      return load(current, found);
-    }
+  /** One thread's searches. Each of its steps is a short loop over a batch of keys. */
+  final class Finder {
+    private final long[] words = new long[BATCH];
+    private final long[] hashes = new long[BATCH];
+    private final long[] wanted = new long[2 * BATCH];
+    private final long[] found = new long[BATCH];
 
     /**
-     * Marks the row that was returned last, and returns whether the mark is new. Threads that race
-     * here write the same word.
+     * For some keys, the first entry with each one's word or {@link #NONE}, until the next call.
      */
-    boolean markMatched() {
-      long link = entries.getLong(current);
-      if ((link & MATCHED) != 0) {
-        return false;
+    long[] find(KeyVector keys, int from, int size) {
+      if (count == 0) {
+        Arrays.fill(found, NONE);
+        return found;
       }
-      entries.putLong(current, link | MATCHED);
-      return true;
+      hash(keys, from, size);
+      slots.prefetch(wanted, size);
+      matchTags(size);
+      entries.prefetch(wanted, 2 * size);
+      matchWords(keys, from, size);
+      return found;
+    }
+
+    private void hash(KeyVector keys, int from, int size) {
+      for (int i = 0; i < size; i++) {
+        words[i] = word(keys, from + i);
+        hashes[i] = hashOf(words[i]);
+        wanted[i] = firstPlace(hashes[i]);
+      }
+    }
+
+    private void matchTags(int size) {
+      for (int i = 0; i < size; i++) {
+        long place = firstPlace(hashes[i]);
+        long slot = slots.getLong(place);
+        while (!hasTag(slot, hashes[i]) && slot != 0) {
+          place = nextPlace(place);
+          slot = slots.getLong(place);
+        }
+        found[i] = slot & ADDRESS;
+        wanted[2 * i] = found[i];
+        wanted[2 * i + 1] = found[i] + (slot >>> SIZE_SHIFT & REACH);
+      }
+    }
+
+    private void matchWords(KeyVector keys, int from, int size) {
+      for (int i = 0; i < size; i++) {
+        if (keys.isAbsent(from + i)) {
+          found[i] = NONE;
+        } else if (found[i] != NONE && entries.getLong(found[i] + Long.BYTES) != words[i]) {
+          found[i] = slots.getLong(placeOf(words[i], hashes[i])) & ADDRESS;
+        }
+      }
     }
   }
 
-  /** By their number in a stretch, the rows that have not been marked. */
+  long header(long entry) {
+    return entries.getLong(entry);
+  }
+
+  /** The next entry with the same word, or {@link #NONE}. */
+  static long next(long header) {
+    return header & ADDRESS;
+  }
+
+  /** The size of the packed row, which is a multiple of eight. */
+  static int rowBytes(long header) {
+    return size(header) - ENTRY_HEADER;
+  }
+
+  private static int size(long header) {
+    return (int) (header >>> SIZE_SHIFT) & ~7;
+  }
+
+  void copyRow(long entry, long header, byte[] target, int offset) {
+    entries.readLongs(entry + ENTRY_HEADER, target, offset, rowBytes(header));
+  }
+
+  /** Returns whether the mark is new. Threads that race here write the same word. */
+  boolean markMatched(long entry, long header) {
+    if ((header & MATCHED) != 0) {
+      return false;
+    }
+    entries.putLong(entry, header | MATCHED);
+    return true;
+  }
+
+  /** By their number in a batch, the rows that have not been marked. */
   BitSet unmatched(Stretch stretch) {
     BitSet rows = new BitSet();
-    int number = 0;
-    for (long address = stretch.start; address < stretch.end; number++) {
-      if ((entries.getLong(address) & MATCHED) == 0) {
-        rows.set(number);
+    long address = stretch.start;
+    for (int row = 0; row < stretch.rowCount; row++) {
+      long header = header(address);
+      if ((header & MATCHED) == 0) {
+        rows.set(row);
       }
-      address += entrySize((int) entries.getLong(address + Long.BYTES));
+      address += size(header);
     }
     return rows;
   }
 
-  /** Hands over every row, and leaves the table empty. */
-  void drain(Visitor visitor) throws IOException {
-    for (long address = FIRST; address < end; address += entrySize(row.size())) {
-      visitor.accept(load(address, row), (entries.getLong(address) & MATCHED) != 0);
-    }
+  /** A copy of what was kept of a batch. */
+  KeyedBatch batch(Stretch stretch) {
+    byte[] packed = new byte[stretch.bytes + Long.BYTES];
+    entries.readLongs(stretch.start, packed, 0, stretch.bytes);
+    long[] addresses = addresses(stretch);
+    int[] offsets = new int[addresses.length];
+    Arrays.setAll(offsets, row -> (int) (addresses[row] - stretch.start) + ENTRY_HEADER);
+    ColumnVector tails = EntryCodec.readTails(packed, offsets, offsets.length);
+    long[] heads = new long[addresses.length];
+    Arrays.setAll(
+        heads, row -> entries.getLong(addresses[row] + Long.BYTES) - hashOfTail(tails, row));
+    KeyedBatch rest = codec.read(packed, offsets, offsets.length);
+    List<KeyVector> keys = new ArrayList<>(rest.keys());
+    keys.add(0, new KeyVector(heads, tails));
+    return new KeyedBatch(0, keys, rest.rows());
+  }
+
+  /** Gives the memory back. */
+  void clear() {
     entries.clear();
     slots.clear();
-    end = FIRST;
+    end = Long.BYTES;
     count = 0;
   }
 
-  private KeyedRow load(long address, KeyedRow target) {
-    target.copyFrom(entries, address + ENTRY_HEADER, (int) entries.getLong(address + Long.BYTES));
-    return target;
+  /** Not the hash of the shuffle, which is alike for the keys of one task. */
+  private static long hashOf(long word) {
+    return KeyBytes.mix(~word);
   }
 
-  private long firstSlot(int hash) {
-    return ((Integer.toUnsignedLong(hash) * 2 * count) >>> 32) * Long.BYTES;
+  private long firstPlace(long hash) {
+    return (((hash >>> 32) * SLOTS_PER_ROW * count) >>> 32) * Long.BYTES;
   }
 
-  private long nextSlot(long slot) {
-    return slot + Long.BYTES == count * SLOT_BYTES_PER_ROW ? 0 : slot + Long.BYTES;
+  private long nextPlace(long place) {
+    return place + Long.BYTES == count * SLOTS_PER_ROW * Long.BYTES ? 0 : place + Long.BYTES;
   }
 
-  private static boolean hasTag(long word, int hash) {
-    return ((word ^ ((long) hash << ADDRESS_BITS)) & ~ADDRESS) == 0;
-  }
-
-  private static long entrySize(int rowSize) {
-    return ENTRY_HEADER + ((rowSize + 7L) & ~7L);
+  private static boolean hasTag(long slot, long hash) {
+    return (slot ^ (hash << TAG_SHIFT)) >>> TAG_SHIFT == 0;
   }
 }

@@ -2,9 +2,7 @@ package dev.tenon.operators.equi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
+import dev.tenon.operators.batch.KeyedBatch;
 import dev.tenon.operators.batch.Spool;
 import dev.tenon.operators.batch.TaskMemory;
 import java.io.IOException;
@@ -16,86 +14,93 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The held side of a broadcast join, once for all of the join's tasks in this process. Every task
+ * The build side of a broadcast join, once for all of the join's tasks in this process. Every task
  * is sent every block, and whichever has it first adds it. The table may use the memory of them
  * all, and if that is too little, its rows go to a file that each task then reads for itself.
  */
 final class SharedJoinTable {
   private static final Map<Object, SharedJoinTable> IN_USE = new HashMap<>();
+  private static final JoinTable.Stretch NO_ROWS = new JoinTable.Stretch(0, 0, 0);
 
   private final Object id;
-  private final TaskMemory workspace;
+  private final TaskMemory memory;
   private final JoinTable table;
+
+  /** By the start of each block, its rows in the table. */
   private final Map<byte[], JoinTable.Stretch> blocks = new TreeMap<>(Arrays::compareUnsigned);
+
   private @Nullable Spool overflow;
-  private boolean complete;
+  private boolean indexed;
   private int users;
 
-  private SharedJoinTable(Object id, TaskMemory workspace) {
+  private SharedJoinTable(Object id, TaskMemory memory, EntryCodec codec) {
     this.id = id;
-    this.workspace = workspace;
-    this.table = new JoinTable(workspace);
+    this.memory = memory;
+    this.table = new JoinTable(memory, codec);
   }
 
   /** Tasks that give equal ids must be sent the same blocks. Each calls {@link #leave} once. */
-  static SharedJoinTable join(Object id, TaskMemory own) {
+  static SharedJoinTable join(Object id, TaskMemory own, EntryCodec codec) {
     SharedJoinTable shared;
     synchronized (IN_USE) {
-      shared = IN_USE.computeIfAbsent(id, absent -> new SharedJoinTable(id, own.shared()));
+      shared = IN_USE.computeIfAbsent(id, absent -> new SharedJoinTable(id, own.shared(), codec));
       shared.users++;
     }
     synchronized (shared) {
-      own.lendTo(shared.workspace);
+      own.lendTo(shared.memory);
     }
     return shared;
   }
 
   /** Takes a block of a table that is in order, unless another task has given it. */
-  synchronized void add(KeyedBlock block) throws IOException {
-    KeyedRows rows = block.rows();
-    KeyedRow row = requireNonNull(rows.next());
-    byte[] position = UnmatchedFlags.blockOf(row);
-    if (blocks.containsKey(position)) {
+  synchronized void add(KeyedBatch batch) throws IOException {
+    byte[] block = UnmatchedFlags.blockOf(batch);
+    if (blocks.containsKey(block)) {
       return;
     }
-    long start = table.end();
-    for (; row != null; row = rows.next()) {
-      if (overflow == null && !table.add(row)) {
-        Spool spool = workspace.spoolOnDisk();
-        table.drain((earlier, matched) -> spool.add(earlier));
-        workspace.trim();
-        overflow = spool;
+    if (overflow == null) {
+      JoinTable.Stretch stretch =
+          table.add(table.codec().positioned() ? UnmatchedFlags.numbered(block, batch) : batch);
+      if (stretch != null) {
+        blocks.put(block, stretch);
+        return;
       }
-      if (overflow != null) {
-        overflow.add(row);
-      }
+      overflow = spill();
     }
-    blocks.put(position, new JoinTable.Stretch(start, table.end()));
+    overflow.add(UnmatchedFlags.numbered(block, batch).encode());
+    blocks.put(block, NO_ROWS);
+  }
+
+  private Spool spill() throws IOException {
+    Spool spool = memory.spoolOnDisk();
+    for (Map.Entry<byte[], JoinTable.Stretch> block : blocks.entrySet()) {
+      spool.add(
+          UnmatchedFlags.numbered(block.getKey(), table.batch(block.setValue(NO_ROWS))).encode());
+    }
+    table.clear();
+    memory.trim();
+    return spool;
   }
 
   /** For a task that has given every block: the table, or null if its rows did not fit. */
-  synchronized @Nullable JoinTable complete() throws IOException {
-    if (!complete && overflow != null) {
-      overflow.finish();
-    } else if (!complete) {
-      table.index(blocks.values());
+  synchronized @Nullable JoinTable complete() {
+    if (overflow == null && !indexed) {
+      table.index(List.copyOf(blocks.values()));
+      indexed = true;
     }
-    complete = true;
     return overflow == null ? table : null;
   }
 
   /** One block of the rows that did not fit, or null after the last. */
-  synchronized @Nullable KeyedBlock overflowed(int index) throws IOException {
-    return index < requireNonNull(overflow).blockCount() ? overflow.block(index) : null;
+  synchronized @Nullable KeyedBatch overflowed(int index) throws IOException {
+    return index < blocks.size() ? KeyedBatch.decode(requireNonNull(overflow).read(index)) : null;
   }
 
-  /** The rows of the table that no task has matched so far; none if they did not fit. */
+  /** For every block, the rows in the table that no task has matched so far. */
   List<UnmatchedFlags> unmatched() {
-    return overflow != null
-        ? List.of()
-        : blocks.entrySet().stream()
-            .map(block -> new UnmatchedFlags(block.getKey(), table.unmatched(block.getValue())))
-            .toList();
+    return blocks.entrySet().stream()
+        .map(block -> new UnmatchedFlags(block.getKey(), table.unmatched(block.getValue())))
+        .toList();
   }
 
   /** The last task to leave frees the table. */
@@ -106,6 +111,6 @@ final class SharedJoinTable {
       }
       IN_USE.remove(id);
     }
-    workspace.close();
+    memory.close();
   }
 }

@@ -2,67 +2,68 @@ package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.ExternalSorter;
-import dev.tenon.operators.batch.KeyedBlock;
-import dev.tenon.operators.batch.KeyedRow;
-import dev.tenon.operators.batch.KeyedRows;
+import dev.tenon.operators.batch.ColumnSorter;
+import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.KeyedBatches;
+import dev.tenon.operators.batch.Spool;
 import dev.tenon.operators.batch.TaskMemory;
-import dev.tenon.operators.rows.Rows;
-import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import org.apache.flink.table.data.binary.BinaryRowData;
+import java.util.Arrays;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /**
  * Keeps the promise of results in order when a side that seemed small was not. The results are
- * sorted, and cut into blocks where the streamed blocks began.
+ * sorted, and cut into blocks where the probe side's blocks began.
  */
 final class SortedBlockCutter {
-  private static final BinaryRowData NO_FIELDS = Rows.wrap(new byte[0], 0);
+  private final Spool results;
+  private final long heapBytes;
+  private final NavigableSet<byte[]> starts = new TreeSet<>(Arrays::compareUnsigned);
 
-  private final ExternalSorter results;
-  private final ExternalSorter starts;
-  private final KeyedBlock.Builder packed = new KeyedBlock.Builder();
-  private final KeyBuffer noKey = new KeyBuffer();
-  private final int width;
-
-  SortedBlockCutter(TaskMemory workspace, int width) {
-    this.results = ExternalSorter.onDisk(workspace);
-    this.starts = ExternalSorter.onDisk(workspace);
-    this.width = width;
+  SortedBlockCutter(TaskMemory memory, long heapBytes) {
+    this.results = memory.spoolOnDisk();
+    this.heapBytes = heapBytes;
   }
 
-  /** Notes how the position of a stretch's first result starts, if it has one. */
-  void begin(KeyBuffer position) throws IOException {
-    packed.add(noKey, position, NO_FIELDS);
-    starts.add(packed.take(0));
+  /** Notes how the position of a block's first result starts, if it has one. */
+  void begin(byte[] prefix) {
+    starts.add(prefix);
   }
 
-  void add(Block block) {
-    KeyBuffer position = new KeyBuffer();
-    for (Block.Cursor rows = block.cursor(); rows.next(); ) {
-      position.clear();
-      rows.appendPosition(position);
-      packed.add(noKey, position, rows.row());
-    }
+  /** Takes results whose only key is their position. */
+  void add(KeyedBatch batch) {
     try {
-      results.add(packed.take(0));
+      results.add(batch.encode());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  void sendTo(BlockOutput output) throws IOException {
-    KeyedRows cuts = starts.sorted();
-    KeyedRow cut = cuts.next();
-    KeyedRows rows = results.sorted();
-    BinaryRowData fields = new BinaryRowData(width);
-    for (KeyedRow row = rows.next(); row != null; row = rows.next()) {
-      for (; cut != null && cut.compareOrder(row) <= 0; cut = cuts.next()) {
-        output.flush();
+  void sendTo(Consumer<Block> target) throws IOException {
+    KeyVector.Builder builder = new KeyVector.Builder(starts.size());
+    starts.forEach(start -> builder.add(start, 0, start.length));
+    KeyVector cuts = builder.vector();
+    int passed = 0;
+    KeyedBatches sorted = new ColumnSorter(heapBytes).sorted(results, heapBytes);
+    for (KeyedBatch batch; (batch = sorted.next()) != null; ) {
+      BlockOutput.checkCancelled();
+      Block all = Block.at(batch.positions(), batch.rows());
+      int from = 0;
+      for (int row = 0; row < all.rowCount(); row++) {
+        int before = passed;
+        while (passed < starts.size() && cuts.compare(passed, batch.positions(), row) <= 0) {
+          passed++;
+        }
+        if (passed > before && row > from) {
+          target.accept(all.slice(from, row));
+          from = row;
+        }
       }
-      output.add(row.bytes(), row.positionOffset(), row.positionLength(), row.row(fields));
+      target.accept(all.slice(from, all.rowCount()));
     }
-    output.flush();
   }
 }

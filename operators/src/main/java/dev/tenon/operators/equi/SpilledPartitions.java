@@ -1,9 +1,13 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.operators.batch.KeyBytes;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.Scatter;
+import dev.tenon.operators.batch.ShuffledBatch;
 import dev.tenon.operators.batch.Spool;
 import dev.tenon.operators.batch.TaskMemory;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 
 /** One side's rows, spread over files by their keys. */
@@ -11,28 +15,37 @@ final class SpilledPartitions {
   static final int COUNT = 64;
 
   private final Spool[] spools = new Spool[COUNT];
-  private final int round;
-  private int nextForNulls;
+  private final Scatter scatter;
 
   /** Partitions of different rounds spread the same keys differently. */
-  SpilledPartitions(TaskMemory workspace, int round) {
-    this.round = round;
-    Arrays.setAll(spools, i -> workspace.spoolOnDisk());
+  SpilledPartitions(TaskMemory memory, long heapBytes, int round) {
+    Arrays.setAll(spools, i -> memory.spoolOnDisk());
+    scatter =
+        new Scatter(
+            COUNT,
+            (key, row) ->
+                key.isAbsent(row)
+                    ? row % COUNT
+                    : Math.floorMod(KeyBytes.mix(key.hash(row) + round), COUNT),
+            heapBytes,
+            this::store);
   }
 
-  void add(KeyedRow row) throws IOException {
-    if (row.keyLength() == 0) {
-      nextForNulls = (nextForNulls + 1) % COUNT;
-      spools[nextForNulls].add(row);
-    } else {
-      spools[row.part(round, COUNT)].add(row);
+  private void store(ShuffledBatch batch) {
+    try {
+      spools[batch.bucket()].add(batch.bytes());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
-  void finish() throws IOException {
-    for (Spool spool : spools) {
-      spool.finish();
-    }
+  void add(KeyedBatch batch) {
+    scatter.add(batch);
+  }
+
+  /** Stores the last rows. Call it before reading. */
+  void finish() {
+    scatter.flush();
   }
 
   Spool get(int index) {

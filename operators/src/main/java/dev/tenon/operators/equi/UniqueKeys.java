@@ -9,26 +9,25 @@ import dev.tenon.operators.batch.Sweep;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.layout.JoinSide;
-import dev.tenon.schemas.spec.EquiJoin;
-import dev.tenon.schemas.values.KeyEncoder;
 
 /** Refuses a side in which a key repeats, whether or not that key finds a match. */
 final class UniqueKeys {
   private UniqueKeys() {}
 
   /** Adds a branch to the job that fails it at a repeated key. */
-  static void require(
-      String name, JoinSide side, BatchTable table, KeyEncoder encoder, EquiJoin spec) {
-    String step = name + ": validate " + Choices.spell(side);
-    String label = table.schema().label();
-    KeyReader keys = new KeyReader(table.schema(), encoder, spec.nullsEqual());
+  static void require(JoinInput input, BatchTable table) {
+    JoinSide side = input.side();
+    String step = input.name() + ": validate " + Choices.spell(side);
+    String label = input.label();
+    KeyReader keys = input.keys();
     Sweep check =
         (sorted, task) -> {
           for (KeyedCursor rows = new KeyedCursor(sorted.get(0)); rows.next(); ) {
             if (!rows.startsKey() && !rows.batch().key().isAbsent(rows.index())) {
               throw new UserException(
                       "the key %s occurs more than once in %s, the %s side of the join"
-                          .formatted(encoder.describe(rows.row()), label, Choices.spell(side)))
+                          .formatted(
+                              keys.encoder().describe(rows.row()), label, Choices.spell(side)))
                   .hint("remove the repeats, join on more columns, or leave out --validate");
             }
           }

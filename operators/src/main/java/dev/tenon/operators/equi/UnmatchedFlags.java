@@ -3,9 +3,8 @@ package dev.tenon.operators.equi;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedRow;
+import dev.tenon.operators.batch.KeyedBatch;
 import dev.tenon.operators.rows.RecordSerializer;
-import dev.tenon.schemas.values.KeyBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -26,47 +25,32 @@ record UnmatchedFlags(byte[] block, BitSet rows) {
   static final TypeInformation<UnmatchedFlags> TYPE = new Serializer().typeOf(UnmatchedFlags.class);
   static final OutputTag<UnmatchedFlags> TAG = new OutputTag<>("unmatched", TYPE);
 
-  static void position(Block block, int number, KeyBuffer position) {
-    position.clear();
-    position.putBytes(block.start(), 0, block.start().length);
-    for (int shift = Integer.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
-      position.putByte(number >> shift);
-    }
+  /** The start of the block that a batch was made of. */
+  static byte[] blockOf(KeyedBatch batch) {
+    return batch.positions().bytes(0);
   }
 
-  static byte[] blockOf(KeyedRow row) {
-    return Arrays.copyOfRange(row.bytes(), row.positionOffset(), row.rowOffset() - Integer.BYTES);
+  /** A block's rows, at the positions by which their flags are found. */
+  static KeyedBatch numbered(byte[] block, KeyedBatch batch) {
+    return KeyedBatch.of(Block.of(0, batch.rows(), block, 0), batch.key());
   }
 
-  static int numberOf(KeyedRow row) {
-    return ByteBuffer.wrap(row.bytes()).getInt(row.rowOffset() - Integer.BYTES);
-  }
-
-  /** Gathers the flags of rows that come in any order. */
-  static final class Collector implements JoinTable.Visitor {
+  /** Gathers flags that come in any order. */
+  static final class Collector {
     private final Map<byte[], BitSet> blocks = new TreeMap<>(Arrays::compareUnsigned);
-    private UnmatchedFlags last = new UnmatchedFlags(new byte[0], new BitSet());
-
-    @Override
-    public void accept(KeyedRow row, boolean matched) {
-      if (!Arrays.equals(
-          row.bytes(),
-          row.positionOffset(),
-          row.rowOffset() - Integer.BYTES,
-          last.block,
-          0,
-          last.block.length)) {
-        byte[] block = blockOf(row);
-        last = new UnmatchedFlags(block, blocks.computeIfAbsent(block, absent -> new BitSet()));
-      }
-      if (!matched) {
-        last.rows.set(numberOf(row));
-      }
-    }
 
     /** A row is unmatched only if no task matched it. */
     void add(UnmatchedFlags flags) {
       blocks.computeIfAbsent(flags.block, absent -> (BitSet) flags.rows.clone()).and(flags.rows);
+    }
+
+    /** Sets the flags of some {@link #numbered} rows, whose blocks have been added. */
+    void set(KeyedBatch batch, BitSet unmatched) {
+      for (int row = unmatched.nextSetBit(0); row >= 0; row = unmatched.nextSetBit(row + 1)) {
+        byte[] position = batch.positions().bytes(row);
+        int number = position.length - Long.BYTES;
+        of(Arrays.copyOf(position, number)).set((int) ByteBuffer.wrap(position).getLong(number));
+      }
     }
 
     BitSet of(byte[] block) {

@@ -4,6 +4,7 @@ import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Scan;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
@@ -25,6 +26,12 @@ public interface BatchContext {
    * other input.
    */
   List<Scan> scans();
+
+  /**
+   * The first input for the step to read itself, if it is a file that nothing else reads. A step
+   * that uses it does not ask for that {@link #input}.
+   */
+  Optional<Scan> firstAsScan();
 
   /** All inputs in one stream. */
   BatchInputs inputs();

@@ -10,6 +10,7 @@ import dev.tenon.schemas.text.TextHints;
 import dev.tenon.schemas.text.TextProfile;
 import dev.tenon.schemas.values.KeyBuffer;
 import dev.tenon.schemas.values.ValueReader;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -51,6 +52,11 @@ public final class BatchJob {
 
   public BatchJob(int parallelism, Configuration config) {
     env = SharedCluster.environment(parallelism, config);
+  }
+
+  /** Managed memory outside a job. */
+  public static TaskMemory memory(long budget, Path folder) {
+    return new TaskMemory(budget, folder.resolve("spill"));
   }
 
   public StreamExecutionEnvironment env() {

@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.operators.batch.BatchJob;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.ListScan;
 import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,10 +57,62 @@ class EquiJoinsTest {
           random.nextInt(3) == 0
               ? EquiJoin.on("k").how(how).withNullsEqual()
               : EquiJoin.on("k").how(how);
-      results.put(spec, job.collect(EquiJoins.join(how.name(), left, right, spec)));
+      results.put(spec, job.collect(EquiJoins.join(how.name(), left, right, spec).table()));
     }
-    job.run();
+    check(job, results, leftRows, rightRows);
+  }
 
+  enum Shape {
+    ORDERED,
+    NEARLY_ORDERED,
+    BROKEN_IN_THE_LAST_ROW,
+    SHUFFLED
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ORDERED, 3", "NEARLY_ORDERED, 2", "BROKEN_IN_THE_LAST_ROW, 1", "SHUFFLED, 3"})
+  void aLeftSideThatTheTasksReadThemselvesAgreesWithNestedLoops(Shape shape, int tasks)
+      throws Exception {
+    Random random = new Random(shape.ordinal());
+    List<String> leftRows = shaped(NaiveJoin.randomRows(random, 900, 300, "l"), shape, random);
+    List<String> rightRows = shaped(NaiveJoin.randomRows(random, 500, 300, "r"), shape, random);
+    BatchJob job = new BatchJob(tasks);
+    BatchTable right = job.table(BatchJob.schema("r", "k,b", rightRows), rightRows);
+    Map<EquiJoin, Supplier<List<String>>> results = new LinkedHashMap<>();
+    try (ListScan left = ListScan.of("l", "k,a", leftRows, 1 + random.nextInt(290), 1)) {
+      for (JoinKind how : JoinKind.values()) {
+        EquiJoin spec = EquiJoin.on("k").how(how);
+        BatchTable joined = EquiJoins.ofScan(how.name(), left, right, spec).orElseThrow().table();
+        assertThat(joined.inOrder()).isTrue();
+        results.put(spec, job.collect(joined));
+      }
+      check(job, results, leftRows, rightRows);
+    }
+    assertThat(job.accumulator(Tally.What.ROWS_IN.of("l")))
+        .isEqualTo((long) results.size() * leftRows.size());
+  }
+
+  private static List<String> shaped(List<String> shuffled, Shape shape, Random random) {
+    List<String> rows = new ArrayList<>(shuffled);
+    if (shape != Shape.SHUFFLED) {
+      Collections.sort(rows);
+    }
+    for (int i = 0; shape == Shape.NEARLY_ORDERED && i + 4 <= rows.size(); i += 4) {
+      Collections.shuffle(rows.subList(i, i + 4), random);
+    }
+    if (shape == Shape.BROKEN_IN_THE_LAST_ROW) {
+      rows.add(rows.remove(rows.size() / 2));
+    }
+    return rows;
+  }
+
+  private static void check(
+      BatchJob job,
+      Map<EquiJoin, Supplier<List<String>>> results,
+      List<String> leftRows,
+      List<String> rightRows)
+      throws Exception {
+    job.run();
     results.forEach(
         (spec, rows) -> {
           NaiveJoin expected = NaiveJoin.of(leftRows, rightRows, spec);
@@ -81,10 +136,11 @@ class EquiJoinsTest {
         new BatchJob(2, BatchSettings.defaults().set(ExecutionOptions.BATCH_SHUFFLE_MODE, mode));
     BatchTable table = job.table(BatchJob.schema("t", "k,v", rows), rows);
     EquiJoin semi = EquiJoin.on("k").how(JoinKind.SEMI);
-    BatchTable broadcast = EquiJoins.join("a", table, BatchJob.seeming(SMALL, table), semi);
+    BatchTable broadcast = EquiJoins.join("a", table, BatchJob.seeming(SMALL, table), semi).table();
     BatchTable shuffled =
         EquiJoins.join(
-            "b", BatchJob.seeming(LARGE, broadcast), BatchJob.seeming(LARGE, table), semi);
+                "b", BatchJob.seeming(LARGE, broadcast), BatchJob.seeming(LARGE, table), semi)
+            .table();
 
     assertThat(job.run(PositionSort.restore(shuffled))).isEqualTo(rows);
   }
@@ -95,8 +151,8 @@ class EquiJoinsTest {
     BatchTable trades = BatchJob.seeming(LARGE, job.table("trades", "k,a", "1,x"));
     BatchTable names = job.table("names", "k,b", "1,y");
 
-    assertThat(EquiJoins.join("j", trades, names, EquiJoin.on("k")).inOrder()).isTrue();
-    assertThat(EquiJoins.describe(trades, names, EquiJoin.on("k")).get(0))
+    assertThat(EquiJoins.join("j", trades, names, EquiJoin.on("k")).table().inOrder()).isTrue();
+    assertThat(EquiJoins.join("j", trades, names, EquiJoin.on("k")).description().get(0))
         .startsWith("names is held in one hash table")
         .endsWith("without a shuffle");
   }
@@ -107,7 +163,7 @@ class EquiJoinsTest {
     BatchTable left = job.table("l", "p,q,v", "ab,1,x", "a,2,y", "a,,z");
     BatchTable right = job.table("r", "p,n,v", "a,2.0,Y", "b,1.5,W", "a,,Z");
     EquiJoin spec = EquiJoin.on(List.of("p", "q"), List.of("p", "n")).how(JoinKind.FULL);
-    BatchTable joined = EquiJoins.join("j", left, right, spec);
+    BatchTable joined = EquiJoins.join("j", left, right, spec).table();
 
     assertThat(joined.schema().names()).containsExactly("p", "q", "v", "n", "v_right");
     assertThat(job.run(joined))
@@ -121,10 +177,11 @@ class EquiJoinsTest {
     BatchJob job = new BatchJob(2);
     BatchTable joined =
         EquiJoins.join(
-            "j",
-            job.table("l", "k,a", ",x", "VOD.L,y"),
-            job.table("r", "k,b", "vod,z"),
-            EquiJoin.on("k"));
+                "j",
+                job.table("l", "k,a", ",x", "VOD.L,y"),
+                job.table("r", "k,b", "vod,z"),
+                EquiJoin.on("k"))
+            .table();
 
     assertThat(job.run(joined)).isEmpty();
     assertThat(job.accumulator(KeySample.left("j"))).isEqualTo("\"VOD.L\"");
@@ -137,10 +194,11 @@ class EquiJoinsTest {
     BatchTable left = job.table("l.csv", "k,a", "K7,x", "K1,y", "K7,z");
     BatchTable joined =
         EquiJoins.join(
-            "j",
-            left,
-            job.table("r.csv", "k,b", "K1,p"),
-            EquiJoin.on("k").validate(EquiJoin.Cardinality.ONE_TO_ONE));
+                "j",
+                left,
+                job.table("r.csv", "k,b", "K1,p"),
+                EquiJoin.on("k").validate(EquiJoin.Cardinality.ONE_TO_ONE))
+            .table();
 
     assertThatThrownBy(() -> job.run(joined))
         .rootCause()
@@ -157,7 +215,11 @@ class EquiJoinsTest {
     assertThat(
             job.run(
                 EquiJoins.join(
-                    "j", left, right, EquiJoin.on("k").validate(EquiJoin.Cardinality.MANY_TO_ONE))))
+                        "j",
+                        left,
+                        right,
+                        EquiJoin.on("k").validate(EquiJoin.Cardinality.MANY_TO_ONE))
+                    .table()))
         .containsExactly("1,x,q", "1,y,q");
   }
 }

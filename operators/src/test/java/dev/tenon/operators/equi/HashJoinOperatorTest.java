@@ -4,14 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.operators.batch.BatchJob;
 import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedBlock;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.ShuffledBatch;
 import dev.tenon.operators.batch.TwoPhaseOperator;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;
 import dev.tenon.schemas.spec.JoinKind;
-import dev.tenon.schemas.values.KeyBuffer;
-import dev.tenon.schemas.values.KeyEncoder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -68,19 +67,25 @@ class HashJoinOperatorTest {
     BoundJoin join =
         BoundJoin.of(
             "j", BatchJob.schema("l", "k,a", left), BatchJob.schema("r", "k,b", right), spec);
-    List<KeyedBlock> keyedLeft = keyed(join.layout().left(), left);
-    List<KeyedBlock> keyedRight = keyed(join.layout().right(), right);
+    List<KeyedBatch> keyedLeft = keyed(join.left(), left);
+    List<KeyedBatch> keyedRight = keyed(join.right(), right);
     TableSchema schema = join.layout().schema();
     assertThat(
             BatchJob.lines(
                 schema,
-                run(new HashJoinOperator(join, JoinSide.LEFT), keyedLeft, keyedRight),
+                run(
+                    new HashJoinOperator(join, JoinSide.LEFT),
+                    shuffled(keyedLeft),
+                    shuffled(keyedRight)),
                 false))
         .isEqualTo(expected);
     assertThat(
             BatchJob.lines(
                 schema,
-                run(new HashJoinOperator(join, JoinSide.RIGHT), keyedRight, keyedLeft),
+                run(
+                    new HashJoinOperator(join, JoinSide.RIGHT),
+                    shuffled(keyedRight),
+                    shuffled(keyedLeft)),
                 false))
         .isEqualTo(expected);
     // Here the right rows that stand alone are left to a later step.
@@ -97,9 +102,8 @@ class HashJoinOperatorTest {
         .isEqualTo(expected.stream().filter(row -> !row.contains(",,")).toList());
   }
 
-  private static <S> List<Block> run(
-      TwoPhaseOperator<KeyedBlock, S, Block> join, List<KeyedBlock> held, List<S> streamed)
-      throws Exception {
+  private static <F, S> List<Block> run(
+      TwoPhaseOperator<F, S, Block> join, List<F> held, List<S> streamed) throws Exception {
     var harness = new TwoInputStreamOperatorTestHarness<>(join);
     try (harness) {
       harness
@@ -109,7 +113,7 @@ class HashJoinOperatorTest {
       harness.setup(new Block.Serializer());
       harness.open();
       harness.processElement2(new StreamRecord<>(streamed.get(0)));
-      for (KeyedBlock block : held) {
+      for (F block : held) {
         harness.processElement1(new StreamRecord<>(block));
       }
       harness.endInput1();
@@ -122,24 +126,16 @@ class HashJoinOperatorTest {
     }
   }
 
-  private static List<KeyedBlock> keyed(TableSchema schema, List<String> rows) {
-    KeyEncoder encoder = KeyEncoder.of(schema, new int[] {0});
-    List<KeyedBlock> blocks = new ArrayList<>();
-    for (Block block : BatchJob.blocks(schema, rows, 100)) {
-      KeyedBlock.Builder builder = new KeyedBlock.Builder();
-      int number = 0;
-      for (Block.Cursor cursor = block.cursor(); cursor.next(); ) {
-        KeyBuffer key = new KeyBuffer();
-        KeyBuffer position = new KeyBuffer();
-        if (!encoder.encode(cursor.row(), key)) {
-          key.clear();
-        }
-        UnmatchedFlags.position(block, number++, position);
-        builder.add(key, position, cursor.row());
-      }
-      blocks.add(builder.take(0));
+  private static List<KeyedBatch> keyed(JoinInput input, List<String> rows) {
+    List<KeyedBatch> batches = new ArrayList<>();
+    for (Block block : BatchJob.blocks(input.keys().table(), rows, 100)) {
+      batches.add(input.keyed(block).withRows(block.columns().select(input.shown())));
     }
-    Collections.shuffle(blocks, new Random(rows.size()));
-    return blocks;
+    Collections.shuffle(batches, new Random(rows.size()));
+    return batches;
+  }
+
+  private static List<ShuffledBatch> shuffled(List<KeyedBatch> batches) {
+    return batches.stream().map(batch -> new ShuffledBatch(0, 0, batch.encode())).toList();
   }
 }

@@ -41,12 +41,16 @@ record NaiveJoin(List<String> rows, long unmatchedLeft, long unmatchedRight) {
     return new NaiveJoin(rows, unmatchedLeft, right.size() - matchedRight.cardinality());
   }
 
-  /** Rows with keys below a bound, of which some are null. */
+  /** Rows with keys below a bound. Some are null, and some differ only after their eighth byte. */
   static List<String> randomRows(Random random, int count, int keys, String value) {
     return IntStream.range(0, count)
         .mapToObj(
-            i -> (random.nextInt(10) == 0 ? "" : "k" + random.nextInt(keys)) + "," + value + i)
+            i -> (random.nextInt(10) == 0 ? "" : spelt(random.nextInt(keys))) + "," + value + i)
         .toList();
+  }
+
+  private static String spelt(int key) {
+    return List.of("k", "k", "longer k", "a far longer key ").get(key % 4) + key;
   }
 
   private static String key(String row) {

@@ -51,10 +51,11 @@ class MergesTest {
     for (int input = 1; input < tables.size(); input++) {
       chain =
           EquiJoins.join(
-              "j" + input,
-              chain,
-              job.table(schemas.get(input), tables.get(input)),
-              EquiJoin.on("k").how(how));
+                  "j" + input,
+                  chain,
+                  job.table(schemas.get(input), tables.get(input)),
+                  EquiJoin.on("k").how(how))
+              .table();
     }
     Supplier<List<String>> chained = job.collect(chain);
     List<Supplier<List<Map<String, String>>>> merges = new ArrayList<>();
