@@ -13,6 +13,10 @@ options=(
   -XX:+UseParallelGC -XX:MaxRAMPercentage=40 -XX:-UsePerfData
   # The heap grows only while collecting takes over 5% of the time; new memory costs more than that.
   -XX:GCTimeRatio=19
+  # Loading Flink's classes would otherwise set off full collections.
+  -XX:MetaspaceSize=128m
+  # The optimizing compiler would spend seconds on code that is hot only while a job starts.
+  -XX:Tier4InvocationThreshold=100000 -XX:Tier4CompileThreshold=200000 -XX:Tier4BackEdgeThreshold=200000
   # The JVM's own warnings would go to standard output, among the rows.
   -Xlog:disable -XX:+DisplayVMOutputToStderr
   --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
@@ -30,7 +34,8 @@ archive=$cache/classes-$({ echo "$classpath"; ls -lLi "$(command -v "$java")"; }
 if [ ! -e "$archive" ] && mkdir -p "$cache" 2>/dev/null && [ -w "$cache" ]; then
   "$java" "${options[@]}" "-XX:ArchiveClassesAtExit=$archive.$$" dev.tenon.jobs.cli.Main \
     asof "$home/examples/files/trades.csv" "$home/examples/files/quotes.csv" --on time --by ticker \
-    </dev/null >/dev/null 2>&1 || : >"$archive.$$"
+    -o "$archive.$$.parquet" </dev/null >/dev/null 2>&1 || : >"$archive.$$"
+  rm -f "$archive.$$.parquet"
   mv -f "$archive.$$" "$archive" 2>/dev/null || :
 fi
 if [ -s "$archive" ]; then options+=("-XX:SharedArchiveFile=$archive"); fi
