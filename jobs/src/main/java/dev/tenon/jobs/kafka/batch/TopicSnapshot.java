@@ -5,6 +5,7 @@ import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
 import dev.tenon.jobs.kafka.options.KafkaTable;
+import dev.tenon.jobs.kafka.source.ChangeBlock;
 import dev.tenon.jobs.kafka.source.PutRules;
 import dev.tenon.jobs.kafka.source.RowRecordHandler;
 import dev.tenon.jobs.kafka.source.TopicExtent;
@@ -223,7 +224,9 @@ public final class TopicSnapshot {
     private List<Change> decode(ConsumerRecord<byte[], byte[]> record) throws IOException {
       List<Change> changes = new ArrayList<>(1);
       try {
-        intake.take(record, 0, true, null, changes);
+        ChangeBlock block = new ChangeBlock(1);
+        intake.take(record, 0, true, null, block);
+        block.forEach(changes::add);
         return changes;
       } catch (UserException e) {
         throw e.at(place(topic, record.partition(), record.offset()));

@@ -103,7 +103,8 @@ final class DecodedRow implements RowTarget {
             || type == LogicalTypeRoot.INTEGER);
   }
 
-  byte[] toBytes() {
+  /** The row, which holds until it is changed. */
+  BinaryRowData finish() {
     if (!inOrder) {
       BinaryRowData row = writer.finish();
       BinaryRowData copy = unordered.of(row.getSegments()[0].getArray(), 0, row.getSizeInBytes());
@@ -112,6 +113,6 @@ final class DecodedRow implements RowTarget {
         writer.copy(appended(field), copy, field);
       }
     }
-    return writer.toBytes();
+    return writer.finish();
   }
 }

@@ -7,20 +7,20 @@ import dev.tenon.jobs.pipeline.LiveSettings.SchemaRegistry;
 import dev.tenon.jobs.pipeline.RecordFormat;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.UpsertRule;
+import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.Limits;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.avro.AvroSchemas;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -59,14 +59,32 @@ public final class RecordDecoder implements Serializable {
   }
 
   /**
-   * Passes on the changes that a record stands for: one, none for a delete that can have no row, or
-   * two if a Debezium update moves a row to another key. They do not say where they were read.
+   * What a record does to its table: nothing if it deletes what can have no row, and both if a
+   * Debezium update moves a row to another key. The rows hold until the next record is read.
    *
-   * @throws UserException if the record is bad; nothing has been passed on then
-   * @throws IOException if the schema registry fails, which says nothing about the record
+   * @param deleted has only its key columns
    */
+  public record RecordRows(@Nullable BinaryRowData deleted, @Nullable BinaryRowData put) {}
+
+  /** As {@link #read}, but passes on changes, which do not say where they were read. */
   public void decode(byte @Nullable [] key, byte @Nullable [] value, Consumer<Change> changes)
       throws IOException {
+    RecordRows rows = read(key, value);
+    if (rows.deleted != null) {
+      changes.accept(Change.delete(Rows.bytes(rows.deleted)));
+    }
+    if (rows.put != null) {
+      changes.accept(Change.put(Rows.bytes(rows.put)));
+    }
+  }
+
+  /**
+   * Reads one record.
+   *
+   * @throws UserException if the record is bad
+   * @throws IOException if the schema registry fails, which says nothing about the record
+   */
+  public RecordRows read(byte @Nullable [] key, byte @Nullable [] value) throws IOException {
     if (value != null && value.length > Limits.ROW_BYTES) {
       throw new UserException(
           "the record is larger than the limit of " + (Limits.ROW_BYTES >> 20) + " MiB");
@@ -75,18 +93,17 @@ public final class RecordDecoder implements Serializable {
     byte[] plainKey = table.key().isEmpty() ? null : parts.keyEnvelopes().apply(key);
     byte[] plain = parts.valueEnvelopes().apply(value);
     if (plain == null) {
-      if (!parts.keys().isUnsettled(plainKey)) {
-        changes.accept(delete(parts, plainKey));
-      }
-    } else if (source.format() == RecordFormat.DEBEZIUM_JSON) {
-      follow(parts, plainKey, DebeziumEvent.read(plain)).forEach(changes);
-    } else {
-      parts.format().value(plain, parts.row());
-      if (!table.key().isEmpty()) {
-        parts.keys().completePut(plainKey, parts.row());
-      }
-      changes.accept(put(parts));
+      return new RecordRows(
+          parts.keys().isUnsettled(plainKey) ? null : delete(parts, plainKey), null);
     }
+    if (source.format() == RecordFormat.DEBEZIUM_JSON) {
+      return follow(parts, plainKey, DebeziumEvent.read(plain));
+    }
+    parts.format().value(plain, parts.row());
+    if (!table.key().isEmpty()) {
+      parts.keys().completePut(plainKey, parts.row());
+    }
+    return new RecordRows(null, put(parts));
   }
 
   byte @Nullable [] unwrapped(byte[] value) {
@@ -114,35 +131,33 @@ public final class RecordDecoder implements Serializable {
     return opened;
   }
 
-  private List<Change> follow(Parts parts, byte @Nullable [] key, DebeziumEvent event)
+  private RecordRows follow(Parts parts, byte @Nullable [] key, DebeziumEvent event)
       throws IOException {
     if (table.key().isEmpty()) {
       if (!event.inserts()) {
         throw new UserException("the event updates or deletes a row, and the table has no key");
       }
       readAfter(parts, event);
-      Change put = put(parts);
+      BinaryRowData put = put(parts);
       if (completion != null) {
-        completion.apply(null, put.row());
+        completion.apply(null, Rows.bytes(put));
       }
-      return List.of(put);
+      return new RecordRows(null, put);
     }
     DecodedRow deleted = parts.deleted();
     deleted.clear();
-    Change old =
+    BinaryRowData old =
         event.before() != null && parts.keys().completeFromRow(event.before(), deleted)
-            ? Change.delete(deleted.toBytes())
+            ? deleted.finish().copy()
             : null;
     if (event.after() == null) {
-      return List.of(old != null ? old : delete(parts, key));
+      return new RecordRows(old != null ? old : delete(parts, key), null);
     }
     readAfter(parts, event);
     parts.keys().completeFromRow(parts.row(), parts.row());
     deleted.clear();
     parts.keys().completeFromRow(parts.row(), deleted);
-    return old != null && !Arrays.equals(old.row(), deleted.toBytes())
-        ? List.of(old, put(parts))
-        : List.of(put(parts));
+    return new RecordRows(deleted.finish().equals(old) ? null : old, put(parts));
   }
 
   /** Debezium's decimals are base64 by default, and only Kafka Connect's schema has their scale. */
@@ -157,7 +172,7 @@ public final class RecordDecoder implements Serializable {
     }
   }
 
-  private Change put(Parts parts) {
+  private BinaryRowData put(Parts parts) {
     for (int i : parts.notNull()) {
       if (parts.row().isNull(i)) {
         throw table
@@ -165,16 +180,16 @@ public final class RecordDecoder implements Serializable {
             .blame(new UserException("the value is null or missing, and the type is NOT NULL"));
       }
     }
-    return Change.put(parts.row().toBytes());
+    return parts.row().finish();
   }
 
-  private Change delete(Parts parts, byte @Nullable [] key) throws IOException {
+  private BinaryRowData delete(Parts parts, byte @Nullable [] key) throws IOException {
     if (table.key().isEmpty()) {
       throw new UserException("the record has no value, and a table without a key has no deletes");
     }
     parts.deleted().clear();
     parts.keys().complete(key, parts.deleted());
-    return Change.delete(parts.deleted().toBytes());
+    return parts.deleted().finish();
   }
 
   private Parts open() {

@@ -7,6 +7,7 @@ import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.TopicScan;
 import dev.tenon.jobs.kafka.options.KafkaTable;
+import dev.tenon.jobs.kafka.source.ChangeBlock;
 import dev.tenon.jobs.kafka.source.RowRecordHandler;
 import dev.tenon.jobs.kafka.source.TopicExtent;
 import dev.tenon.jobs.pipeline.Pipeline;
@@ -116,7 +117,7 @@ record ReplayCheck(
           end,
           record -> {
             try {
-              newest.set(intake.take(record, 0, true, newest.get(), new ArrayList<>()));
+              newest.set(intake.take(record, 0, true, newest.get(), new ChangeBlock(1)));
             } catch (UserException reject) {
               return true;
             } catch (IOException e) {

@@ -54,7 +54,7 @@ public final class CommandRecordHandler implements RecordHandler {
       int history,
       boolean firstLoad,
       @Nullable TimestampData newest,
-      List<Change> changes) {
+      ChangeBlock changes) {
     if (writer == null) {
       writer = new RowWriter(RECORDS);
     }
@@ -63,9 +63,7 @@ public final class CommandRecordHandler implements RecordHandler {
     writer.set(1, record.value());
     writer.set(
         2, firstLoad && record.timestamp() >= 0 ? record.timestamp() : SessionCommand.JUST_NOW);
-    changes.add(
-        new Change(
-            Change.Kind.PUT, writer.toBytes(), record.partition(), record.offset(), history));
+    changes.add(Change.Kind.PUT, writer.finish(), record, history);
     return null;
   }
 

@@ -6,7 +6,6 @@ import dev.tenon.jobs.kafka.TopicAdmin;
 import dev.tenon.jobs.kafka.format.KeyForm;
 import dev.tenon.jobs.kafka.source.TopicSplit.Pass;
 import dev.tenon.jobs.run.Terminal;
-import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -57,7 +56,7 @@ final class PartitionCursor implements SourceClock.Partition, PartitionPoller.Pa
   }
 
   /** Takes this partition's share of a poll. */
-  void read(PartitionBatch polled, List<Change> changes, List<Reject> rejects)
+  void read(PartitionBatch polled, ChangeBlock changes, List<Reject> rejects)
       throws InterruptedException {
     Pass pass = passes.get(0);
     long end = isReplaying() ? passes.get(passes.size() - 1).offset() : Long.MAX_VALUE;
@@ -94,7 +93,7 @@ final class PartitionCursor implements SourceClock.Partition, PartitionPoller.Pa
 
   /** Waits for a schema registry that is down, which is no fault of the record. */
   private @Nullable TimestampData take(
-      ConsumerRecord<byte[], byte[]> record, @Nullable TimestampData newest, List<Change> changes)
+      ConsumerRecord<byte[], byte[]> record, @Nullable TimestampData newest, ChangeBlock changes)
       throws InterruptedException {
     while (true) {
       try {

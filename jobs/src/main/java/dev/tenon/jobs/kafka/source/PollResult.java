@@ -1,6 +1,5 @@
 package dev.tenon.jobs.kafka.source;
 
-import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.rows.RecordSerializer;
 import java.io.IOException;
@@ -19,24 +18,19 @@ import org.apache.flink.core.memory.DataOutputView;
  * @param idle whether every input of a step that goes by this table's time is idle
  */
 record PollResult(
-    List<Change> changes,
-    List<Reject> rejects,
-    long watermark,
-    long strictWatermark,
-    boolean idle) {
+    ChangeBlock changes, List<Reject> rejects, long watermark, long strictWatermark, boolean idle) {
   static final TypeInformation<PollResult> TYPE = new Serializer().typeOf(PollResult.class);
 
   /** Only used where operator chaining is turned off. */
   public static final class Serializer extends RecordSerializer<PollResult> {
     private static final long serialVersionUID = 1L;
-    private static final TypeSerializer<List<Change>> CHANGES =
-        new ListSerializer<>(new Change.Serializer());
+
     private static final TypeSerializer<List<Reject>> REJECTS =
         new ListSerializer<>(new Reject.Serializer());
 
     @Override
     public void serialize(PollResult readings, DataOutputView target) throws IOException {
-      CHANGES.serialize(readings.changes, target);
+      readings.changes.write(target);
       REJECTS.serialize(readings.rejects, target);
       target.writeLong(readings.watermark);
       target.writeLong(readings.strictWatermark);
@@ -46,7 +40,7 @@ record PollResult(
     @Override
     public PollResult deserialize(DataInputView source) throws IOException {
       return new PollResult(
-          CHANGES.deserialize(source),
+          ChangeBlock.read(source),
           REJECTS.deserialize(source),
           source.readLong(),
           source.readLong(),

@@ -1,11 +1,9 @@
 package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.kafka.format.KeyForm;
-import dev.tenon.operators.live.Change;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.List;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +13,7 @@ public interface RecordHandler extends Serializable {
   TableSchema schema();
 
   /**
-   * Adds a record's changes to a list, or none if the record is refused.
+   * Adds a record's changes to a block, or none if the record is refused.
    *
    * @param firstLoad whether the topic held it when the table was first read, or read again
    * @param newest the newest event time of the record's partition so far
@@ -28,7 +26,7 @@ public interface RecordHandler extends Serializable {
       int history,
       boolean firstLoad,
       @Nullable TimestampData newest,
-      List<Change> changes)
+      ChangeBlock changes)
       throws IOException;
 
   /** A checkpoint keeps it. */

@@ -11,7 +11,6 @@ import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.jobs.pipeline.SourceFilter;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.UpsertRule;
-import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
@@ -21,7 +20,6 @@ import dev.tenon.schemas.spec.Durations;
 import dev.tenon.schemas.values.ValueReader;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -43,7 +41,6 @@ public final class RowRecordHandler implements RecordHandler {
   private final int timeField;
   private final @Nullable ValueReader time;
   private transient @Nullable RowWriter writer;
-  private transient @Nullable RowView view;
 
   private RowRecordHandler(
       TableSchema schema,
@@ -100,41 +97,33 @@ public final class RowRecordHandler implements RecordHandler {
       int history,
       boolean firstLoad,
       @Nullable TimestampData newest,
-      List<Change> changes)
+      ChangeBlock changes)
       throws IOException {
-    int start = changes.size();
-    try {
-      decoder.decode(record.key(), record.value(), changes::add);
-      for (int i = start; i < changes.size(); i++) {
-        Change.Kind kind = changes.get(i).kind();
-        byte[] row = changes.get(i).row();
-        if (time != null && kind == Change.Kind.PUT) {
-          TimestampData at = timeOf(row, time);
-          if (at != null && (newest == null || at.compareTo(newest) > 0)) {
-            refuseIfAhead(at);
-            newest = at;
-          }
-          if (range != null && !range.holds(view(row))) {
-            // A row before the range is older than any that its key can have.
-            if (schema.key().isEmpty()
-                || at == null
-                || requireNonNull(upToRangeEnd).holds(view(row))) {
-              changes.remove(i--);
-              continue;
-            }
-            kind = Change.Kind.DELETE;
-          }
-        }
-        if (time != null && kind == Change.Kind.DELETE) {
-          row = keyAt(row, newest);
-        }
-        changes.set(i, new Change(kind, row, record.partition(), record.offset(), history));
-      }
-      return newest;
-    } catch (UserException e) {
-      changes.subList(start, changes.size()).clear();
-      throw e;
+    RecordDecoder.RecordRows rows = decoder.read(record.key(), record.value());
+    BinaryRowData put = rows.put();
+    TimestampData at = put == null ? null : timeOf(put);
+    boolean isNewest = at != null && (newest == null || at.compareTo(newest) > 0);
+    if (isNewest) {
+      refuseIfAhead(requireNonNull(at));
     }
+    TimestampData reached = isNewest ? at : newest;
+    if (rows.deleted() != null) {
+      changes.add(
+          Change.Kind.DELETE,
+          time == null ? rows.deleted() : keyAt(rows.deleted(), newest),
+          record,
+          history);
+    }
+    if (put == null) {
+      return reached;
+    }
+    if (time == null || range == null || range.holds(put)) {
+      changes.add(Change.Kind.PUT, put, record, history);
+    } else if (!schema.key().isEmpty() && at != null && !requireNonNull(upToRangeEnd).holds(put)) {
+      // Only a row after the range deletes: one before it is older than any that its key can have.
+      changes.add(Change.Kind.DELETE, keyAt(put, reached), record, history);
+    }
+    return reached;
   }
 
   public PutRules rules() {
@@ -158,16 +147,9 @@ public final class RowRecordHandler implements RecordHandler {
     decoder.expect(known);
   }
 
-  private @Nullable TimestampData timeOf(byte[] row, ValueReader reader) {
-    Object value = reader.read(view(row));
+  private @Nullable TimestampData timeOf(BinaryRowData row) {
+    Object value = time == null ? null : time.read(row);
     return value == null ? null : Times.timestamp(value, schema.column(timeField).type());
-  }
-
-  private BinaryRowData view(byte[] row) {
-    if (view == null) {
-      view = new RowView(schema.width());
-    }
-    return view.of(row);
   }
 
   private void refuseIfAhead(TimestampData at) {
@@ -180,11 +162,11 @@ public final class RowRecordHandler implements RecordHandler {
   }
 
   /** A row with only the key of another, and a time unless that is part of the key. */
-  private byte[] keyAt(byte[] row, @Nullable TimestampData at) {
+  private BinaryRowData keyAt(BinaryRowData source, @Nullable TimestampData at) {
     if (writer == null) {
       writer = new RowWriter(schema);
     }
-    BinaryRowData source = view(row);
+
     writer.start();
     for (int field = 0; field < schema.width(); field++) {
       if (schema.key().contains(schema.column(field).name())) {
@@ -193,6 +175,6 @@ public final class RowRecordHandler implements RecordHandler {
         writer.set(field, Times.exactly(at, schema.column(field).type()));
       }
     }
-    return writer.toBytes();
+    return writer.finish();
   }
 }

@@ -73,7 +73,7 @@ final class TopicFetcher implements Runnable {
   private boolean topicAwaited;
   private boolean loaded;
   private PollResult last =
-      new PollResult(List.of(), List.of(), Long.MIN_VALUE, Long.MIN_VALUE, false);
+      new PollResult(new ChangeBlock(0), List.of(), Long.MIN_VALUE, Long.MIN_VALUE, false);
   private List<PartitionReport> reported = List.of();
 
   TopicFetcher(TopicInput input, SharedClients brokers, @Nullable SourceClock clock) {
@@ -154,7 +154,7 @@ final class TopicFetcher implements Runnable {
   private void fetch() throws InterruptedException {
     List<PartitionBatch> batches = poller.poll(cursors, patience());
     Volume volume = Volume.of(batches);
-    List<Change> changes = new ArrayList<>();
+    ChangeBlock changes = new ChangeBlock(volume.records());
     List<Reject> rejects = new ArrayList<>();
     for (int index = 0; index < cursors.size(); index++) {
       cursors.get(index).read(batches.get(index), changes, rejects);
@@ -178,7 +178,7 @@ final class TopicFetcher implements Runnable {
     }
   }
 
-  private PollResult timed(List<Change> changes, List<Reject> rejects) {
+  private PollResult timed(ChangeBlock changes, List<Reject> rejects) {
     if (input.tellsProgress()) {
       long readUpTo =
           progress.advance(

@@ -40,14 +40,15 @@ final class UnpackPollResults extends SignalOperator<Change>
       sendIdleness(false);
     }
     StreamRecord<Change> record = new StreamRecord<>(Change.LOADED);
-    int rows = 0;
-    for (Change change : readings.changes()) {
-      output.collect(record.replace(change));
-      if (change.history() == 0 && change.kind() != Change.Kind.LOADED) {
-        rows++;
-      }
-    }
-    rowsIn.add(rows);
+    readings
+        .changes()
+        .forEach(
+            change -> {
+              output.collect(record.replace(change));
+              if (change.history() == 0 && change.kind() != Change.Kind.LOADED) {
+                rowsIn.add(1);
+              }
+            });
     for (Reject reject : readings.rejects()) {
       output.collect(Reject.TAG, new StreamRecord<>(reject));
     }

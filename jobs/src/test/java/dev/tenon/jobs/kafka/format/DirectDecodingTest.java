@@ -89,13 +89,13 @@ class DirectDecodingTest {
       byte[] written;
       try {
         json.read(object(), row);
-        written = row.toBytes();
+        written = Rows.bytes(row.finish());
       } catch (UserException e) {
         continue;
       }
       byte[] whole = writer.bytes(Rows.wrap(written, TABLE.width()));
       reader.read(whole, 0, row);
-      assertThat(row.toBytes()).isEqualTo(written);
+      assertThat(Rows.bytes(row.finish())).isEqualTo(written);
       byte[] avro = damaged(whole);
       read += agree(avro, () -> reader.read(avro, 0), () -> reader.read(avro, 0, row)) ? 1 : 0;
     }
@@ -138,7 +138,9 @@ class DirectDecodingTest {
       expected.set(field, values[field]);
     }
     intoRow.run();
-    assertThat(row.toBytes()).as(new String(record, ISO_8859_1)).isEqualTo(expected.toBytes());
+    assertThat(Rows.bytes(row.finish()))
+        .as(new String(record, ISO_8859_1))
+        .isEqualTo(expected.toBytes());
     return true;
   }
 }
