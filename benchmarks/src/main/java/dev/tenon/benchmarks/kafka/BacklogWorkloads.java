@@ -72,18 +72,11 @@ public final class BacklogWorkloads {
     try (BrokerTrial trial = new BrokerTrial(bench)) {
       BacklogWorkloads topics = new BacklogWorkloads(bench, trial, TickRecords.JSON);
       Measurements tenon = topics.tenon();
-      Measurements flink =
-          topics.measure(
-              "Flink SQL",
-              output -> trial.startPeer(FlinkSqlTopics.class, output, trial.path(output)));
+      String work = "As-of, JSON topic to topic, exactly-once";
+      String peer = "Flink SQL temporal join on the heap";
       return List.of(
-          Ratio.of(
-              "As-of, JSON topic to topic, exactly-once",
-              "Flink SQL temporal join on the heap",
-              RATE,
-              tenon,
-              flink,
-              15));
+          Ratio.of(work, peer, RATE, tenon, topics.flinkSql(false), 15),
+          Ratio.of(work, peer + ", watermarks aligned", RATE, tenon, topics.flinkSql(true), 0));
     }
   }
 
@@ -112,6 +105,15 @@ public final class BacklogWorkloads {
         output ->
             trial.startTenon(
                 PIPELINE.formatted(output, KafkaWorkloads.COMMIT_MILLIS, Choices.spell(format))));
+  }
+
+  private Measurements flinkSql(boolean aligned) throws Exception {
+    return measure(
+        "Flink SQL",
+        output ->
+            trial.start(
+                bench.java(
+                    FlinkSqlTopics.class, trial.broker(), output, trial.path(output), aligned)));
   }
 
   private Measurements measure(String name, Contender contender) throws Exception {

@@ -39,19 +39,14 @@ final class BrokerTrial implements AutoCloseable {
   }
 
   void startStreams(StreamsJoin.Mode mode) throws IOException {
-    startPeer(StreamsJoin.class, path("state"), mode);
-  }
-
-  /** The peer's first argument is the broker's address. */
-  void startPeer(Class<?> main, Object second, Object third) throws IOException {
-    start(bench.java(main, broker(), second, third));
+    start(bench.java(StreamsJoin.class, broker(), path("state"), mode));
   }
 
   Path path(String name) {
     return folder.resolve(name);
   }
 
-  private Process start(ProcessBuilder contender) throws IOException {
+  Process start(ProcessBuilder contender) throws IOException {
     Process running =
         contender
             .redirectErrorStream(true)

@@ -9,9 +9,20 @@ import org.apache.flink.table.api.TableEnvironment;
 
 /** The peer: Flink SQL's temporal join on the heap, from JSON topics to one, exactly once. */
 public final class FlinkSqlTopics {
+  /** Without it the trades run far ahead of the quotes, and every watermark scans them all. */
+  private static final String ALIGNMENT =
+      """
+      'scan.watermark.alignment.group' = 'ticks',
+      'scan.watermark.alignment.max-drift' = '30s',
+      'scan.watermark.alignment.update-interval' = '100ms',
+      """;
+
   private FlinkSqlTopics() {}
 
-  /** Takes the broker's address, the output topic and a directory. Runs until killed. */
+  /**
+   * Takes the broker's address, the output topic, a directory, and whether to align watermarks.
+   * Runs until killed.
+   */
   public static void main(String[] args) throws Exception {
     Map<String, String> options = StreamSettings.of("hashmap");
     options.put("execution.checkpointing.dir", Path.of(args[2]).toUri().toString());
@@ -28,8 +39,8 @@ public final class FlinkSqlTopics {
         'value.format' = 'json',
         'value.json.timestamp-format.standard' = 'ISO-8601'
         """
-                .formatted(args[0])
-            + System.getProperty("x", "");
+            .formatted(args[0]);
+    String input = (Boolean.parseBoolean(args[3]) ? ALIGNMENT : "") + kafka;
     String time =
         "ts TIMESTAMP(3), ric STRING, %s, WATERMARK FOR ts AS ts - INTERVAL '"
             + TickBacklog.LATENESS_MILLIS / 1000
@@ -39,13 +50,13 @@ public final class FlinkSqlTopics {
         CREATE TABLE trades (%s) WITH (
           'connector' = 'kafka', 'topic' = '%s', 'scan.startup.mode' = 'earliest-offset', %s)
         """
-            .formatted(time.formatted("id BIGINT, quantity INT"), TickBacklog.TRADES, kafka));
+            .formatted(time.formatted("id BIGINT, quantity INT"), TickBacklog.TRADES, input));
     sql.executeSql(
         """
         CREATE TABLE quotes (%s, PRIMARY KEY (ric) NOT ENFORCED) WITH (
           'connector' = 'upsert-kafka', 'topic' = '%s', 'key.format' = 'raw', %s)
         """
-            .formatted(time.formatted("bid DOUBLE, ask DOUBLE"), TickBacklog.QUOTES, kafka));
+            .formatted(time.formatted("bid DOUBLE, ask DOUBLE"), TickBacklog.QUOTES, input));
     sql.executeSql(
         """
         CREATE TABLE priced (
