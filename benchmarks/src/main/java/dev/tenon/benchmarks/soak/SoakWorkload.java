@@ -25,9 +25,9 @@ import java.util.function.ToDoubleFunction;
 import org.apache.flink.util.FileUtils;
 
 /**
- * 10,000 checkpoints of a job that is fed by {@link Churn}. During the first 1,000 it is killed 100
- * times, and comes back at another parallelism each time. The rest are of one process, so that its
- * heap has time to grow. Outputs are compared with the model ten times in each part. A run that
+ * 10,000 checkpoints of a job that is fed by {@link Churn}. The first 9,000 are of one process, so
+ * that its heap has time to grow. During the rest it is killed 100 times, and comes back at another
+ * parallelism each time. Outputs are compared with the model ten times in each part. A run that
  * fails leaves its folder behind.
  */
 public final class SoakWorkload {
@@ -50,7 +50,7 @@ public final class SoakWorkload {
   private final SoakedJob job;
   private final Churn churn;
   private final Random random = new Random(13);
-  private int parallelism = 1;
+
   private long peakBytes;
 
   private SoakWorkload(Bench bench, TopicAdmin topics, SoakedJob job, Churn churn) {
@@ -84,35 +84,32 @@ public final class SoakWorkload {
   private List<Ratio> soak(String title) throws IOException {
     long kills = Math.max(SAMPLES, bench.scaled(KILLS));
     long checkpoints = bench.scaled(CHECKPOINTS);
+    long unbroken = checkpoints * 9 / 10;
+    job.start(1);
+    List<Sample> steady = new ArrayList<>();
+    while (steady.size() < SAMPLES) {
+      feedUntil(unbroken * (steady.size() + 1) / SAMPLES);
+      steady.add(sample("no kill"));
+    }
     List<Sample> killed = new ArrayList<>();
-    job.start(1 + (int) (kills % MOST_SUBTASKS));
     for (long kill = 1; kill <= kills; kill++) {
-      if (kill % 7 == 3) {
-        // While the job plans, restores or takes over its outputs.
+      job.kill();
+      job.start(1 + (int) (kill % MOST_SUBTASKS));
+      boolean samples = kill * SAMPLES / kills > killed.size();
+      if (kill % 7 == 3 && !samples) {
+        // The next kill comes while the job plans, restores or takes over its outputs.
         long due = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(1000 + random.nextInt(6000));
         feedUntil(() -> System.nanoTime() > due);
       } else {
-        feedUntil(Math.max(job.checkpoints() + 1, checkpoints / 10 * kill / kills));
+        feedUntil(
+            Math.max(job.checkpoints() + 3, unbroken + (checkpoints - unbroken) * kill / kills));
       }
-      job.kill();
-      // Down to one subtask for the long process, whose checkpoints are then cheapest.
-      parallelism = 1 + (int) ((kills - kill) % MOST_SUBTASKS);
-
-      job.start(parallelism);
-      if (kill * SAMPLES / kills > killed.size()) {
-        feedUntil(job.checkpoints() + 5);
+      if (samples) {
         killed.add(sample("kill " + kill));
       }
     }
-    List<Sample> steady = new ArrayList<>();
-    long first = job.checkpoints();
-    long rest = Math.max(SAMPLES, checkpoints - first);
-    while (steady.size() < SAMPLES) {
-      feedUntil(first + rest * (steady.size() + 1) / SAMPLES);
-      steady.add(sample("no kill"));
-    }
     String during = "%s, %d kills: ".formatted(title, kills);
-    String after = "%s, %,d checkpoints in one process: ".formatted(title, rest);
+    String after = "%s, %,d checkpoints in one process: ".formatted(title, unbroken);
     return List.of(
         growth(during + "state directory", "KiB", killed, Sample::stateKib),
         growth(during + "temporary files", "MiB", killed, Sample::temporaryMib),
@@ -164,10 +161,9 @@ public final class SoakWorkload {
     peakBytes = Math.max(peakBytes, job.peakBytes());
     System.err.printf(
         Locale.ROOT,
-        "%s, checkpoint %d, parallelism %d: exact after %s; %s%n",
+        "%s, checkpoint %d: exact after %s; %s%n",
         when,
         job.checkpoints(),
-        parallelism,
         churn.summary(),
         sample);
     return sample;
