@@ -50,7 +50,7 @@ final class Churn implements AutoCloseable {
       outputs:
         view: {kafka: view}
         priced: {kafka: priced}
-      sessions: {joinable: [prices]}
+      sessions: {joinable: [prices], expire-after: 1h}
       """;
 
   private static final String COMMANDS = SoakWorkload.NAME + ".session-commands";

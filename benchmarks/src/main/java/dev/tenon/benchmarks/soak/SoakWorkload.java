@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -38,7 +37,9 @@ public final class SoakWorkload {
   private static final int SAMPLES = 10;
   private static final int MOST_SUBTASKS = 3;
   private static final Duration STEP = Duration.ofMillis(20);
-  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  /** Counted in steps, twenty minutes of them, so that the whole soak may be suspended. */
+  private static final int PATIENCE = 60_000;
 
   /** A figure is flat if it grows by at most a quarter. */
   private static final double FLAT = 0.8;
@@ -64,8 +65,9 @@ public final class SoakWorkload {
     Path folder = Files.createTempDirectory(bench.folder(), NAME);
     List<Ratio> ratios;
     try (DevelopmentBroker broker = DevelopmentBroker.start(0, folder)) {
-      KafkaClients clients =
-          new KafkaClients(LiveSettings.of(Map.of("bootstrap.servers", broker.address()), ""));
+      Map<String, String> kafka =
+          Map.of("bootstrap.servers", broker.address(), "delivery.timeout.ms", "3600000");
+      KafkaClients clients = new KafkaClients(LiveSettings.of(kafka, ""));
       String settings =
           "name: %s\nkafka: {bootstrap.servers: \"%s\"}\ndelivery: %s\ncheckpoint-every: 10ms\n"
               .formatted(NAME, broker.address(), Choices.spell(delivery));
@@ -124,19 +126,21 @@ public final class SoakWorkload {
   }
 
   private void feedUntil(BooleanSupplier done) {
-    Instant deadline = Instant.now().plus(PATIENCE);
-    long fedAt = -1;
-    for (int round = 0; !done.getAsBoolean(); round++) {
+    long last = -1;
+    for (int waited = 0; !done.getAsBoolean(); waited++) {
       job.requireRunning();
       long checkpoint = job.checkpoints();
-      if (Instant.now().isAfter(deadline)) {
+      if (checkpoint != last) {
+        last = checkpoint;
+        waited = 0;
+      }
+      if (waited > PATIENCE) {
         throw new IllegalStateException("the job is stuck at checkpoint " + checkpoint);
       }
-      // Every checkpoint has work, and a slow machine does not get more.
-      if (checkpoint != fedAt || round % 10 == 0) {
+      // Every checkpoint has work, and a slow machine does not get much more.
+      if (waited % 10 == 0) {
         churn.step();
         churn.read(Duration.ZERO);
-        fedAt = checkpoint;
       }
       LockSupport.parkNanos(STEP.toNanos());
     }
@@ -144,10 +148,9 @@ public final class SoakWorkload {
 
   /** Waits until the outputs are exact, and then measures. */
   private Sample sample(String when) throws IOException {
-    Instant deadline = Instant.now().plus(PATIENCE);
-    while (churn.difference().isPresent()) {
+    for (int waited = 0; churn.difference().isPresent(); waited++) {
       job.requireRunning();
-      if (Instant.now().isAfter(deadline)) {
+      if (waited > PATIENCE) {
         throw new IllegalStateException(churn.difference().orElseThrow());
       }
       churn.read(STEP);

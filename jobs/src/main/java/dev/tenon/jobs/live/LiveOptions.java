@@ -172,6 +172,7 @@ public final class LiveOptions {
         .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(5))
         .set(RocksDBConfigurableOptions.USE_BLOOM_FILTER, true)
         .set(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL, COMPRESSION)
+        .set(RocksDBOptions.OPTIONS_FACTORY, FrequentFlushOptions.class.getName())
         // A file's whole filter soon outgrows a shard of the cache, and every lookup then reads it.
         .set(RocksDBOptions.USE_PARTITIONED_INDEX_FILTERS, true)
         .set(TaskManagerOptions.BUFFER_DEBLOAT_ENABLED, true)
@@ -186,7 +187,7 @@ public final class LiveOptions {
         .set(PipelineOptions.AUTO_WATERMARK_INTERVAL, Duration.ZERO)
         .set(StateBackendOptions.STATE_BACKEND, "rocksdb")
         .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
-        .set(RocksDBOptions.OPTIONS_FACTORY, ShortManifest.class.getName())
+
         // It would log some twenty lines for every checkpoint.
         .set(RocksDBConfigurableOptions.LOG_LEVEL, InfoLogLevel.WARN_LEVEL)
         .set(CheckpointingOptions.SAVEPOINT_DIRECTORY, new Path(state(), "savepoints").toString());
