@@ -100,15 +100,16 @@ public final class Aggregates implements Serializable {
   public SlidingAccumulators sliding(IntFunction<Series<byte[]>> queue) {
     KeyBuffer order = new KeyBuffer();
     List<Series<byte[]>> queues = IntStream.range(0, queueCount()).mapToObj(queue).toList();
-    List<Supplier<SlidingAccumulator>> makers = new ArrayList<>();
+    List<SlidingAccumulator> accumulators = new ArrayList<>();
     Iterator<Series<byte[]>> unused = queues.iterator();
     for (BoundAggregate measure : measures) {
       Series<byte[]> own = measure.choosesRow() ? unused.next() : null;
-      makers.add(
-          measure.accumulators(
-              sum -> sum, ranking -> new SlidingExtremum(ranking, order, requireNonNull(own))));
+      accumulators.add(
+          measure
+              .<SlidingAccumulator>accumulators(
+                  sum -> sum, ranking -> new SlidingExtremum(ranking, order, requireNonNull(own)))
+              .get());
     }
-    return new SlidingAccumulators(
-        () -> makers.stream().map(Supplier::get).toArray(SlidingAccumulator[]::new), queues);
+    return new SlidingAccumulators(accumulators.toArray(SlidingAccumulator[]::new), queues);
   }
 }

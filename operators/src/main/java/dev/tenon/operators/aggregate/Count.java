@@ -31,6 +31,11 @@ final class Count implements InvertibleAccumulator {
   }
 
   @Override
+  public void clear() {
+    count = 0;
+  }
+
+  @Override
   public void merge(DataInputView other) throws IOException {
     count += other.readLong();
   }

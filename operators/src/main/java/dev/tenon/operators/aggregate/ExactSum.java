@@ -78,6 +78,22 @@ public final class ExactSum {
     }
   }
 
+  void clear() {
+    high = 0;
+    middle = 0;
+    low = 0;
+    decimal = BigDecimal.ZERO;
+    nans = 0;
+    plusInfinities = 0;
+    minusInfinities = 0;
+  }
+
+  /** The sum if one double holds it exactly, otherwise NaN. */
+  double plain() {
+    normalize();
+    return isFinite() && isOneDouble() ? high : Double.NaN;
+  }
+
   private static boolean isOrdinary(double value) {
     return Math.abs(value) > TINY && Math.abs(value) < HUGE;
   }

@@ -28,7 +28,9 @@ record Operand(int position, LogicalTypeRoot storedAs, boolean isText, Compariso
 
   /** The value in the form of its {@link Comparison.Domain}. */
   @Nullable Object read(BinaryRowData row) {
-    return reader.read(row);
+    return storedAs == LogicalTypeRoot.DOUBLE && !row.isNullAt(position)
+        ? (Object) (row.getDouble(position) + 0.0)
+        : reader.read(row);
   }
 
   /**

@@ -12,6 +12,9 @@ interface SlidingAccumulator {
 
   void remove(BinaryRowData row);
 
+  /** Drops all rows. The owner of a queue empties that. */
+  void clear();
+
   /** Takes what another of the same aggregate {@linkplain #write wrote}. This one must be new. */
   void merge(DataInputView other) throws IOException;
 

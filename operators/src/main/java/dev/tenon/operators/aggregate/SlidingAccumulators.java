@@ -4,7 +4,6 @@ import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.series.Series;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Supplier;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -15,14 +14,13 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  * come.
  */
 public final class SlidingAccumulators {
-  private final Supplier<SlidingAccumulator[]> empty;
-  private final List<Series<byte[]>> queues;
-  private SlidingAccumulator[] accumulators;
 
-  SlidingAccumulators(Supplier<SlidingAccumulator[]> empty, List<Series<byte[]>> queues) {
-    this.empty = empty;
+  private final List<Series<byte[]>> queues;
+  private final SlidingAccumulator[] accumulators;
+
+  SlidingAccumulators(SlidingAccumulator[] accumulators, List<Series<byte[]>> queues) {
+    this.accumulators = accumulators;
     this.queues = queues;
-    this.accumulators = empty.get();
   }
 
   /** Takes the next row, by time and then input order. Nothing refers to it afterwards. */
@@ -42,7 +40,9 @@ public final class SlidingAccumulators {
   /** Drops all rows. */
   public void clear() {
     queues.forEach(Series::clear);
-    accumulators = empty.get();
+    for (SlidingAccumulator accumulator : accumulators) {
+      accumulator.clear();
+    }
   }
 
   /** Writes all but the queues, which their owner stores. */
@@ -56,8 +56,8 @@ public final class SlidingAccumulators {
    * Becomes the summary that was {@linkplain #write written}. The queues must be that one's by now.
    */
   public void read(DataInputView source) throws IOException {
-    accumulators = empty.get();
     for (SlidingAccumulator accumulator : accumulators) {
+      accumulator.clear();
       accumulator.merge(source);
     }
   }

@@ -68,6 +68,12 @@ final class SlidingExtremum implements SlidingAccumulator {
   }
 
   @Override
+  public void clear() {
+    added = 0;
+    removed = 0;
+  }
+
+  @Override
   public void merge(DataInputView other) throws IOException {
     added = other.readLong();
     removed = other.readLong();

@@ -46,6 +46,12 @@ final class Total implements InvertibleAccumulator {
   }
 
   @Override
+  public void clear() {
+    count = 0;
+    sum.clear();
+  }
+
+  @Override
   public void merge(DataInputView other) throws IOException {
     count += other.readLong();
     sum.merge(other);
@@ -67,6 +73,8 @@ final class Total implements InvertibleAccumulator {
       result.setDouble(field, sum.dividedBy(count));
     } else if (column.type().is(LogicalTypeRoot.DOUBLE)) {
       result.setDouble(field, sum.rounded());
+    } else if (column.type().is(LogicalTypeRoot.BIGINT) && Math.abs(sum.plain()) < 0x1p63) {
+      result.setLong(field, (long) sum.plain());
     } else {
       BigDecimal total = sum.exact();
       Object exact = Numbers.exactly(total, column.type());

@@ -45,6 +45,12 @@ final class WeightedMean implements InvertibleAccumulator {
   }
 
   @Override
+  public void clear() {
+    products.clear();
+    totalWeight.clear();
+  }
+
+  @Override
   public void merge(DataInputView other) throws IOException {
     products.merge(other);
     totalWeight.merge(other);

@@ -4,7 +4,6 @@ import dev.tenon.operators.batch.KeyedBatch;
 import dev.tenon.operators.batch.KeyedBatches;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.rows.ColumnBatch;
-import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.rows.VectorBuilder;
@@ -14,7 +13,6 @@ import dev.tenon.operators.series.SortedRow;
 import dev.tenon.operators.series.TimeSort;
 import dev.tenon.operators.series.TimedRow;
 import dev.tenon.schemas.layout.JoinLayout;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -27,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * out as they came, beside the values of the matches.
  */
 final class AsOfSweep extends SeriesSweep {
+  /** What the matches of one block may take. A large right row is copied for each. */
+  private static final int MOST_BYTES = 1 << 20;
+
   private final String name;
   private final BoundAsOf join;
   private final Sweep.Task task;
@@ -109,8 +110,7 @@ final class AsOfSweep extends SeriesSweep {
     }
     rights.dropBefore(needed);
     unmatched += matched ? 0 : 1;
-    if ((matched || join.spec().how().keepsUnmatchedLeft())
-        && add(left) > KeyedBatch.USUAL_BYTES * 8) {
+    if ((matched || join.spec().how().keepsUnmatchedLeft()) && add(left) > MOST_BYTES) {
       endBatch(left.batch());
     }
   }
@@ -155,11 +155,11 @@ final class AsOfSweep extends SeriesSweep {
     task.tallies().add(name, Tally.What.UNMATCHED_LEFT, unmatched);
     unmatched = 0;
     if (count > 0) {
-      KeyedBatch left =
-          new KeyedBatch(0, List.of(batch.positions()), batch.rows()).gather(leftRows, count);
-      List<ColumnVector> vectors = new ArrayList<>(left.rows().vectors());
-      Arrays.stream(values).map(VectorBuilder::vector).forEach(vectors::add);
-      task.output().add(left.withRows(new ColumnBatch(count, vectors)));
+      task.output()
+          .add(
+              widened(
+                  batch.gather(leftRows, count),
+                  Arrays.stream(values).map(VectorBuilder::vector).toList()));
       count = 0;
     }
   }

@@ -60,6 +60,14 @@ public final class Block {
         0, columns, columns.rowCount() == 0 ? NONE : positions.bytes(0), positions, NONE);
   }
 
+  /**
+   * The size of a block of so many columns: enough to make a call for each column cheap, and mostly
+   * little enough to stay in the cache.
+   */
+  public static int usualBytes(int width) {
+    return Math.max(128 << 10, Math.min(64 * Long.BYTES * width, 4 << 20));
+  }
+
   public int input() {
     return input;
   }
@@ -242,7 +250,7 @@ public final class Block {
 
     /** Whether the block is large enough to send. */
     public boolean isFull() {
-      return rows.isFull() || positions.bytes() >= RowCollector.FULL_BYTES;
+      return rows.isFull() || positions.bytes() >= usualBytes(1);
     }
 
     /** Returns the rows added so far, and starts a new block. */

@@ -3,7 +3,6 @@ package dev.tenon.operators.batch;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ public final class ColumnSorter {
   private final RadixSort radix = new RadixSort();
   private final long runBytes;
 
-  /** Takes how much it may sort at a time. That needs about twice as much of the heap. */
+  /** Takes how much it may sort at a time. That needs about three times as much of the heap. */
   public ColumnSorter(long runBytes) {
     this.runBytes = runBytes;
   }
@@ -72,24 +71,11 @@ public final class ColumnSorter {
     return all.batch();
   }
 
-  /** Gathers the sorted rows only as they are asked for. */
+  /** Gathers a whole column at a time, which then stays in the cache. */
   private KeyedBatches sorted(KeyedBatch batch) {
-    int[] order = radix.order(batch);
-    int step = (int) (1 + (long) KeyedBatch.USUAL_BYTES * order.length / batch.sizeInBytes());
-    return new KeyedBatches() {
-      private final Deque<KeyedBatch> ready = new ArrayDeque<>();
-      private int next;
-
-      @Override
-      public @Nullable KeyedBatch next() {
-        if (ready.isEmpty() && next < order.length) {
-          int[] rows = Arrays.copyOfRange(order, next, Math.min(next + step, order.length));
-          ready.addAll(batch.gather(rows, rows.length).split(KeyedBatch.USUAL_BYTES));
-          next += rows.length;
-        }
-        return ready.poll();
-      }
-    };
+    Deque<KeyedBatch> parts =
+        new ArrayDeque<>(batch.gather(radix.order(batch), batch.rowCount()).split());
+    return parts::poll;
   }
 
   private KeyedBatches merged(List<Spool> runs) throws IOException {

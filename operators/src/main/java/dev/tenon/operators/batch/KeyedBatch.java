@@ -23,9 +23,6 @@ import org.apache.flink.core.memory.DataOutputView;
 public record KeyedBatch(int input, List<KeyVector> keys, ColumnBatch rows) {
   public static final TypeInformation<KeyedBatch> TYPE = new Serializer().typeOf(KeyedBatch.class);
 
-  /** Enough to make a call for each column cheap, and little enough to stay in the cache. */
-  public static final int USUAL_BYTES = 128 << 10;
-
   private static final int HEADER = Integer.BYTES + 1;
 
   /** A block's rows, by some keys and then their positions. */
@@ -62,15 +59,26 @@ public record KeyedBatch(int input, List<KeyVector> keys, ColumnBatch rows) {
   }
 
   public KeyedBatch gather(int[] some, int count) {
-    return new KeyedBatch(
-        input,
-        keys.stream().map(key -> key.gather(some, count)).toList(),
-        rows.gather(some, count));
+    int same = 0;
+    while (same < count && some[same] == same) {
+      same++;
+    }
+    if (same == count) {
+      return slice(0, count);
+    }
+    List<KeyVector> taken = new ArrayList<>(keys.size());
+    for (KeyVector key : keys) {
+      taken.add(key.gather(some, count));
+    }
+    return new KeyedBatch(input, taken, rows.gather(some, count));
   }
 
   public KeyedBatch slice(int from, int to) {
-    return new KeyedBatch(
-        input, keys.stream().map(key -> key.slice(from, to)).toList(), rows.slice(from, to));
+    List<KeyVector> taken = new ArrayList<>(keys.size());
+    for (KeyVector key : keys) {
+      taken.add(key.slice(from, to));
+    }
+    return new KeyedBatch(input, taken, rows.slice(from, to));
   }
 
   /** The rows that have a first key. */
@@ -88,8 +96,13 @@ public record KeyedBatch(int input, List<KeyVector> keys, ColumnBatch rows) {
     return gather(present, count);
   }
 
+  /** The rows in batches of about the usual size. */
+  public List<KeyedBatch> split() {
+    return split(Block.usualBytes(rows.vectors().size()));
+  }
+
   /** The rows in batches of about a size or less, but for single rows that are larger. */
-  public List<KeyedBatch> split(long bytes) {
+  List<KeyedBatch> split(long bytes) {
     long parts = Math.min(rowCount(), (sizeInBytes() + bytes / 2) / bytes);
     if (parts <= 1) {
       return List.of(this);

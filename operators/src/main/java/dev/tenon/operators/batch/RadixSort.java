@@ -27,16 +27,21 @@ final class RadixSort {
 
   private int pendingSize;
 
-  /** The numbers of the rows, from the first in order to the last. */
+  /**
+   * The numbers of the rows, from the first in order to the last, and perhaps more. They are valid
+   * until the next call.
+   */
   int[] order(KeyedBatch batch) {
     int count = batch.rowCount();
     if (words.length < count) {
       words = new long[count + count / 4];
       spareWords = new long[words.length];
+      rows = new int[words.length];
       spareRows = new int[words.length];
     }
-    rows = new int[count];
-    Arrays.setAll(rows, row -> row);
+    for (int row = 0; row < count; row++) {
+      rows[row] = row;
+    }
     push(0, count, 0, HEAD);
     while (pendingSize > 0) {
       pendingSize -= 4;

@@ -9,7 +9,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Makes columns of rows that come one at a time. */
 public final class RowCollector {
-  static final int FULL_BYTES = 128 << 10;
+  private final int fullBytes;
 
   private final TableSchema table;
   private byte[] bytes = new byte[1 << 10];
@@ -19,6 +19,7 @@ public final class RowCollector {
 
   public RowCollector(TableSchema table) {
     this.table = table;
+    this.fullBytes = Block.usualBytes(table.width());
   }
 
   public void add(BinaryRowData row) {
@@ -40,7 +41,7 @@ public final class RowCollector {
 
   /** Whether there are enough rows for a block. */
   public boolean isFull() {
-    return size >= FULL_BYTES;
+    return size >= fullBytes;
   }
 
   /** Returns the rows added so far, and starts again. */
@@ -53,7 +54,7 @@ public final class RowCollector {
                 .toList());
     if (batch.vectors().stream().anyMatch(vector -> vector.heap().length > 0)) {
       // The old array is their heap. The room that one huge row took is not made again.
-      bytes = new byte[Math.min(size, FULL_BYTES) / 8 * 9];
+      bytes = new byte[Math.min(size, fullBytes) / 8 * 9];
     }
     size = 0;
     rowCount = 0;

@@ -1,6 +1,5 @@
 package dev.tenon.operators.batch;
 
-import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +9,8 @@ public final class Scatter {
   public interface Buckets {
     int of(KeyVector key, int row);
   }
+
+  private static final int BYTES_PER_BUCKET = 128 << 10;
 
   private final int bucketCount;
   private final Buckets buckets;
@@ -22,7 +23,7 @@ public final class Scatter {
   public Scatter(int bucketCount, Buckets buckets, long heapBytes, Consumer<ShuffledBatch> target) {
     this.bucketCount = bucketCount;
     this.buckets = buckets;
-    this.fullBytes = Math.min(heapBytes, (long) bucketCount * KeyedBatch.USUAL_BYTES);
+    this.fullBytes = Math.min(heapBytes, (long) bucketCount * BYTES_PER_BUCKET);
     this.target = target;
   }
 
@@ -50,32 +51,37 @@ public final class Scatter {
     KeyedBatch all = held.batch();
     rowsWhenFull = held.bytes() >= fullBytes ? all.rowCount() : 0;
     held = null;
-    int[][] members = members(all.key(), all.rowCount());
-    for (int bucket = 0; bucket < bucketCount; bucket++) {
-      if (members[bucket].length > 0) {
-        send(bucket, all.gather(members[bucket], members[bucket].length));
+    int[] ends = new int[bucketCount];
+    // A whole column at a time stays in the cache.
+    KeyedBatch grouped = all.gather(byBucket(all.key(), all.rowCount(), ends), all.rowCount());
+    for (int bucket = 0, start = 0; bucket < bucketCount; start = ends[bucket++]) {
+      if (start < ends[bucket]) {
+        send(bucket, grouped.slice(start, ends[bucket]));
       }
     }
   }
 
-  /** The rows of each bucket. */
-  private int[][] members(KeyVector key, int rowCount) {
+  /** The rows of one bucket after another. It leaves where each bucket ends. */
+  private int[] byBucket(KeyVector key, int rowCount, int[] ends) {
     int[] bucketOf = new int[rowCount];
-    int[] counts = new int[bucketCount];
     for (int row = 0; row < rowCount; row++) {
       bucketOf[row] = buckets.of(key, row);
-      counts[bucketOf[row]]++;
+      ends[bucketOf[row]]++;
     }
-    int[][] members = new int[bucketCount][];
-    Arrays.setAll(members, bucket -> new int[counts[bucket]]);
-    for (int row = rowCount - 1; row >= 0; row--) {
-      members[bucketOf[row]][--counts[bucketOf[row]]] = row;
+    for (int bucket = 0, start = 0; bucket < bucketCount; bucket++) {
+      int count = ends[bucket];
+      ends[bucket] = start;
+      start += count;
     }
-    return members;
+    int[] rows = new int[rowCount];
+    for (int row = 0; row < rowCount; row++) {
+      rows[ends[bucketOf[row]]++] = row;
+    }
+    return rows;
   }
 
   private void send(int bucket, KeyedBatch batch) {
-    for (KeyedBatch part : batch.split(KeyedBatch.USUAL_BYTES)) {
+    for (KeyedBatch part : batch.split()) {
       target.accept(new ShuffledBatch(bucket, batch.input(), part.encode()));
     }
   }

@@ -37,8 +37,11 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
     if (same == count) {
       return new ColumnBatch(count, vectors);
     }
-    return new ColumnBatch(
-        count, vectors.stream().map(vector -> vector.gather(rows, count)).toList());
+    List<ColumnVector> taken = new ArrayList<>(vectors.size());
+    for (ColumnVector vector : vectors) {
+      taken.add(vector.gather(rows, count));
+    }
+    return new ColumnBatch(count, taken);
   }
 
   public ColumnBatch followedBy(ColumnBatch more) {
@@ -54,8 +57,11 @@ public record ColumnBatch(int rowCount, List<ColumnVector> vectors) {
 
   /** The rows from one up to another. */
   public ColumnBatch slice(int from, int to) {
-    return new ColumnBatch(
-        to - from, vectors.stream().map(vector -> vector.slice(from, to)).toList());
+    List<ColumnVector> taken = new ArrayList<>(vectors.size());
+    for (ColumnVector vector : vectors) {
+      taken.add(vector.slice(from, to));
+    }
+    return new ColumnBatch(to - from, taken);
   }
 
   /** How many of the first rows have no more than so many bytes on heaps, and at least one. */

@@ -4,7 +4,10 @@ import dev.tenon.operators.batch.BlockOutput;
 import dev.tenon.operators.batch.KeyedBatch;
 import dev.tenon.operators.batch.KeyedBatches;
 import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.ColumnVector;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,13 @@ public abstract class SeriesSweep {
 
   /** Follows the last row of each batch of left rows. */
   protected abstract void endBatch(KeyedBatch batch);
+
+  /** Left rows at their positions, with more columns after their own. */
+  protected static KeyedBatch widened(KeyedBatch left, List<ColumnVector> added) {
+    List<ColumnVector> vectors = new ArrayList<>(left.rows().vectors());
+    vectors.addAll(added);
+    return left.withRows(new ColumnBatch(left.rowCount(), vectors));
+  }
 
   public final void run() throws IOException {
     SortedRow firstOfKey = null;

@@ -55,7 +55,7 @@ public final class SortedRow implements TimedRow {
   }
 
   private KeyVector points() {
-    return batch.keys().get(1);
+    return TimeSortKey.points(batch);
   }
 
   @Override

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The sorted rows of one key after another, numbered on from key to key. Batches are read as their
  * rows are asked for, and spill if a key has many.
  */
-public final class SortedSeries implements SeriesView<SortedRow> {
+public final class SortedSeries implements TimedRows {
   private final KeyedBatches source;
   private final SortedRow.Reader reader;
   private final Series<KeyedBatch> batches;
@@ -67,16 +67,7 @@ public final class SortedSeries implements SeriesView<SortedRow> {
     return first;
   }
 
-  /** Reads all of the key's rows. */
   @Override
-  public long end() {
-    while (unfinished != null) {
-      extend(unfinished);
-    }
-    return end;
-  }
-
-  /** Whether a number is before the end. It reads no further than that. */
   public boolean has(long number) {
     while (number >= end && unfinished != null) {
       extend(unfinished);
@@ -86,6 +77,46 @@ public final class SortedSeries implements SeriesView<SortedRow> {
 
   @Override
   public SortedRow get(long number) {
+    Placed placed = placed(number);
+    return new SortedRow(reader, placed.batch, (int) (number - placed.start));
+  }
+
+  @Override
+  public long firstFrom(Object point, long guess) {
+    return pass(point, guess, 0);
+  }
+
+  @Override
+  public long firstAfter(Object point, long guess) {
+    return pass(point, guess, 1);
+  }
+
+  /** Passes the rows whose comparison with a point gives less than a bound. */
+  private long pass(Object point, long from, int bound) {
+    long number = from;
+    long head = reader.keys().head(point);
+    if (head == PointColumn.NONE) {
+      while (has(number) && TimeAxis.compare(get(number).point(), point) < bound) {
+        number++;
+      }
+      return number;
+    }
+    long most = head - 1 + bound;
+    for (boolean passedAll = true; passedAll && has(number); ) {
+      Placed placed = placed(number);
+      long[] heads = TimeSortKey.points(placed.batch).heads();
+      int row = (int) (number - placed.start);
+      int stop = (int) (Math.min(end, placed.end) - placed.start);
+      while (row < stop && heads[row] <= most) {
+        row++;
+      }
+      passedAll = row == stop;
+      number = placed.start + row;
+    }
+    return number;
+  }
+
+  private Placed placed(long number) {
     Placed placed = recent;
     if (placed == null || number < placed.start || number >= placed.end) {
       int found = Collections.binarySearch(starts, number);
@@ -93,7 +124,7 @@ public final class SortedSeries implements SeriesView<SortedRow> {
       placed = new Placed(batches.get(batches.first() + index), starts.get(index));
       recent = placed;
     }
-    return new SortedRow(reader, placed.batch, (int) (number - placed.start));
+    return placed;
   }
 
   /** Says that no row before this number will be asked for again. */

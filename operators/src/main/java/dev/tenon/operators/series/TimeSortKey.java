@@ -47,7 +47,7 @@ record TimeSortKey(
       int count = block.rowCount();
       KeyVector by = new KeyReader(input.schema(), input.key(), false).read(block.columns());
       // The time of a row without a key is not read, and so not refused.
-      KeyVector points = points(block.columns().gather(present(by, count), count));
+      KeyVector points = readPoints(block.columns().gather(present(by, count), count));
       if (!points.hasAbsent(count)) {
         return KeyedBatch.of(block, by, points);
       }
@@ -73,7 +73,7 @@ record TimeSortKey(
     return rows;
   }
 
-  private KeyVector points(ColumnBatch batch) {
+  private KeyVector readPoints(ColumnBatch batch) {
     long[] heads =
         readsColumns(domain) ? null : new PointColumn(input.schema(), input.time()).read(batch);
     if (heads != null) {
@@ -89,18 +89,29 @@ record TimeSortKey(
         batch.rowCount(), (row, key) -> put(input.time().read(rows.row(times, row)), key));
   }
 
-  private boolean put(@Nullable Object point, KeyBuffer key) {
+  /** The second key of a batch. */
+  static KeyVector points(KeyedBatch batch) {
+    return batch.keys().get(1);
+  }
+
+  /** A long that compares with heads as a point does with theirs, or {@link PointColumn#NONE}. */
+  long head(Object point) {
     if (point instanceof TimestampData time) {
       long millis = time.getMillisecond();
-      if (millis <= PointColumn.FURTHEST_MILLIS && millis >= -PointColumn.FURTHEST_MILLIS) {
-        key.putLong(millis * MILLISECOND + time.getNanoOfMillisecond());
-      } else {
-        key.putLong(millis < 0 ? Long.MIN_VALUE : Long.MAX_VALUE);
-        key.putLong(millis);
-        key.putLong(time.getNanoOfMillisecond());
-      }
-    } else if (point instanceof Long number) {
-      key.putLong(number);
+      return millis <= PointColumn.FURTHEST_MILLIS && millis >= -PointColumn.FURTHEST_MILLIS
+          ? millis * MILLISECOND + time.getNanoOfMillisecond()
+          : PointColumn.NONE;
+    }
+    return point instanceof Long number ? number : PointColumn.NONE;
+  }
+
+  private boolean put(@Nullable Object point, KeyBuffer key) {
+    if (point instanceof TimestampData time && head(time) == PointColumn.NONE) {
+      key.putLong(time.getMillisecond() < 0 ? Long.MIN_VALUE : Long.MAX_VALUE);
+      key.putLong(time.getMillisecond());
+      key.putLong(time.getNanoOfMillisecond());
+    } else if (point != null && !readsColumns(domain)) {
+      key.putLong(head(point));
     } else if (point != null) {
       KeyEncoder.put(domain, point, key);
     }

@@ -21,12 +21,12 @@ public interface TimedRow {
   }
 
   /** The number of the first of some sorted rows that is at or after a point, or their end. */
-  static long firstFrom(SeriesView<? extends TimedRow> rows, Object point, long guess) {
+  static long firstFrom(Series<? extends TimedRow> rows, Object point, long guess) {
     return rows.search(row -> TimeAxis.compare(row.point(), point) >= 0, guess);
   }
 
   /** The number of the first of some sorted rows that is after a point, or their end. */
-  static long firstAfter(SeriesView<? extends TimedRow> rows, Object point, long guess) {
+  static long firstAfter(Series<? extends TimedRow> rows, Object point, long guess) {
     return rows.search(row -> TimeAxis.compare(row.point(), point) > 0, guess);
   }
 }

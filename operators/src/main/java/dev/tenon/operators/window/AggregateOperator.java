@@ -3,6 +3,7 @@ package dev.tenon.operators.window;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.operators.series.Series;
+import dev.tenon.operators.series.TimedRows;
 import dev.tenon.operators.timeline.Lookup;
 import dev.tenon.operators.timeline.SeriesOperator;
 import dev.tenon.operators.timeline.TimedInput;
@@ -71,7 +72,7 @@ final class AggregateOperator extends SeriesOperator {
       @Override
       public List<byte[]> results(Event row, Series<Event> rights) {
         SlidingWindow fresh = aggregation.onHeap();
-        fresh.moveTo(rights, row.time());
+        fresh.moveTo(TimedRows.of(rights), row.time());
         try {
           return List.of(Rows.bytes(fresh.result(row.row(leftRow))));
         } catch (UserException sumTooLarge) {
@@ -96,7 +97,7 @@ final class AggregateOperator extends SeriesOperator {
   @Override
   protected void answer(Event row, Shard shard) throws IOException {
     loadWindow();
-    window.moveTo(rights(), row.time());
+    window.moveTo(TimedRows.of(rights()), row.time());
     sendResult(row, window);
     saveWindow();
   }
@@ -136,7 +137,7 @@ final class AggregateOperator extends SeriesOperator {
   protected void dropBefore(long number, Shard shard) throws Exception {
     long first = aggregation.window().spec().prevailing() ? number - 1 : number;
     loadWindow();
-    window.dropBefore(rights(), first);
+    window.dropBefore(TimedRows.of(rights()), first);
     saveWindow();
     while (rights().first() < first) {
       rights().removeFirst();

@@ -2,10 +2,9 @@ package dev.tenon.operators.window;
 
 import dev.tenon.operators.series.BoundOffset;
 import dev.tenon.operators.series.Series;
-import dev.tenon.operators.series.SeriesView;
 import dev.tenon.operators.series.TimeAxis;
 import dev.tenon.operators.series.TimeJoin;
-import dev.tenon.operators.series.TimedRow;
+import dev.tenon.operators.series.TimedRows;
 import dev.tenon.operators.timeline.SeriesOperator;
 import dev.tenon.operators.timeline.store.Event;
 import dev.tenon.schemas.TableSchema;
@@ -34,25 +33,26 @@ record BoundWindow(Window spec, TimeJoin sides, BoundOffset from, BoundOffset to
   }
 
   /** The number of the first of a key's right rows in the window of a left row at a point. */
-  long start(SeriesView<? extends TimedRow> rights, Object point, long guess) {
+  long start(TimedRows rights, Object point, long guess) {
     Object edge = from.apply(point);
-    long first = TimedRow.firstFrom(rights, edge, guess);
+    long first = rights.firstFrom(edge, guess);
     boolean addsPrevailing =
         spec.prevailing()
             && first > rights.first()
-            && (first == rights.end() || TimeAxis.compare(rights.get(first).point(), edge) != 0);
+            && (!rights.has(first) || TimeAxis.compare(rights.get(first).point(), edge) != 0);
     return addsPrevailing ? first - 1 : first;
   }
 
   /** The number after the last. */
-  long end(SeriesView<? extends TimedRow> rights, Object point, long guess) {
-    return TimedRow.firstAfter(rights, to.apply(point), guess);
+  long end(TimedRows rights, Object point, long guess) {
+    return rights.firstAfter(to.apply(point), guess);
   }
 
   /** The right rows in a left row's window. */
   List<Event> rowsOf(Event left, Series<Event> rights) {
-    long start = start(rights, left.time(), rights.first());
-    return rights.between(start, end(rights, left.time(), start));
+    TimedRows rows = TimedRows.of(rights);
+    long start = start(rows, left.time(), rights.first());
+    return rights.between(start, end(rows, left.time(), start));
   }
 
   /** The window on endless inputs, whose points are times. */

@@ -58,6 +58,7 @@ final class PairSweep extends SeriesSweep {
       start = pairing.window().start(rights, left.point(), start);
       sendRightsAlone(start);
       end = pairing.window().end(rights, left.point(), end);
+      rights.dropBefore(start);
     }
     boolean matched = left.canMatch() && start < end;
     unmatchedLeft += matched ? 0 : 1;

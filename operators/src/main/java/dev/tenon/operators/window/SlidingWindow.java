@@ -4,8 +4,7 @@ import dev.tenon.operators.aggregate.SlidingAccumulators;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.series.Series;
-import dev.tenon.operators.series.SeriesView;
-import dev.tenon.operators.series.TimedRow;
+import dev.tenon.operators.series.TimedRows;
 import java.io.IOException;
 import java.util.function.IntFunction;
 import org.apache.flink.core.memory.DataInputView;
@@ -44,7 +43,7 @@ final class SlidingWindow {
   }
 
   /** Becomes the window of a left row at a point. */
-  void moveTo(SeriesView<? extends TimedRow> rights, Object point) {
+  void moveTo(TimedRows rights, Object point) {
     long newEnd = window.end(rights, point, end);
     long newStart = window.start(rights, point, start);
     if (newStart < start || newEnd < end) {
@@ -57,7 +56,7 @@ final class SlidingWindow {
   }
 
   /** Lets go of the rows before a number. */
-  void dropBefore(SeriesView<? extends TimedRow> rights, long number) {
+  void dropBefore(TimedRows rights, long number) {
     if (number >= end) {
       empty(number);
     }
@@ -83,8 +82,13 @@ final class SlidingWindow {
     for (int field = 0; field < left.getArity(); field++) {
       writer.copy(field, left, field);
     }
-    summary.finish(writer, left.getArity());
+    finish(writer, left.getArity());
     return writer.finish();
+  }
+
+  /** Likewise sets one field of a row for each aggregate. */
+  void finish(RowWriter result, int firstField) {
+    summary.finish(result, firstField);
   }
 
   void write(DataOutputView target) throws IOException {

@@ -97,8 +97,7 @@ public record WindowStep(List<String> inputs, Window spec) implements Step {
   }
 
   /** The join without a shuffle or a sort, if there are scans and they look to be in order. */
-  private Optional<BatchTable> inKeyOrder(
-      StreamExecutionEnvironment env, String name, List<Scan> scans) {
+  Optional<BatchTable> inKeyOrder(StreamExecutionEnvironment env, String name, List<Scan> scans) {
     if (scans.isEmpty()) {
       return Optional.empty();
     }

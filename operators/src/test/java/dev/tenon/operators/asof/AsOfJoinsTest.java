@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class AsOfJoinsTest {
   @Test
-  void manyLeftRowsBetweenTwoRightRowsSpill() throws Exception {
+  void manyLeftRowsLieBetweenTwoRightRows() throws Exception {
     StreamExecutionEnvironment env = TimeTables.batchEnvironment(2);
     int count = 50_000;
     List<String> times = IntStream.range(0, count).mapToObj(String::valueOf).toList();
@@ -43,6 +43,23 @@ class AsOfJoinsTest {
     assertThat(TimeTables.run(AsOfJoins.batch("j", left, right, spec)))
         .map(row -> row.replace(padding, ""))
         .containsExactly("15000,19999,0", "3,12003,", "19999,19999,4999");
+  }
+
+  @Test
+  void wholeNumbersAtTheEndsOfTheirRangeAreTimesLikeAnyOther() throws Exception {
+    StreamExecutionEnvironment env = TimeTables.batchEnvironment(2);
+    String least = String.valueOf(Long.MIN_VALUE);
+    String most = String.valueOf(Long.MAX_VALUE);
+    BatchTable left =
+        TimeTables.table(env, TimeTables.schema("l", "t BIGINT"), List.of(most, "", least, "0"));
+    BatchTable right =
+        TimeTables.table(
+            env,
+            TimeTables.schema("r", "t BIGINT, v STRING"),
+            List.of(most + ",most", ",none", least + ",least"));
+
+    assertThat(TimeTables.run(AsOfJoins.batch("j", left, right, AsOf.on("t"))))
+        .containsExactly(most + ",most", ",", least + ",least", "0,least");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.tenon.operators.asof;
 
+import dev.tenon.operators.batch.Disorder;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.timeline.Delivery;
 import dev.tenon.operators.timeline.TimeTables;
@@ -13,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 
 /**
  * A random join, and its result by a scan of all right rows for each left row.
@@ -119,6 +121,32 @@ record AsOfScenario(AsOf spec, List<Input> rows) {
                   .toArray(Duration[]::new));
     }
     return spec;
+  }
+
+  /** The same rows, each side in order of key and time but for some disorder. */
+  AsOfScenario inKeyOrder(Disorder disorder, Random random) {
+    Function<Input, Long> time =
+        row ->
+            row.left || spec.knownAt() == null || row.nanos == null
+                ? row.nanos
+                : row.known == null ? null : (Long) Math.max(row.nanos, row.known);
+    List<Input> arranged = new ArrayList<>();
+    for (Input row :
+        disorder.applyTo(
+            Disorder.byKeyAndTime(rows, isKeyed() ? Input::key : any -> "all", time), random)) {
+      arranged.add(
+          new Input(
+              row.left,
+              row.nanos,
+              row.key,
+              arranged.size(),
+              0,
+              false,
+              row.ends,
+              row.known,
+              row.eventTime));
+    }
+    return new AsOfScenario(spec, arranged);
   }
 
   AsOfScenario early() {

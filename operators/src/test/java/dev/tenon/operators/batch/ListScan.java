@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
+import dev.tenon.operators.timeline.TimeTables;
 import dev.tenon.schemas.TableSchema;
 import java.util.Iterator;
 import java.util.List;
@@ -23,13 +24,22 @@ public record ListScan(UUID id, BatchInputs.Input input, int pieceBlocks)
       String label, String header, List<String> rows, int blockRows, int pieceBlocks) {
     TableSchema schema =
         BatchJob.schema(label, header, rows.subList(0, Math.min(rows.size(), 5000)));
+    return of(schema, BatchJob.blocks(schema, rows, blockRows), pieceBlocks);
+  }
+
+  /** A scan of rows that are written as for {@link TimeTables}, in small pieces. */
+  public static ListScan typed(TableSchema schema, List<String> rows) {
+    return of(schema, TimeTables.blocks(schema, rows, 7), 2);
+  }
+
+  private static ListScan of(TableSchema schema, List<Block> blocks, int pieceBlocks) {
+    long rows = blocks.stream().mapToLong(Block::rowCount).sum();
     ListScan scan =
         new ListScan(
             UUID.randomUUID(),
-            new BatchInputs.Input(
-                label, schema, new BatchTable.Size(rows.size(), 20L * rows.size())),
+            new BatchInputs.Input(schema.label(), schema, new BatchTable.Size(rows, 20 * rows)),
             pieceBlocks);
-    BLOCKS.put(scan.id, BatchJob.blocks(schema, rows, blockRows));
+    BLOCKS.put(scan.id, blocks);
     return scan;
   }
 

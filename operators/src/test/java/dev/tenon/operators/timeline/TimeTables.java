@@ -109,9 +109,8 @@ public final class TimeTables {
     return SharedCluster.environment(parallelism, BatchSettings.defaults());
   }
 
-  /** A table whose blocks are spread over the tasks. */
-  public static BatchTable table(
-      StreamExecutionEnvironment env, TableSchema schema, List<String> rows) {
+  /** The rows in blocks of a given length, or in one that is empty. */
+  public static List<Block> blocks(TableSchema schema, List<String> rows, int blockRows) {
     List<Block> blocks = new ArrayList<>();
     Block.Builder builder = new Block.Builder(schema);
     KeyBuffer position = new KeyBuffer();
@@ -123,13 +122,20 @@ public final class TimeTables {
           0,
           position.length(),
           Rows.wrap(row(schema, rows.get(i)), schema.width()));
-      if (i % (1 + rows.size() / 5) == 0) {
+      if ((i + 1) % blockRows == 0) {
         blocks.add(builder.take());
       }
     }
     if (!builder.isEmpty() || blocks.isEmpty()) {
       blocks.add(builder.take());
     }
+    return blocks;
+  }
+
+  /** A table whose blocks are spread over the tasks. */
+  public static BatchTable table(
+      StreamExecutionEnvironment env, TableSchema schema, List<String> rows) {
+    List<Block> blocks = blocks(schema, rows, 1 + rows.size() / 5);
     Collections.reverse(blocks);
     DataStream<Block> stream =
         env.fromData(blocks, Block.TYPE).rebalance().map(block -> block, Block.TYPE);

@@ -2,6 +2,7 @@ package dev.tenon.operators.window;
 
 import dev.tenon.operators.aggregate.NaiveAggregates;
 import dev.tenon.operators.aggregate.NaiveAggregates.Weighted;
+import dev.tenon.operators.batch.Disorder;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.timeline.Delivery;
 import dev.tenon.operators.timeline.TimeTables;
@@ -81,6 +82,22 @@ record WindowScenario(Window spec, List<Input> rows) {
               Weighted.random(random, 0.02)));
     }
     return new WindowScenario(spec, rows);
+  }
+
+  /**
+   * The same rows, each side in order of key and time but for some disorder, and none alone on the
+   * right.
+   */
+  WindowScenario inKeyOrder(Disorder disorder, Random random) {
+    List<Input> arranged = new ArrayList<>();
+    for (Input row :
+        disorder.applyTo(
+            Disorder.byKeyAndTime(rows, isKeyed() ? Input::key : any -> "all", Input::eventTime),
+            random)) {
+      arranged.add(new Input(row.left, row.eventTime, row.key, arranged.size(), 0, row.value));
+    }
+    return new WindowScenario(
+        spec.how().keepsUnmatchedRight() ? spec.how(JoinKind.LEFT) : spec, arranged);
   }
 
   List<String> side(boolean left) {

@@ -106,7 +106,7 @@ final class RangeRows implements KeyedBatches, Closeable {
     }
     // A sweep may hold many batches, so none may keep the reader's buffers.
     previous = new KeyedBatch.Builder(rows, count).add(rows, 0, count).batch();
-    ready.addAll(previous.split(KeyedBatch.USUAL_BYTES));
+    ready.addAll(previous.split());
   }
 
   private void endPiece() throws IOException {
