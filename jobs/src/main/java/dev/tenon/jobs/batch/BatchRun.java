@@ -15,7 +15,6 @@ import dev.tenon.operators.plan.PlanNode;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.schemas.UserException;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -69,9 +68,7 @@ public final class BatchRun {
         BatchPlanner planner =
             new BatchPlanner(pipeline, env, terminal, BatchOutputs.tables(pipeline, terminal))) {
 
-      // A cluster that calls the program may allow it only one job.
-      Set<WrongGuess.Guess> guesses =
-          Cluster.isSubmitted() ? new HashSet<>() : planner.sources().worthGuessing();
+      Set<WrongGuess.Guess> guesses = planner.sources().worthGuessing();
       TableCounts counts = null;
       while (counts == null) {
         if (!chosen && planner.sources().mostTasks() < env.getParallelism()) {

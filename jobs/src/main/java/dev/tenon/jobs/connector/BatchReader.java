@@ -47,13 +47,8 @@ public interface BatchReader extends AutoCloseable {
     return Optional.empty();
   }
 
-  /**
-   * Some scans for a step to read itself, if they are few enough. They need not be used.
-   *
-   * @param arrivesAs a second name under which to count each of the first inputs
-   */
-  default Optional<Parts<List<Scan>>> scans(
-      List<TableDefinition> tables, Step.Reading reading, List<String> arrivesAs) {
+  /** Some scans for a step to read itself, if they are few enough. They need not be used. */
+  default Optional<Parts<List<Scan>>> scans(List<TableDefinition> tables, Step.Reading reading) {
     return Optional.empty();
   }
 

@@ -10,7 +10,6 @@ import dev.tenon.operators.batch.Scan;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 
 /** Reads any number of inputs with one Flink source. */
 public final class FileSource {
@@ -36,13 +35,12 @@ public final class FileSource {
         true);
   }
 
-  /** One input for a step to read itself. Its rows may be counted under a second name too. */
-  public static Scan scan(FileScan scan, String name, @Nullable String arrivesAs) {
+  /** One input for a step to read itself. */
+  public static Scan scan(FileScan scan, String name) {
     return new PieceScan(
         new BatchInputs.Input(name, scan.schema(), size(scan)),
         ScanPiece.plan(0, scan),
-        scan.countAs(),
-        arrivesAs);
+        scan.countAs());
   }
 
   /** How much of its input a scan reads. */

@@ -12,6 +12,7 @@ import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.jobs.sql.ExpressionCompiler;
 import dev.tenon.jobs.sql.RowTransform;
+import dev.tenon.jobs.sql.StepScan;
 import dev.tenon.jobs.sql.TransformBlocks;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
@@ -34,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the part of a job that makes tables which end. */
 public final class BatchPlanner implements BatchScope, AutoCloseable {
@@ -249,18 +251,31 @@ public final class BatchPlanner implements BatchScope, AutoCloseable {
       if (BatchSources.leadingScans(read) < read.size()
           || read.stream()
               .anyMatch(
-                  input -> input.hasExpressions() || consumers.getOrDefault(input.name(), 0) > 1)) {
+                  input ->
+                      !RowTransform.isRepeatable(input)
+                          || consumers.getOrDefault(input.name(), 0) > 1)) {
         return List.of();
       }
       List<String> sides =
           step.unmatched() == Step.Unmatched.NONE
               ? List.of()
               : List.of(CountRows.left(name()), CountRows.right(name()));
-      Optional<Parts<List<Scan>>> scans =
-          sources.reader(read.get(0)).scans(read, step.reading(), sides);
-      scans.ifPresent(
-          found -> describe(found.parts(), found.inputs().stream().map(Scan::input).toList()));
-      return scans.map(Parts::inputs).orElse(List.of());
+      Parts<List<Scan>> found =
+          sources
+              .reader(read.get(0))
+              .scans(read, step.reading())
+              .orElse(new Parts<>(List.of(), List.of()));
+      List<Scan> scans = new ArrayList<>();
+      for (Scan scan : found.inputs()) {
+        int index = scans.size();
+        scans.add(
+            new StepScan(
+                scan,
+                transform(found.parts().get(index).table(), scan.schema()),
+                index < sides.size() ? sides.get(index) : null));
+      }
+      describe(found.parts(), scans.stream().map(Scan::input).toList());
+      return scans;
     }
 
     @Override
@@ -302,15 +317,21 @@ public final class BatchPlanner implements BatchScope, AutoCloseable {
   private BatchInputs withExpressions(Parts<BatchInputs> read) {
     Map<Integer, RowTransform> transforms = new HashMap<>();
     for (int i = 0; i < read.parts().size(); i++) {
-      TableDefinition table = read.parts().get(i).table();
-      TableSchema schema = read.inputs().inputs().get(i).schema();
-      if (table.hasExpressions()) {
-        transforms.put(i, table.blamed(() -> new RowTransform(table, schema, compiler)));
+      RowTransform transform =
+          transform(read.parts().get(i).table(), read.inputs().inputs().get(i).schema());
+      if (transform != null) {
+        transforms.put(i, transform);
       }
     }
     BatchInputs computed = TransformBlocks.apply(read.inputs(), transforms);
     describe(read.parts(), computed.inputs());
     return computed;
+  }
+
+  private @Nullable RowTransform transform(TableDefinition table, TableSchema schema) {
+    return table.hasExpressions()
+        ? table.blamed(() -> new RowTransform(table, schema, compiler))
+        : null;
   }
 
   private void describe(List<BatchReader.Part> parts, List<BatchInputs.Input> read) {

@@ -6,6 +6,7 @@ import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.TableDefinition;
 import dev.tenon.jobs.pipeline.syntax.Connectors;
+import dev.tenon.jobs.run.Cluster;
 import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.plan.Step;
@@ -86,7 +87,9 @@ public final class BatchSources implements AutoCloseable {
 
   /** What a first plan may take for granted. A wrong guess must leave no trace in an output. */
   public Set<WrongGuess.Guess> worthGuessing() {
-    return small || !scope.pipeline().outputs().stream().allMatch(Output::isAtomic)
+    return small
+            || !Cluster.allowsAnotherJob()
+            || !scope.pipeline().outputs().stream().allMatch(Output::isAtomic)
         ? EnumSet.noneOf(WrongGuess.Guess.class)
         : EnumSet.allOf(WrongGuess.Guess.class);
   }

@@ -100,9 +100,20 @@ public final class Cluster {
 
   /** Whether Flink's own client or JobManager called this program, as {@code flink run} does. */
   public static boolean isSubmitted() {
+    return isCalledBy(".PackagedProgram");
+  }
+
+  /**
+   * Whether the program may run a job after one that failed. {@code flink run} lets it, but a
+   * JobManager that calls the program ends with its first job, or allows no second.
+   */
+  public static boolean allowsAnotherJob() {
+    return !isSubmitted() || isCalledBy(".CliFrontend");
+  }
+
+  private static boolean isCalledBy(String className) {
     return StackWalker.getInstance()
-        .walk(
-            frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".PackagedProgram")));
+        .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(className)));
   }
 
   /** Whether the job runs inside this process. */

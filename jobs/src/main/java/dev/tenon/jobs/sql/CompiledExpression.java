@@ -14,7 +14,6 @@ import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -75,10 +74,10 @@ final class CompiledExpression implements Serializable {
     return type;
   }
 
-  void open(RuntimeContext context) {
+  void open() {
     code =
         evaluator
-            .open(new FunctionContext(context))
+            .open(new FunctionContext(null, Thread.currentThread().getContextClassLoader(), null))
             .asSpreader(Object[].class, arguments.size() + 1)
             .asType(MethodType.methodType(Object.class, Object[].class));
   }

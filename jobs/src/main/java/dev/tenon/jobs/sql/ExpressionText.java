@@ -4,10 +4,12 @@ import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 
 /** Finds the columns that an expression names, so that only those need to be typed and parsed. */
@@ -73,6 +75,23 @@ public final class ExpressionText {
   /** The words that may be columns. */
   public List<String> names() {
     return mentions.stream().map(SqlToken::text).toList();
+  }
+
+  /** Whether it neither draws at random nor reads a clock other than {@link #NOW}. */
+  boolean isRepeatable() {
+    SqlEdits sql = new SqlEdits(text);
+    return IntStream.range(0, sql.tokens().size())
+        .noneMatch(
+            i ->
+                sql.is(i + 1, "(")
+                    && (isCallOf(sql.tokens().get(i), "RAND", "RAND_INTEGER", "UUID")
+                        || (isCallOf(sql.tokens().get(i), "UNIX_TIMESTAMP")
+                            && sql.is(i + 2, ")"))));
+  }
+
+  /** A function's name may be quoted. */
+  private static boolean isCallOf(SqlToken name, String... functions) {
+    return Arrays.stream(functions).anyMatch(name.text()::equalsIgnoreCase);
   }
 
   /** The positions of the columns that it names. */

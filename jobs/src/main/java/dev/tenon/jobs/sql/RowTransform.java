@@ -23,7 +23,6 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -77,6 +76,12 @@ public final class RowTransform implements Serializable {
     this.output = columns.isEmpty() ? input : withRoles(TableSchema.of(input.label(), columns));
   }
 
+  /** Whether a table's expressions give the same results whenever a row is read in one run. */
+  public static boolean isRepeatable(TableDefinition table) {
+    return Stream.concat(Stream.ofNullable(table.where()), table.select().stream())
+        .allMatch(sql -> new ExpressionText(sql.text()).isRepeatable());
+  }
+
   /** The key, time, index and series outlast a select that copies their columns. */
   private TableSchema withRoles(TableSchema plain) {
     Map<String, String> renamed = new HashMap<>();
@@ -121,10 +126,14 @@ public final class RowTransform implements Serializable {
     return output;
   }
 
-  void open(RuntimeContext context) {
+  /** Loads the expressions' code, unless that has been done. */
+  void open() {
+    if (writer != null) {
+      return;
+    }
     Stream.concat(Stream.ofNullable(where), fields.stream().map(Field::expression))
         .filter(Objects::nonNull)
-        .forEach(expression -> expression.open(context));
+        .forEach(CompiledExpression::open);
     writer = new RowWriter(output);
   }
 

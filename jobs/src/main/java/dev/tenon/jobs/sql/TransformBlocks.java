@@ -48,7 +48,7 @@ public final class TransformBlocks extends RichFlatMapFunction<Block, Block> {
   @Override
   public void open(OpenContext context) {
     order = new BlockSequencer();
-    transforms.values().forEach(transform -> transform.open(getRuntimeContext()));
+    transforms.values().forEach(RowTransform::open);
   }
 
   @Override

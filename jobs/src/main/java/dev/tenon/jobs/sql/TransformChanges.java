@@ -49,7 +49,7 @@ public final class TransformChanges extends ProcessFunction<Change, Change> {
 
   @Override
   public void open(OpenContext context) {
-    transform.open(getRuntimeContext());
+    transform.open();
   }
 
   @Override

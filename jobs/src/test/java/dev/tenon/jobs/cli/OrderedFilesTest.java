@@ -118,6 +118,42 @@ class OrderedFilesTest {
   }
 
   @Test
+  void filesKeepTheirOrderThroughWhereAndSelectUnlessThoseDrawAtRandom() {
+    String pipeline =
+        """
+        tables:
+          trades: {file: trades.csv, where: ric <> 'none'}
+          quotes:
+            file: quotes.csv
+            where: %s
+            select: [ts + 1 AS ts, ric, note]
+          priced: {asof: {left: trades, right: quotes, on: ts, by: ric}}
+        outputs:
+          priced: {file: "-"}
+        """;
+    here.with("quotes.csv", quotes(0, QUOTES))
+        .with("p.yaml", pipeline.formatted("ts < 9 OR ts > 40000"))
+        .with("random.yaml", pipeline.formatted("RAND() < 2"));
+
+    assertThat(here.output("explain p.yaml")).contains("walks one range of time");
+    assertThat(here.output("explain random.yaml")).contains("sorts both sides");
+    Workdir.Outcome joined = here.run("run p.yaml -p 3");
+    assertThat(joined.out())
+        .isEqualTo(
+            """
+            ts,ric,note
+            10,A,the quote of moment 8
+            30001,B,the quote of moment 7
+            30001,rare,the quote of moment 3
+            59999,A,the quote of moment 59998
+            """);
+    assertThat(joined.err()).contains("read 60,000 rows").doesNotContain("starting over");
+
+    here.with("quotes.csv", quotes(0, QUOTES) + "8,A,a correction\n");
+    assertThat(here.output("run p.yaml -p 3")).contains("10,A,a correction");
+  }
+
+  @Test
   void aJoinInOrderThatMatchesNothingShowsAKeyOfEachSide() {
     here.with("trades.csv", "ts,ric\n10,Z\n").with("quotes.csv", quotes(0, QUOTES));
     assertThat(here.run(JOIN.formatted("quotes.csv")).err())

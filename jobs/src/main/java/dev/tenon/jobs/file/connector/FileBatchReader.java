@@ -210,8 +210,7 @@ final class FileBatchReader implements BatchReader {
   }
 
   @Override
-  public Optional<Parts<List<Scan>>> scans(
-      List<TableDefinition> tables, Step.Reading reading, List<String> arrivesAs) {
+  public Optional<Parts<List<Scan>>> scans(List<TableDefinition> tables, Step.Reading reading) {
     Grouping grouping =
         reading == Step.Reading.EACH_FILE ? Grouping.EACH_MATCH : Grouping.ONE_TABLE;
     if (tables.stream().mapToInt(table -> open(table.name(), grouping).size()).sum() > MOST_SCANS) {
@@ -220,11 +219,9 @@ final class FileBatchReader implements BatchReader {
     Plan plan = plan(tables, grouping, true);
     List<Scan> scans = new ArrayList<>();
     for (FileScan scan : plan.scans) {
-      int index = scans.size();
+
       offered.put(scan.input(), scan.countAs());
-      scans.add(
-          FileSource.scan(
-              scan, plan.names.get(index), index < arrivesAs.size() ? arrivesAs.get(index) : null));
+      scans.add(FileSource.scan(scan, plan.names.get(scans.size())));
     }
     return Optional.of(new Parts<>(scans, plan.parts));
   }

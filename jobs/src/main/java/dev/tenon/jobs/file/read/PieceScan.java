@@ -13,10 +13,8 @@ import org.jspecify.annotations.Nullable;
  * One input's pieces, for a step that reads them itself.
  *
  * @param countAs the name under which its rows are counted as read
- * @param arrivesAs the name under which they are counted as reaching a join, if they do
  */
-public record PieceScan(
-    BatchInputs.Input input, List<ScanPiece> pieces, String countAs, @Nullable String arrivesAs)
+public record PieceScan(BatchInputs.Input input, List<ScanPiece> pieces, String countAs)
     implements Scan {
   @Override
   public int pieceCount() {
@@ -46,9 +44,6 @@ public record PieceScan(
         tallies.add(countAs, Tally.What.ROWS_IN, rows);
         tallies.add(countAs, Tally.What.SKIPPED, reader.skipped());
         tallies.add(countAs, Tally.What.PADDED, reader.padded());
-        if (arrivesAs != null) {
-          tallies.add(arrivesAs, Tally.What.ROWS_OUT, rows);
-        }
       }
 
       @Override
