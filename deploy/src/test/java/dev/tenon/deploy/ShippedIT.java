@@ -16,8 +16,11 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -144,6 +147,83 @@ class ShippedIT {
     assertThat(remote).isEqualTo(embedded);
     assertThat(folder.resolve("submitted.csv")).hasContent(embedded);
     assertThat(shell.output(tenon, "--version")).startsWith("tenon " + VERSION + " on Flink 2.2");
+  }
+
+  /** Four tasks fill the slots of both TaskManagers. */
+  @Test
+  @Order(2)
+  void plansThatUseOrderOrShareATableGiveTheSameRowsOnSeveralTaskManagers() throws Exception {
+    List<String> quotes =
+        IntStream.range(0, 90_000)
+            .mapToObj(
+                ts -> "%d,%s,quote %d".formatted(ts / 2, ts == 3 ? "rare" : "K" + ts % 50, ts))
+            .toList();
+    List<String> trades =
+        IntStream.range(0, 30_000)
+            .mapToObj(i -> "%d,%s,%d".formatted(i * 3 / 2, i % 999 == 0 ? "rare" : "K" + i % 60, i))
+            .toList();
+    writeParts("quotes", "ts,ric,note", quotes);
+    writeParts("trades", "ts,ric,id", trades);
+    List<String> shuffled = new ArrayList<>(quotes);
+    Collections.shuffle(shuffled, new Random(1));
+    writeParts("shuffled", "ts,ric,note", shuffled);
+    writeParts(
+        "late", "ts,ric,note", Stream.concat(quotes.stream(), Stream.of("0,K1,late")).toList());
+    writeParts(
+        "names", "ric,name", IntStream.range(5, 70).mapToObj(i -> "K" + i + ",n" + i).toList());
+    String pipeline =
+        """
+        tables:
+          t1: {file: trades, where: id <> 7}
+          t2: {file: trades}
+          t3: {file: trades}
+          quotes: {file: %s}
+          shuffled: {file: shuffled}
+          names: {file: names}
+          ordered: {asof: {left: t1, right: quotes, on: ts, by: ric}}
+          unordered: {asof: {left: t2, right: shuffled, on: ts, by: ric}}
+          named: {join: {left: t3, right: names, on: ric, how: full}}
+        outputs:
+          ordered: {file: %2$s-ordered.csv}
+          unordered: {file: %2$s-unordered.csv}
+          named: {file: %2$s-named.csv}
+        """;
+    for (String place : List.of("embedded", "cluster")) {
+      Files.writeString(folder.resolve(place + ".yaml"), pipeline.formatted("quotes", place));
+    }
+    Files.writeString(folder.resolve("late.yaml"), pipeline.formatted("late", "late"));
+
+    shell.output(tenon, "run", "embedded.yaml");
+    flink("run", "-p", 4, JOB_JAR, "run", "cluster.yaml");
+    Shell.Outcome late =
+        shell.run(LOCAL_CLUSTER, "flink", "cluster", "run", "-p", 4, JOB_JAR, "run", "late.yaml");
+
+    for (String table : List.of("ordered", "unordered", "named")) {
+      assertThat(folder.resolve("cluster-" + table + ".csv"))
+          .hasSameTextualContentAs(folder.resolve("embedded-" + table + ".csv"));
+    }
+    assertThat(Files.readAllLines(folder.resolve("cluster-ordered.csv")))
+        .hasSize(30_000)
+        .contains("1,K1,1,quote 1", "44955,rare,29970,quote 3");
+    for (int taskManager : List.of(1, 2)) {
+      assertThat(Files.readString(folder.resolve("cluster/taskmanager-" + taskManager + ".log")))
+          .contains("ordered: as-of join in order", "unordered: as-of join", "named: join");
+    }
+    assertThat(late.status()).as(late.err()).isZero();
+    assertThat(late.out() + late.err()).contains("starting over");
+    assertThat(Files.readAllLines(folder.resolve("late-ordered.csv")))
+        .hasSize(30_000)
+        .contains("1,K1,1,late");
+  }
+
+  /** Each part is a piece, so that every task has some to read. */
+  private static void writeParts(String name, String header, List<String> rows) throws IOException {
+    Path parts = Files.createDirectory(folder.resolve(name));
+    for (int part = 0; part < 8; part++) {
+      List<String> own = rows.subList(rows.size() * part / 8, rows.size() * (part + 1) / 8);
+      Files.write(
+          parts.resolve(part + ".csv"), Stream.concat(Stream.of(header), own.stream()).toList());
+    }
   }
 
   @Test
