@@ -18,7 +18,9 @@ public final class LatencyWorkload {
   private static final int SLOW = 100;
   private static final int FAST = 1000;
   private static final double TARGET_MILLIS = 10;
-  private static final double WARM_UP_SECONDS = 15;
+
+  /** On two cores a contender's compilers are busy for about this long. */
+  private static final double WARM_UP_SECONDS = 25;
 
   /** As long as from one checkpoint or commit to the next, so that every stretch has one. */
   static final int MEASURED_SECONDS = 10;

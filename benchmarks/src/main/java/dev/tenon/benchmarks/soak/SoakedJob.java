@@ -82,7 +82,6 @@ final class SoakedJob implements AutoCloseable {
             .redirectErrorStream(true)
             .start();
     String text = new String(histogram.getInputStream().readAllBytes(), UTF_8);
-    Files.writeString(log.resolveSibling("heap-" + checkpoints() + ".txt"), text);
     Matcher total = HEAP_TOTAL.matcher(text);
     if (!total.find()) {
       throw new IOException("cannot measure the job's heap: " + text);

@@ -3,6 +3,7 @@ package dev.tenon.jobs.live;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -73,7 +74,7 @@ final class WorkDirectory {
           && held.tryLock() != null) {
         delete(other);
       }
-    } catch (IOException notOursOrGone) {
+    } catch (IOException | OverlappingFileLockException notOursOrGone) {
       LOG.debug("{} stays", other, notOursOrGone);
     }
   }
