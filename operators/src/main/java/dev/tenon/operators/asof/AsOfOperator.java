@@ -12,6 +12,7 @@ import dev.tenon.operators.timeline.store.MapKey;
 import dev.tenon.operators.timeline.store.Shard;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.TimestampData;
@@ -60,9 +61,9 @@ final class AsOfOperator extends TimeJoinOperator {
   }
 
   @Override
-  protected @Nullable TimestampData firstUnsent(MapKey key, Shard old) throws Exception {
+  protected List<TimestampData> firstUnsent(MapKey key, Shard old) throws Exception {
     if (join.isBackward()) {
-      return null;
+      return List.of();
     }
     history.load(old.map(), key);
     TimestampData first =
@@ -70,14 +71,14 @@ final class AsOfOperator extends TimeJoinOperator {
             ? history.firstWaiting().left().time()
             : TimestampData.fromEpochMillis(old.watermark() + 1);
     TimestampData noted = history.owedFrom();
-    return noted != null && noted.compareTo(first) > 0 ? noted : first;
+    return List.of(noted != null && noted.compareTo(first) > 0 ? noted : first);
   }
 
   @Override
-  protected void oweFrom(MapKey key, TimestampData time, Shard shard, long keptPast)
+  protected void oweFrom(MapKey key, List<TimestampData> times, Shard shard, long keptPast)
       throws Exception {
     history.load(shard.map(), key);
-    history.oweFrom(time);
+    history.oweFrom(times.get(0));
     history.save();
     reviewAfter(keptPast, shard);
   }

@@ -84,22 +84,22 @@ final class Replay {
       throws Exception {
     Shard old = new Shard(flinkKey, shardPages);
     store(new Cut(old.watermark(), old.horizon(), 0));
-    Map<MapKey, TimestampData> owed = new HashMap<>();
+    Map<MapKey, List<TimestampData>> owed = new HashMap<>();
     if (old.watermark() > Long.MIN_VALUE) {
       old.drain(
           Long.MAX_VALUE,
           Shard.newBatch(),
           event -> {
-            TimestampData first =
-                owed.containsKey(event.key()) ? null : operator.firstUnsent(event.key(), old);
-            if (first != null) {
+            List<TimestampData> first =
+                owed.containsKey(event.key()) ? List.of() : operator.firstUnsent(event.key(), old);
+            if (!first.isEmpty()) {
               owed.put(event.key().copy(), first);
             }
           });
     }
     shardPages.clear();
     Shard shard = new Shard(flinkKey, shardPages);
-    for (Map.Entry<MapKey, TimestampData> key : owed.entrySet()) {
+    for (Map.Entry<MapKey, List<TimestampData>> key : owed.entrySet()) {
       operator.oweFrom(key.getKey(), key.getValue(), shard, old.horizon());
     }
     return shard;

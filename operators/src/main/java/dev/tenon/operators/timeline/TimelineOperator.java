@@ -28,7 +28,6 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The base of operators that act when event time passes. It hands each row to {@link #arrive}, and
@@ -112,16 +111,16 @@ public abstract class TimelineOperator extends SignalOperator<Change> {
   protected abstract long lastDeadline(long watermark);
 
   /**
-   * In a shard that a {@link Replay} is about to empty, the time from which a key's left rows have
-   * not gone out. Null if the cut says that, as it does unless a right row can end their wait: the
-   * replay may have other right rows.
+   * In a shard that a {@link Replay} is about to empty, the time from which a key's rows have not
+   * gone out, for each input whose rows wait. None if the cut says that, as it does unless a row of
+   * the other input can end their wait: the replay may have other rows.
    */
-  protected @Nullable TimestampData firstUnsent(MapKey key, Shard old) throws Exception {
-    return null;
+  protected List<TimestampData> firstUnsent(MapKey key, Shard old) throws Exception {
+    return List.of();
   }
 
-  /** Notes that time in the emptied shard, and keeps the key until after a millisecond. */
-  protected void oweFrom(MapKey key, TimestampData time, Shard shard, long keptPast)
+  /** Notes those times in the emptied shard, and keeps the key until after a millisecond. */
+  protected void oweFrom(MapKey key, List<TimestampData> times, Shard shard, long keptPast)
       throws Exception {}
 
   protected final boolean isReplaying() {

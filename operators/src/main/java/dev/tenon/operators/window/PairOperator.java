@@ -43,12 +43,14 @@ final class PairOperator extends TimeJoinOperator {
   private static final int WAITING = 2;
   private static final int SENT_ALONE = 4;
 
-  /** Of a left row whose wait had ended before a replay, whatever its partners are now. */
+  /** Of a row whose wait had ended before a replay, whatever its partners are now. */
   private static final int ENDED = 8;
 
   // A key's numbers, after each side's time in Side.gone.
   private static final int FIRST_DEADLINE = 4;
   private static final int REMINDER = 5;
+
+  private static final int TIME_BYTES = Long.BYTES + Integer.BYTES;
 
   /**
    * The rows of one input.
@@ -61,6 +63,11 @@ final class PairOperator extends TimeJoinOperator {
       implements Serializable {
     boolean isLeft() {
       return series == 0;
+    }
+
+    /** Whether such a row has yet to go out until it has a partner. */
+    boolean waits() {
+      return isLeft() || standsAlone;
     }
 
     /** Where a key has the latest deadline of those rows that can no longer be paired. */
@@ -113,11 +120,15 @@ final class PairOperator extends TimeJoinOperator {
     super.open();
   }
 
-  /** Right rows reach a key's left rows in order, so those without a result are the last. */
   @Override
-  protected TimestampData firstUnsent(MapKey key, Shard old) throws Exception {
+  protected List<TimestampData> firstUnsent(MapKey key, Shard old) throws Exception {
     state.load(old, key);
-    EventSeries kept = state.series(lefts.series);
+    return List.of(firstUnsent(lefts, old), firstUnsent(rights, old));
+  }
+
+  /** Partners reach a key's rows in order, so those without a result are the last. */
+  private TimestampData firstUnsent(Side side, Shard old) {
+    EventSeries kept = state.series(side.series);
     TimestampData first = TimestampData.fromEpochMillis(old.watermark() + 1);
     for (long number = kept.end() - 1; number >= kept.first(); number--) {
       Event row = kept.get(number);
@@ -130,34 +141,34 @@ final class PairOperator extends TimeJoinOperator {
   }
 
   @Override
-  protected void oweFrom(MapKey key, TimestampData time, Shard shard, long keptPast)
+  protected void oweFrom(MapKey key, List<TimestampData> times, Shard shard, long keptPast)
       throws Exception {
     state.load(shard, key);
-    state.setNote(
-        ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
-            .putLong(time.getMillisecond())
-            .putInt(time.getNanoOfMillisecond())
-            .array());
+    ByteBuffer note = ByteBuffer.allocate(times.size() * TIME_BYTES);
+    times.forEach(time -> note.putLong(time.getMillisecond()).putInt(time.getNanoOfMillisecond()));
+    state.setNote(note.array());
     save(keptPast + 1, shard);
   }
 
-  /** What {@link #oweFrom} has noted for the current key, while the replay lasts. */
-  private @Nullable TimestampData owedFrom() {
-    if (!isReplaying() || state.note().length == 0) {
+  /** What {@link #oweFrom} has noted for a side of the current key, while the replay lasts. */
+  private @Nullable TimestampData owedFrom(Side side) {
+    if (!isReplaying() || state.note().length == 0 || !side.waits()) {
       return null;
     }
-    ByteBuffer note = ByteBuffer.wrap(state.note());
+    ByteBuffer note = ByteBuffer.wrap(state.note()).position(side.series * TIME_BYTES);
     return TimestampData.fromEpochMillis(note.getLong(), note.getInt());
   }
 
-  private boolean isOwed(Event leftRow) {
-    TimestampData from = owedFrom();
-    return from != null && leftRow.time().compareTo(from) >= 0;
+  private boolean isOwed(Event row) {
+    TimestampData from = owedFrom(sideOf(row));
+    return from != null && row.time().compareTo(from) >= 0;
   }
 
-  /** Sends a result of a left row of the current key. */
-  private void sendFor(Event leftRow, int mark, byte[] result) {
-    send(Change.put(result), isReplaying() ? isOwed(leftRow) : (mark & ENDED) == 0);
+  /** Sends a row of the current key without a partner's columns. */
+  private void sendAlone(Event row, int mark) {
+    send(
+        Change.put(Rows.bytes(results.alone(row))),
+        isReplaying() ? isOwed(row) : (mark & ENDED) == 0);
   }
 
   @Override
@@ -223,10 +234,10 @@ final class PairOperator extends TimeJoinOperator {
     boolean matched = pairWithKept(row, side, shard);
     boolean isSettled = matched && side.isLeft() && !pairing.how().hasRightColumns();
     if (!isSettled) {
-      boolean waits = side.isLeft() || side.standsAlone;
+      boolean waits = side.waits();
       shard.addWaiting(waits ? 1 : 0);
       boolean isFirst = state.isEmpty();
-      boolean ended = side.isLeft() && owedFrom() != null && !isOwed(row);
+      boolean ended = owedFrom(side) != null && !isOwed(row);
       state
           .series(side.series)
           .add(
@@ -275,7 +286,7 @@ final class PairOperator extends TimeJoinOperator {
 
   private void sendPair(Event leftRow, Event rightRow, int partnersMark) {
     byte[] pair = Rows.bytes(results.pair(leftRow, rightRow));
-    sendFor(leftRow, 0, pair);
+    send(Change.put(pair), !isReplaying() || isOwed(leftRow) || isOwed(rightRow));
     if ((partnersMark & (SENT_ALONE | MATCHED)) == SENT_ALONE) {
       reject(
           left.reject(
@@ -290,7 +301,7 @@ final class PairOperator extends TimeJoinOperator {
   /** Takes a left row at its first partner, in a semi or anti join. */
   private void sendSemi(Event row, int mark) {
     if (pairing.standsAlone(true)) {
-      sendFor(row, mark, Rows.bytes(results.alone(row)));
+      sendAlone(row, mark);
     }
   }
 
@@ -361,11 +372,7 @@ final class PairOperator extends TimeJoinOperator {
 
   private void endKeptUnmatched(Event row, Shard shard) throws Exception {
     if (endUnmatched(row)) {
-      if (isLeft(row)) {
-        sendFor(row, EventSeries.markOf(row), Rows.bytes(results.alone(row)));
-      } else {
-        send(results.alone(row));
-      }
+      sendAlone(row, EventSeries.markOf(row));
     }
     long reach = lefts.deadline(row).getMillisecond();
     if (isLeft(row) && isInDoubt(reach)) {
@@ -397,8 +404,11 @@ final class PairOperator extends TimeJoinOperator {
 
   private long forgetAt() {
     long gone = Math.max(state.number(lefts.gone()), state.number(rights.gone()));
-    TimestampData owed = owedFrom();
-    return (owed == null ? gone : Math.max(gone, owed.getMillisecond())) + widthMillis;
+    for (Side side : List.of(lefts, rights)) {
+      TimestampData owed = owedFrom(side);
+      gone = owed == null ? gone : Math.max(gone, owed.getMillisecond());
+    }
+    return gone + widthMillis;
   }
 
   /**

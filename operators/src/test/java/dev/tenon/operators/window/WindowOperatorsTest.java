@@ -91,6 +91,24 @@ class WindowOperatorsTest {
   }
 
   @Test
+  void aReplayWithOtherLeftRowsNeitherLosesNorRepeatsARightRow() throws Exception {
+    start(PAIRS.how(JoinKind.RIGHT));
+    left("10,B,2", "10,C,3");
+    right("11,A,8", "11,B,7", "11,C,5", "11,D,4");
+    join.watermark(11);
+    assertThat(join.takeRows()).containsExactlyInAnyOrder("10,B,2,11,7", "10,C,3,11,5");
+
+    join.replay(
+        List.of(
+            TimeTables.rows(WindowScenario.LEFT, "10,A,1", "10,C,3"),
+            TimeTables.rows(rightSchema, "11,A,8", "11,B,7", "11,C,5", "11,D,4")));
+    join.watermark(20);
+    assertThat(join.takeRows())
+        .containsExactlyInAnyOrder(
+            "10,A,1,11,8", "history ,B,,11,7", "history 10,C,3,11,5", ",D,,11,4");
+  }
+
+  @Test
   void aLateRowIsJoinedUnlessItsPartnersAreGone() throws Exception {
     start(PAIRS);
     left("10,A,1");
