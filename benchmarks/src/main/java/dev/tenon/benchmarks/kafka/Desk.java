@@ -133,7 +133,7 @@ final class Desk implements AutoCloseable {
       if (Instant.now().isAfter(deadline)) {
         throw new IllegalStateException("the view is still behind after " + PATIENCE);
       }
-      poll(arrivals);
+      poll(Duration.ofMillis(100), arrivals);
     }
   }
 
@@ -152,7 +152,7 @@ final class Desk implements AutoCloseable {
         };
     for (double elapsed = 0; elapsed < seconds; elapsed = secondsSince(started)) {
       tick(first + 1 + (long) (elapsed * rate) - ticks);
-      poll(arrivals);
+      poll(Duration.ofMillis(1), arrivals);
     }
     awaitAll(arrivals);
     Arrays.parallelPrefix(tenths, Long::sum);
@@ -178,8 +178,8 @@ final class Desk implements AutoCloseable {
     }
   }
 
-  private void poll(Arrivals arrivals) {
-    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(1))) {
+  private void poll(Duration wait, Arrivals arrivals) {
+    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(wait)) {
       rows++;
       byte[] row = record.value();
       int order = number(row, ORDER_ID.length());

@@ -35,7 +35,7 @@ public final class FlinkSqlTopics {
         'properties.bootstrap.servers' = '%s',
         'properties.max.poll.records' = '2000',
         'properties.receive.buffer.bytes' = '1048576',
-        'properties.batch.size' = '131072',
+        'properties.batch.size' = '524288',
         'value.format' = 'json',
         'value.json.timestamp-format.standard' = 'ISO-8601'
         """

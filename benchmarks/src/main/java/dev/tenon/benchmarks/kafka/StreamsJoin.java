@@ -53,7 +53,9 @@ public final class StreamsJoin {
     settings.put(StreamsConfig.consumerPrefix("max.poll.records"), 2000);
     settings.put(StreamsConfig.consumerPrefix("fetch.max.wait.ms"), 100);
     settings.put(StreamsConfig.consumerPrefix("receive.buffer.bytes"), 1 << 20);
-    settings.put(StreamsConfig.producerPrefix("batch.size"), 131_072);
+    settings.put(
+        StreamsConfig.producerPrefix("batch.size"),
+        mode == Mode.AT_LEAST_ONCE ? 128 << 10 : 512 << 10);
     // One tick is a hundred writes, so the default would expire transactions under a backlog.
     settings.put(StreamsConfig.producerPrefix("transaction.timeout.ms"), 120_000);
 

@@ -7,9 +7,11 @@ import dev.tenon.schemas.UserException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.flink.connector.kafka.sink.internal.FlinkKafkaInternalProducer;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
@@ -61,8 +63,20 @@ public final class KafkaClients implements Serializable {
           "enable.auto.commit", "false",
           "auto.offset.reset", "none",
           "allow.auto.create.topics", "false");
+  private static final Set<String> BUFFER_SIZES =
+      Set.of(
+          ProducerConfig.BATCH_SIZE_CONFIG,
+          ProducerConfig.BUFFER_MEMORY_CONFIG,
+          ProducerConfig.MAX_REQUEST_SIZE_CONFIG);
+  private static final int BATCH_BYTES = 128 << 10;
+  private static final int LARGEST_BATCH_BYTES = 512 << 10;
+
   private static final Map<String, String> PRODUCER_DEFAULTS =
-      Map.of("batch.size", "131072", "max.request.size", Integer.toString(Limits.ROW_BYTES));
+      Map.of(
+          "batch.size",
+          Integer.toString(BATCH_BYTES),
+          "max.request.size",
+          Integer.toString(Limits.ROW_BYTES));
   private static final Map<String, String> PRODUCER_RULES =
       Map.of(
           "key.serializer", ByteArraySerializer.class.getName(),
@@ -138,13 +152,22 @@ public final class KafkaClients implements Serializable {
     }
   }
 
-  /**
-   * A producer whose transactions another process can finish. Nobody sees its records before the
-   * commit, which sends them at once, so they wait for full batches.
-   */
+  /** A producer whose transactions another process can finish. */
   public FlinkKafkaInternalProducer<byte[], byte[]> transactionalProducer(String id) {
+    return transactionalProducer(id, 0);
+  }
+
+  /**
+   * Likewise, with larger batches than usual if there is room for so many bytes in each. Nobody
+   * sees the records before the commit, which sends them at once, so they wait for full batches.
+   */
+  public FlinkKafkaInternalProducer<byte[], byte[]> transactionalProducer(String id, long room) {
     Properties properties = producerProperties();
     properties.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, "200");
+    if (room > BATCH_BYTES && Collections.disjoint(given.keySet(), BUFFER_SIZES)) {
+      properties.put(
+          ProducerConfig.BATCH_SIZE_CONFIG, Long.toString(Math.min(room, LARGEST_BATCH_BYTES)));
+    }
     properties.put(
         ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, Long.toString(transactionTimeout().toMillis()));
     return create(() -> new FlinkKafkaInternalProducer<byte[], byte[]>(properties, id));

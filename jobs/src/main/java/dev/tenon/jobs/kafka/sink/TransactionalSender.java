@@ -2,6 +2,7 @@ package dev.tenon.jobs.kafka.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.operators.memory.HeapBudget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -69,7 +70,9 @@ final class TransactionalSender implements Sender {
   private Slot begin() {
     Slot slot = freeSlot();
     if (slot.producer == null) {
-      slot.producer = output.clients().transactionalProducer(slot.id);
+      // A producer keeps a batch for each partition, and a process may have hundreds of producers.
+      long room = Math.min(HeapBudget.part(1024) / output.partitions(), output.recordLimit());
+      slot.producer = output.clients().transactionalProducer(slot.id, room);
       slot.producer.initTransactions();
     }
     slot.producer.beginTransaction();
