@@ -3,6 +3,8 @@ package dev.tenon.jobs.connector;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.rows.Tally;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -28,13 +30,15 @@ public final class CountRows extends RichMapFunction<Block, Block> {
   }
 
   public static BatchTable of(BatchTable table, String countAs) {
-    DataStream<Block> blocks =
-        table
-            .blocks()
-            .map(new CountRows(countAs), Block.TYPE)
-            .name("count")
-            .setParallelism(table.blocks().getParallelism());
-    return new BatchTable(table.name(), table.schema(), blocks, table.inOrder(), table.size());
+    List<DataStream<Block>> branches = new ArrayList<>();
+    for (DataStream<Block> blocks : table.branches()) {
+      branches.add(
+          blocks
+              .map(new CountRows(countAs), Block.TYPE)
+              .name("count")
+              .setParallelism(blocks.getParallelism()));
+    }
+    return new BatchTable(table.name(), table.schema(), branches, table.inOrder(), table.size());
   }
 
   @Override

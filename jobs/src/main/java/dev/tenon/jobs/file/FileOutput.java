@@ -19,6 +19,7 @@ import dev.tenon.jobs.file.write.OutputAssembly;
 import dev.tenon.jobs.file.write.StagingSink;
 import dev.tenon.jobs.run.Terminal;
 import dev.tenon.operators.batch.BatchTable;
+import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.TableSchema;
@@ -31,8 +32,10 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,10 +130,15 @@ public final class FileOutput implements BatchWriter {
   @Override
   public void attach(BatchTable table) {
     assembly = assembly(table.schema());
-    (needsOrder() ? PositionSort.restore(table) : table)
-        .blocks()
-        .sinkTo(new StagingSink(destination.label(), assembly.taskFiles()))
-        .name("write " + table.name());
+    List<DataStream<Block>> branches =
+        (needsOrder() ? PositionSort.restore(table) : table).branches();
+    for (int branch = 0; branch < branches.size(); branch++) {
+      branches
+          .get(branch)
+          .sinkTo(
+              new StagingSink(destination.label(), assembly.taskFiles(), branch, branches.size()))
+          .name("write " + table.name());
+    }
   }
 
   private OutputAssembly assembly(TableSchema table) {

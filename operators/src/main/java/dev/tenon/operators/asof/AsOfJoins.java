@@ -1,7 +1,6 @@
 package dev.tenon.operators.asof;
 
 import dev.tenon.operators.asof.ordered.OrderedAsOf;
-import dev.tenon.operators.asof.ordered.OrderedInput;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Sorting;
@@ -13,7 +12,6 @@ import dev.tenon.operators.series.TimeSort;
 import dev.tenon.operators.timeline.TimedInput;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.spec.AsOf;
-import dev.tenon.schemas.spec.JoinColumns;
 import dev.tenon.schemas.spec.Offset;
 import dev.tenon.schemas.values.Comparison;
 import java.math.BigDecimal;
@@ -89,7 +87,6 @@ public final class AsOfJoins {
                     || offset.toBigInteger().bitLength() > Long.SIZE - 3)) {
       return Optional.empty();
     }
-    JoinColumns columns = join.spec().columns();
     return OrderedAsOf.plan(
         env,
         name,
@@ -98,9 +95,7 @@ public final class AsOfJoins {
         reach(join.tolerance()),
         offsets.stream().map(BigDecimal::longValue).toList(),
         scans,
-        List.of(
-            OrderedInput.of(join.sides().left(), columns.leftOn(), columns.leftBy()),
-            OrderedInput.of(join.sides().right(), columns.rightOn(), columns.rightBy())));
+        join.sides());
   }
 
   private static TimeSort sort(String name, BoundAsOf join) {

@@ -10,6 +10,7 @@ import dev.tenon.operators.batch.TaskMemory;
 import dev.tenon.operators.batch.TwoPhaseOperator;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.schemas.layout.JoinSide;
+import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -36,7 +37,7 @@ final class BroadcastJoin {
         Shuffle.keyed(join.name(), PositionSort.restore(buildSide).blocks(), join.input(side), 0);
   }
 
-  DataStream<Block> with(DataStream<Block> probe) {
+  List<DataStream<Block>> with(DataStream<Block> probe) {
     return settled(
         build
             .broadcast()
@@ -45,7 +46,7 @@ final class BroadcastJoin {
                 join.name() + ": join", Block.TYPE, new BroadcastJoinOperator(join, strategy)));
   }
 
-  DataStream<Block> with(Scan probe) {
+  List<DataStream<Block>> with(Scan probe) {
     return settled(
         build
             .broadcast()
@@ -55,7 +56,7 @@ final class BroadcastJoin {
                 new ScanningJoinOperator(join, strategy, probe)));
   }
 
-  private DataStream<Block> settled(SingleOutputStreamOperator<Block> pairs) {
+  private List<DataStream<Block>> settled(SingleOutputStreamOperator<Block> pairs) {
     DataStream<UnmatchedFlags> flags =
         TaskMemory.withMemory(pairs.setParallelism(Shuffle.tasks(build)))
             .getSideOutput(UnmatchedFlags.TAG)
@@ -65,9 +66,10 @@ final class BroadcastJoin {
                 new Combining(join.input(side)))
             .setParallelism(1);
     if (!side.standsAlone(join.how(), true) && !side.standsAlone(join.how(), false)) {
-      return pairs;
+      return List.of(pairs);
     }
-    return pairs.union(
+    return List.of(
+        pairs,
         flags
             .broadcast()
             .connect(build)

@@ -45,7 +45,7 @@ record EntryCodec(List<FieldStorage> columns, boolean positioned) {
   List<ColumnVector> values(KeyedBatch batch) {
     List<ColumnVector> values = new ArrayList<>(List.of(tails(batch.key(), batch.rowCount())));
     if (positioned) {
-      values.add(numbers(batch.positions().heads(), null));
+      values.add(ColumnVector.ofNumbers(batch.positions().heads()));
       values.add(tails(batch.positions(), batch.rowCount()));
     }
     for (ColumnVector vector : batch.rows().vectors()) {

@@ -37,11 +37,11 @@ public final class EquiJoins {
       UniqueKeys.require(join.left(), left);
     }
     JoinSide build = strategy.build();
-    DataStream<Block> blocks =
+    List<DataStream<Block>> blocks =
         strategy.broadcast()
             ? new BroadcastJoin(join, strategy, build.of(left, right))
                 .with(build.of(right, left).blocks())
-            : shuffled(join, left, right, build);
+            : List.of(shuffled(join, left, right, build));
     return form(join, spec, strategy, left.size(), right, blocks);
   }
 
@@ -57,7 +57,7 @@ public final class EquiJoins {
       return Optional.empty();
     }
     BoundJoin join = BoundJoin.of(name, left.schema(), right.schema(), spec);
-    DataStream<Block> blocks = new BroadcastJoin(join, strategy, right).with(left);
+    List<DataStream<Block>> blocks = new BroadcastJoin(join, strategy, right).with(left);
     return Optional.of(form(join, spec, strategy, left.input().size(), right, blocks));
   }
 
@@ -85,7 +85,7 @@ public final class EquiJoins {
       JoinStrategy strategy,
       BatchTable.Size left,
       BatchTable right,
-      DataStream<Block> blocks) {
+      List<DataStream<Block>> blocks) {
     if (spec.cardinality().uniqueRight()) {
       UniqueKeys.require(join.right(), right);
     }

@@ -28,6 +28,11 @@ public record ColumnVector(
     return slot < 0 ? (int) (slot >>> 56) & 7 : (int) slot;
   }
 
+  /** Values of eight bytes, none of them null. */
+  public static ColumnVector ofNumbers(long[] slots) {
+    return new ColumnVector(FieldStorage.IN_SLOT, slots, null, NO_NANOS, NO_HEAP);
+  }
+
   public static ColumnVector ofNulls(FieldStorage storage, int rows) {
     boolean[] nulls = new boolean[rows];
     Arrays.fill(nulls, true);

@@ -112,6 +112,16 @@ public final class VectorBuilder {
     }
   }
 
+  /** Starts again. Of the vectors that it has given, only the heap stays as it is. */
+  public void clear() {
+    Arrays.fill(slots, 0, size, 0);
+    Arrays.fill(nanos, 0, Math.min(size, nanos.length), 0);
+    nulls = null;
+    heap = heapSize == 0 ? ColumnVector.NO_HEAP : new byte[heapSize];
+    size = 0;
+    heapSize = 0;
+  }
+
   /** The memory that the values take. */
   public long bytes() {
     return (long) size * Long.BYTES + heapSize;

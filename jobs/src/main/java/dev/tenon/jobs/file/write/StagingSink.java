@@ -15,8 +15,10 @@ import org.slf4j.LoggerFactory;
  * again writes the same files again.
  *
  * @param label what messages call the output
+ * @param branch which of the output's sinks this is, of so many {@code branches}
  */
-public record StagingSink(String label, StagingSink.TaskFiles files) implements Sink<Block> {
+public record StagingSink(String label, StagingSink.TaskFiles files, int branch, int branches)
+    implements Sink<Block> {
   /** Opens one task's files. */
   public interface TaskFiles extends Serializable {
     Encoding.Writer open(int task) throws IOException;
@@ -31,8 +33,9 @@ public record StagingSink(String label, StagingSink.TaskFiles files) implements 
 
   @Override
   public SinkWriter<Block> createWriter(WriterInitContext context) throws IOException {
+    int task = context.getTaskInfo().getIndexOfThisSubtask();
     try {
-      return new TaskWriter(label, files.open(context.getTaskInfo().getIndexOfThisSubtask()));
+      return new TaskWriter(label, files.open(task * branches + branch));
     } catch (IOException e) {
       throw failure(label, e);
     }

@@ -4,7 +4,6 @@ import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.TwoPhaseOperator;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.Tallies;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the ranges' reports against each other, and settles the blocks that waited for the rows of
- * earlier ranges. All other blocks pass at once.
+ * earlier ranges.
  */
 final class CarryOperator extends TwoPhaseOperator<RangeReport, Block, Block> {
   private static final long serialVersionUID = 1L;
@@ -50,17 +49,8 @@ final class CarryOperator extends TwoPhaseOperator<RangeReport, Block, Block> {
   }
 
   @Override
-  public void processElement2(StreamRecord<Block> record) throws IOException {
-    if (record.getValue().input() == 0) {
-      output.collect(record);
-    } else {
-      super.processElement2(record);
-    }
-  }
-
-  @Override
   protected void processSecond(Block block) {
-    int range = block.input() - 1;
+    int range = block.input();
     if (carry == null || carry.range != range) {
       carry = carryInto(range);
     }
@@ -94,18 +84,18 @@ final class CarryOperator extends TwoPhaseOperator<RangeReport, Block, Block> {
       times[row] = better ? from.rows.time(earlier) : times[row];
     }
     ColumnBatch both =
-        own.right().followedBy(RangeSweep.requireSmall(from.rows.rows().gather(carried, count)));
+        own.right().followedBy(RangeSweep.requireSmall(from.rows.gather(carried, count)));
     return new Matches.Found(both.gather(chosen, count), times);
   }
 
   private Carry carryInto(int range) {
     KeyNumbers numbers = new KeyNumbers();
-    RightWindow rows = new RightWindow(join.right().schema(), numbers);
-    TimedBatch.Reader right = new TimedBatch.Reader(join.right(), numbers);
+    RightWindow rows = new RightWindow(join, numbers);
+    KeyColumn keys = new KeyColumn(join.right(), numbers);
     for (RangeReport report : reports.subList(0, range)) {
       ColumnBatch carried = ColumnBatch.fromBytes(report.carry());
       if (carried.rowCount() > 0) {
-        rows.append(right.read(carried));
+        rows.appendCarried(carried, keys);
         rows.compact(0);
       }
       if (rows.bytes() > OrderedAsOf.HEAP_BUDGET) {

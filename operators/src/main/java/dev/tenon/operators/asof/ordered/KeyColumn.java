@@ -3,7 +3,8 @@ package dev.tenon.operators.asof.ordered;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;
-import dev.tenon.operators.rows.RowWriter;
+import dev.tenon.operators.rows.RowAssembler;
+import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.util.Arrays;
@@ -19,9 +20,9 @@ final class KeyColumn {
   private static final int MOST_CACHED = 1 << 17;
   private static final int UNKNOWN = -2;
 
-  private final OrderedInput input;
+  private final TimeJoin.Input input;
   private final KeyNumbers numbers;
-  private final RowWriter row;
+  private final RowAssembler rows;
   private final KeyBuffer key = new KeyBuffer();
 
   // A hash table from slots to numbers, no larger than it has to be, so that it stays in the cache.
@@ -30,21 +31,22 @@ final class KeyColumn {
   private int cached;
 
   /** Both sides of a join share their numbers. */
-  KeyColumn(OrderedInput input, KeyNumbers numbers) {
+  KeyColumn(TimeJoin.Input input, KeyNumbers numbers) {
     this.input = input;
     this.numbers = numbers;
-    this.row = new RowWriter(input.schema());
+    this.rows = new RowAssembler(input.schema(), input.key().positions());
     resize(1 << 10);
   }
 
+  /** Takes the key's columns alone. */
   int[] read(ColumnBatch batch) {
     int[] keys = new int[batch.rowCount()];
-    if (input.by().length == 0) {
+    if (batch.vectors().isEmpty()) {
       Arrays.fill(keys, byRule(batch, 0));
       return keys;
     }
-    ColumnVector vector = batch.vector(input.by()[0]);
-    boolean bySlot = input.by().length == 1 && vector.storage() != FieldStorage.WIDE_TIMESTAMP;
+    ColumnVector vector = batch.vector(0);
+    boolean bySlot = batch.vectors().size() == 1 && vector.storage() != FieldStorage.WIDE_TIMESTAMP;
     long[] slots = vector.slots();
     for (int i = 0; i < keys.length; i++) {
       long slot = slots[i];
@@ -97,13 +99,9 @@ final class KeyColumn {
   }
 
   private int byRule(ColumnBatch batch, int index) {
-    row.start();
-    for (int field : input.by()) {
-      row.copy(field, batch.vector(field), index);
-    }
     key.clear();
     try {
-      return input.key().encode(row.finish(), key)
+      return input.key().encode(rows.row(batch, index), key)
           ? numbers.numberOf(key.array(), key.length())
           : NONE;
     } catch (UserException e) {

@@ -2,11 +2,9 @@ package dev.tenon.operators.asof.ordered;
 
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
-import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.series.PointColumn;
-import dev.tenon.schemas.layout.JoinLayout;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,7 +16,7 @@ record Matches(ColumnBatch left, List<Found> found) {
   /**
    * The matches at one offset.
    *
-   * @param right a row for each left row, all null where none was found
+   * @param right the shown columns, with a row for each left row, all null where none was found
    * @param times the time of each of those, or {@link PointColumn#NONE}
    */
   record Found(ColumnBatch right, long[] times) {}
@@ -28,9 +26,7 @@ record Matches(ColumnBatch left, List<Found> found) {
     List<ColumnVector> vectors = new ArrayList<>(left.vectors());
     for (Found each : found) {
       vectors.addAll(each.right.vectors());
-      vectors.add(
-          new ColumnVector(
-              FieldStorage.IN_SLOT, each.times, null, ColumnVector.NO_NANOS, ColumnVector.NO_HEAP));
+      vectors.add(ColumnVector.ofNumbers(each.times));
     }
     return new ColumnBatch(left.rowCount(), vectors);
   }
@@ -38,7 +34,7 @@ record Matches(ColumnBatch left, List<Found> found) {
   static Matches unpack(ColumnBatch packed, OrderedAsOf join) {
     List<ColumnVector> vectors = packed.vectors();
     int leftWidth = join.left().schema().width();
-    int rightWidth = join.right().schema().width();
+    int rightWidth = (vectors.size() - leftWidth) / join.offsets().size() - 1;
     List<Found> found = new ArrayList<>();
     for (int at = leftWidth; at < vectors.size(); at += rightWidth + 1) {
       found.add(
@@ -77,13 +73,8 @@ record Matches(ColumnBatch left, List<Found> found) {
     }
     tallies.add(join.name(), Tally.What.UNMATCHED_LEFT, unmatched);
     List<ColumnVector> vectors = new ArrayList<>(left.gather(leftRows, count).vectors());
-    List<JoinLayout.Origin> origins = join.layout().origins();
-    int width = (origins.size() - vectors.size()) / found.size();
     for (int match = 0; match < found.size(); match++) {
-      ColumnBatch ofRight = found.get(match).right.gather(rightRows[match], count);
-      for (int column = 0; column < width; column++) {
-        vectors.add(ofRight.vector(origins.get(vectors.size()).right()));
-      }
+      vectors.addAll(found.get(match).right.gather(rightRows[match], count).vectors());
     }
     return new ColumnBatch(count, vectors);
   }

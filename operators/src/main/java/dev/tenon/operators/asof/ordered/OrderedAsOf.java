@@ -7,19 +7,24 @@ import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.series.PointColumn;
+import dev.tenon.operators.series.TimeJoin;
 import dev.tenon.schemas.layout.JoinLayout;
 import dev.tenon.schemas.spec.AsOf;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
 
 /**
  * A backward as-of join of two scans, planned on the guess that they are in order of time. Each
@@ -40,9 +45,9 @@ public record OrderedAsOf(
     long reach,
     List<Long> offsets,
     Scan leftScan,
-    OrderedInput left,
+    TimeJoin.Input left,
     Scan rightScan,
-    OrderedInput right,
+    TimeJoin.Input right,
     List<TimeRange> ranges)
     implements Serializable {
   /** The tolerance that any distance is within. */
@@ -51,6 +56,8 @@ public record OrderedAsOf(
   /** What one task may hold. Arrays that grow take about three times as much for a moment. */
   static final long HEAP_BUDGET =
       Runtime.getRuntime().maxMemory() / 10 / Runtime.getRuntime().availableProcessors();
+
+  private static final OutputTag<Block> UNSETTLED = new OutputTag<>("unsettled", Block.TYPE);
 
   /** Whether a join wants no more than the last right row at each time that a left row looks at. */
   public static boolean serves(AsOf spec) {
@@ -69,7 +76,7 @@ public record OrderedAsOf(
       long reach,
       List<Long> offsets,
       List<Scan> scans,
-      List<OrderedInput> sides) {
+      TimeJoin sides) {
     if (scans.stream().anyMatch(scan -> scan.pieceCount() == 0)) {
       return Optional.empty();
     }
@@ -77,8 +84,8 @@ public record OrderedAsOf(
     try {
       ranges =
           TimeRange.cut(
-              new Samples(scans.get(0), sides.get(0)),
-              new Samples(scans.get(1), sides.get(1)),
+              TimeRange.samples(scans.get(0), sides.left()),
+              TimeRange.samples(scans.get(1), sides.right()),
               Collections.min(offsets),
               Math.max(1, env.getParallelism()));
     } catch (WrongGuess unfit) {
@@ -94,9 +101,9 @@ public record OrderedAsOf(
                     reach,
                     offsets,
                     scans.get(0),
-                    sides.get(0),
+                    sides.left(),
                     scans.get(1),
-                    sides.get(1),
+                    sides.right(),
                     ranges)
                 .build(env));
   }
@@ -107,16 +114,33 @@ public record OrderedAsOf(
         Scan.ranges(env, name, tasks)
             .transform(name + ": as-of join in order", Block.TYPE, new Sweeping(this))
             .setParallelism(tasks);
-    DataStream<Block> blocks =
-        tasks == 1
-            ? swept
-            : swept
-                .getSideOutput(RangeReport.TAG)
-                .broadcast()
-                .connect(swept)
-                .transform(name + ": carry", Block.TYPE, new CarryOperator(this))
-                .setParallelism(tasks);
-    return new BatchTable(name, layout.schema(), blocks, true, leftScan.input().size());
+    List<DataStream<Block>> branches = new ArrayList<>(List.of(swept));
+    if (tasks > 1) {
+      branches.add(
+          swept
+              .getSideOutput(RangeReport.TAG)
+              .broadcast()
+              .connect(swept.getSideOutput(UNSETTLED))
+              .transform(name + ": carry", Block.TYPE, new CarryOperator(this))
+              .setParallelism(tasks));
+    }
+    return new BatchTable(name, layout.schema(), branches, true, leftScan.input().size());
+  }
+
+  /** The right's columns that a match brings to the result. */
+  int[] shown() {
+    int leftWidth = left.schema().width();
+    return layout.origins().stream()
+        .skip(leftWidth)
+        .limit((layout.origins().size() - leftWidth) / offsets.size())
+        .mapToInt(JoinLayout.Origin::right)
+        .toArray();
+  }
+
+  /** The columns of a {@link RightWindow}: those that are shown, and then the key's. */
+  int[] held() {
+    return IntStream.concat(Arrays.stream(shown()), Arrays.stream(right.key().positions()))
+        .toArray();
   }
 
   boolean keepsUnmatched() {
@@ -195,7 +219,8 @@ public record OrderedAsOf(
               join,
               range.getValue().intValue(),
               tallies,
-              block -> output.collect(new StreamRecord<>(block)))) {
+              block -> output.collect(new StreamRecord<>(block)),
+              block -> output.collect(UNSETTLED, new StreamRecord<>(block)))) {
         output.collect(RangeReport.TAG, new StreamRecord<>(sweep.run()));
       }
     }

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Joins the left rows of one {@link TimeRange}. A block in which some row may have a better match
- * in an earlier range goes out as {@link Matches}, with the range's number plus one as its input.
+ * in an earlier range is unsettled: it goes out as {@link Matches}, with the range's number as its
+ * input.
  */
 final class RangeSweep implements Closeable {
   private final OrderedAsOf join;
@@ -29,7 +30,8 @@ final class RangeSweep implements Closeable {
   private final TimeRange range;
   private final @Nullable TimeRange next;
   private final Tallies tallies;
-  private final Consumer<Block> target;
+  private final Consumer<Block> results;
+  private final Consumer<Block> unsettled;
   private final TimedBatch.Reader batches;
   private final RightFeed right;
 
@@ -43,14 +45,20 @@ final class RangeSweep implements Closeable {
   private int[] found = {};
   private int foundCount;
 
-  RangeSweep(OrderedAsOf join, int number, Tallies tallies, Consumer<Block> target) {
+  RangeSweep(
+      OrderedAsOf join,
+      int number,
+      Tallies tallies,
+      Consumer<Block> results,
+      Consumer<Block> unsettled) {
     KeyNumbers numbers = new KeyNumbers();
     this.join = join;
     this.number = number;
     this.range = join.ranges().get(number);
     this.next = number + 1 < join.ranges().size() ? join.ranges().get(number + 1) : null;
     this.tallies = tallies;
-    this.target = target;
+    this.results = results;
+    this.unsettled = unsettled;
     this.latestFirst =
         IntStream.range(0, join.offsets().size())
             .boxed()
@@ -129,13 +137,14 @@ final class RangeSweep implements Closeable {
     if (right.window().bytes() > 2 * OrderedAsOf.HEAP_BUDGET) {
       throw OrderedAsOf.unfit("the keys do not fit in memory");
     }
-    tallies.sample(KeySample.left(join.name()), () -> join.left().describeFirst(batch));
+    tallies.sample(KeySample.left(join.name()), () -> batch.describeFirst(join.left()));
     tallies.add(join.name(), Tally.What.NULL_LEFT, batch.nulls(from, to));
     Matches matches =
         new Matches(batch.rows().slice(from, to), byOffset(takeFound(found.length), times));
     ColumnBatch rows = settled ? matches.joined(join, leftTimes, tallies) : matches.packed();
     if (rows.rowCount() > 0) {
-      target.accept(order.next(Block.of(settled ? 0 : number + 1, rows, block.start(), from)));
+      (settled ? results : unsettled)
+          .accept(order.next(Block.of(settled ? 0 : number, rows, block.start(), from)));
     }
   }
 
@@ -159,7 +168,7 @@ final class RangeSweep implements Closeable {
     }
     ColumnBatch rows =
         gathered.isEmpty()
-            ? right.window().rows().gather(found, foundCount)
+            ? right.window().gather(found, foundCount)
             : new ColumnBatch(count, gathered.stream().map(VectorBuilder::vector).toList());
     gathered = List.of();
     foundCount = 0;
@@ -168,7 +177,7 @@ final class RangeSweep implements Closeable {
 
   private void gatherFound() {
     if (foundCount > 0) {
-      ColumnBatch rows = requireSmall(right.window().rows().gather(found, foundCount));
+      ColumnBatch rows = requireSmall(right.window().gather(found, foundCount));
       if (gathered.isEmpty()) {
         gathered =
             rows.vectors().stream()

@@ -26,6 +26,7 @@ final class RightFeed implements Closeable {
   private final Tallies tallies;
   private final TimedBatch.Reader batches;
   private final RightWindow window;
+  private final int[] held;
   private final Runnable beforeCompaction;
   private final int range;
   private final int endOfOwned;
@@ -50,7 +51,8 @@ final class RightFeed implements Closeable {
     this.join = join;
     this.tallies = tallies;
     this.batches = new TimedBatch.Reader(join.right(), numbers);
-    this.window = new RightWindow(join.right().schema(), numbers);
+    this.window = new RightWindow(join, numbers);
+    this.held = join.held();
     this.beforeCompaction = beforeCompaction;
     this.range = range;
     this.span = Collections.max(join.offsets()) - Collections.min(join.offsets());
@@ -78,11 +80,11 @@ final class RightFeed implements Closeable {
   private void advance(long neededAfter) throws IOException {
     if (ahead != null) {
       compactIfLarge(neededAfter);
-      window.append(ahead);
+      window.append(ahead.rows().select(held), ahead.times(), ahead.keys());
     }
     ahead = read();
     if (carry == null && piece >= endOfOwned) {
-      carry = window.carry(join.right().schema());
+      carry = window.carry();
     }
     if (ahead != null && ahead.earliest() <= latestSought) {
       throw OrderedAsOf.unfit("a right row is far behind the others");
@@ -127,7 +129,7 @@ final class RightFeed implements Closeable {
   }
 
   private void noteOwned(TimedBatch batch) {
-    tallies.sample(KeySample.right(join.name()), () -> join.right().describeFirst(batch));
+    tallies.sample(KeySample.right(join.name()), () -> batch.describeFirst(join.right()));
     earliest.put(RangeReport.blockId(piece, blocksRead), batch.earliest());
     for (long time : batch.times()) {
       latestOwned = Math.max(latestOwned, time);

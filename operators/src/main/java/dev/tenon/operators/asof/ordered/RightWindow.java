@@ -1,12 +1,14 @@
 package dev.tenon.operators.asof.ordered;
 
 import dev.tenon.operators.rows.ColumnBatch;
+import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.VectorBuilder;
 import dev.tenon.operators.series.PointColumn;
-import dev.tenon.schemas.TableSchema;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The recent right rows, and of the older ones the last two times of each key. Each key's rows form
@@ -21,8 +23,9 @@ final class RightWindow {
   private static final int STEPS_PER_ROW = 32;
 
   private final KeyNumbers numbers;
-  private final List<FieldStorage> storage;
-  private List<VectorBuilder> columns;
+  private final OrderedAsOf join;
+  private final int shown;
+  private final List<VectorBuilder> columns;
   private long[] times = {};
   private int[] keys = {};
   private int[] previous = {};
@@ -40,33 +43,38 @@ final class RightWindow {
 
   private long stepsLeft = 1 << 22;
 
-  RightWindow(TableSchema right, KeyNumbers numbers) {
+  RightWindow(OrderedAsOf join, KeyNumbers numbers) {
     this.numbers = numbers;
-    this.storage = right.columns().stream().map(FieldStorage::of).toList();
-    this.columns = emptyColumns();
+    this.join = join;
+    this.shown = join.shown().length;
+    this.columns =
+        Arrays.stream(join.held())
+            .mapToObj(
+                column ->
+                    new VectorBuilder(FieldStorage.of(join.right().schema().column(column)), 0))
+            .toList();
   }
 
-  private List<VectorBuilder> emptyColumns() {
-    return storage.stream().map(kind -> new VectorBuilder(kind, times.length)).toList();
-  }
-
-  void append(TimedBatch batch) {
+  /**
+   * Takes the {@linkplain OrderedAsOf#held held} columns of some rows, with their times and keys.
+   */
+  void append(ColumnBatch rows, long[] newTimes, int[] newKeys) {
     linkUpTo(Long.MAX_VALUE);
-    int count = batch.size();
+    int count = rows.rowCount();
     if (size + count > times.length) {
       times = Arrays.copyOf(times, 2 * (size + count));
       keys = Arrays.copyOf(keys, times.length);
       previous = Arrays.copyOf(previous, times.length);
     }
-    System.arraycopy(batch.times(), 0, times, size, count);
-    System.arraycopy(batch.keys(), 0, keys, size, count);
+    System.arraycopy(newTimes, 0, times, size, count);
+    System.arraycopy(newKeys, 0, keys, size, count);
     for (int column = 0; column < columns.size(); column++) {
-      columns.get(column).add(batch.rows().vector(column), count);
+      columns.get(column).add(rows.vector(column), count);
     }
     earliestAhead = earliestAhead.length < count ? new long[count] : earliestAhead;
     long earliest = Long.MAX_VALUE;
     for (int i = count - 1; i >= 0; i--) {
-      long time = batch.times()[i];
+      long time = newTimes[i];
       earliest = time == PointColumn.NONE ? earliest : Math.min(earliest, time);
       earliestAhead[i] = earliest;
     }
@@ -139,9 +147,18 @@ final class RightWindow {
     return row == NO_ROW ? PointColumn.NONE : times[row];
   }
 
-  /** The rows, by the numbers that {@link #find} gives until the next {@link #compact}. */
-  ColumnBatch rows() {
-    return new ColumnBatch(size, columns.stream().map(VectorBuilder::vector).toList());
+  /**
+   * The shown columns of some rows, by the numbers that {@link #find} gives until the next {@link
+   * #compact}.
+   */
+  ColumnBatch gather(int[] rows, int count) {
+    return gather(columns.subList(0, shown), rows, count);
+  }
+
+  /** Always a copy, since the window uses its arrays again. */
+  private static ColumnBatch gather(List<VectorBuilder> columns, int[] rows, int count) {
+    return new ColumnBatch(
+        count, columns.stream().map(column -> column.vector().gather(rows, count)).toList());
   }
 
   int size() {
@@ -195,25 +212,39 @@ final class RightWindow {
   }
 
   private void keepOnly(int[] kept, int count) {
-    TimedBatch rows =
-        new TimedBatch(
-            rows().gather(kept, count), new long[count], new int[count], PointColumn.NONE);
+    ColumnBatch rows = gather(columns, kept, count);
+    long[] keptTimes = new long[count];
+    int[] keptKeys = new int[count];
     for (int i = 0; i < count; i++) {
-      rows.times()[i] = times[kept[i]];
-      rows.keys()[i] = keys[kept[i]];
+      keptTimes[i] = times[kept[i]];
+      keptKeys[i] = keys[kept[i]];
     }
-    columns = emptyColumns();
+    columns.forEach(VectorBuilder::clear);
     size = 0;
     linked = 0;
     Arrays.fill(newest, NO_ROW);
-    append(rows);
+    append(rows, keptTimes, keptKeys);
   }
 
-  /** A copy with only the rows that a later range needs: the last two times of each key. */
-  ColumnBatch carry(TableSchema right) {
-    RightWindow copy = new RightWindow(right, numbers);
-    copy.append(new TimedBatch(rows(), Arrays.copyOf(times, size), keys, PointColumn.NONE));
+  /**
+   * The rows that a later range needs, the last two times of each key, and a column of their times.
+   */
+  ColumnBatch carry() {
+    RightWindow copy = new RightWindow(join, numbers);
+    copy.append(new ColumnBatch(size, vectors()), times, keys);
     copy.compact(0);
-    return copy.rows();
+    List<ColumnVector> vectors = new ArrayList<>(copy.vectors());
+    vectors.add(ColumnVector.ofNumbers(copy.times));
+    return new ColumnBatch(copy.size, vectors);
+  }
+
+  private List<ColumnVector> vectors() {
+    return columns.stream().map(VectorBuilder::vector).toList();
+  }
+
+  /** Appends what {@link #carry} gave, and numbers its keys anew. */
+  void appendCarried(ColumnBatch carried, KeyColumn rightKeys) {
+    int[] by = IntStream.range(shown, columns.size()).toArray();
+    append(carried, carried.vector(columns.size()).slots(), rightKeys.read(carried.select(by)));
   }
 }

@@ -1,12 +1,13 @@
 package dev.tenon.operators.batch.presorted;
 
 import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.PieceSamples;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -25,25 +26,43 @@ record Cut(byte[] key, int[] pieces) implements Serializable {
    * Cuts inputs into ranges of about equal work, or returns none if their samples are not in order.
    */
   static List<Cut> of(List<SortedInput> inputs, int tasks) {
-    List<FirstKeys> samples = inputs.stream().map(FirstKeys::new).toList();
-    if (!samples.stream().allMatch(FirstKeys::lookOrdered)) {
+    List<PieceSamples<byte[]>> samples = inputs.stream().map(Cut::samples).toList();
+    if (!samples.stream().allMatch(PieceSamples::lookOrdered)) {
       return List.of();
     }
-    FirstKeys largest = Collections.max(samples, Comparator.comparingInt(FirstKeys::pieceCount));
     List<Cut> cuts = new ArrayList<>(List.of(new Cut(new byte[0], new int[inputs.size()])));
-    for (int task = 1; task < tasks; task++) {
-      Cut last = cuts.get(cuts.size() - 1);
-      int piece = (int) ((long) largest.pieceCount() * task / tasks);
-      byte[] key = piece == 0 ? last.key : largest.of(piece).orElse(last.key);
-      if (Arrays.compareUnsigned(key, last.key) > 0) {
-        cuts.add(
-            new Cut(
-                key,
-                IntStream.range(0, inputs.size())
-                    .map(input -> samples.get(input).lastPieceBefore(key, last.pieces[input]))
-                    .toArray()));
-      }
+    for (byte[] key : PieceSamples.cuts(samples, tasks)) {
+      int[] before = cuts.get(cuts.size() - 1).pieces;
+      int[] pieces = new int[before.length];
+      Arrays.setAll(
+          pieces,
+          input ->
+              samples
+                  .get(input)
+                  .lastPiece(
+                      before[input], span -> Arrays.compareUnsigned(span.earliest(), key) < 0));
+      cuts.add(new Cut(key, pieces));
     }
     return cuts;
+  }
+
+  /** A piece is known by its first key. */
+  private static PieceSamples<byte[]> samples(SortedInput input) {
+    return new PieceSamples<>(
+        input.scan(),
+        Arrays::compareUnsigned,
+        block -> {
+          KeyedBatch rows = input.keys().keyed(block.ofInput(input.number())).withoutAbsent();
+          if (rows.rowCount() == 0) {
+            return Optional.empty();
+          }
+          byte[] first = rows.key().bytes(0);
+          return Optional.of(
+              new PieceSamples.Span<>(
+                  first,
+                  first,
+                  IntStream.range(1, rows.rowCount())
+                      .allMatch(row -> rows.compare(row - 1, rows, row) <= 0)));
+        });
   }
 }
