@@ -75,8 +75,7 @@ public final class TickBacklog {
    */
   public void fill(KafkaClients clients, int partitions) {
     try (Producer<byte[], byte[]> producer = clients.producer()) {
-      Ticks.Reader hashed = (row, isTrade, time, symbol) -> send(producer, null, row, time, symbol);
-      read(hashed);
+      read((row, isTrade, time, symbol) -> send(producer, null, row, time, symbol));
       long closing = Ticks.START + trades() + 10L * LATENESS_MILLIS;
       IntStream.range(0, partitions)
           .forEach(

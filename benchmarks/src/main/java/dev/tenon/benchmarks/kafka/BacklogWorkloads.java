@@ -160,6 +160,7 @@ public final class BacklogWorkloads {
     return first;
   }
 
+  /** A lag of one is the marker of a commit. */
   private static boolean hasMore(Consumer<?, ?> consumer) {
     return consumer.assignment().stream()
         .anyMatch(partition -> consumer.currentLag(partition).orElse(0) > 1);
