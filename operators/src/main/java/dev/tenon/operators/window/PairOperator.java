@@ -1,5 +1,10 @@
 package dev.tenon.operators.window;
 
+import static dev.tenon.operators.window.PairSide.ENDED;
+import static dev.tenon.operators.window.PairSide.MATCHED;
+import static dev.tenon.operators.window.PairSide.SENT_ALONE;
+import static dev.tenon.operators.window.PairSide.WAITING;
+
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.operators.rows.Rows;
@@ -15,8 +20,6 @@ import dev.tenon.operators.timeline.store.EventSeries;
 import dev.tenon.operators.timeline.store.KeyState;
 import dev.tenon.operators.timeline.store.MapKey;
 import dev.tenon.operators.timeline.store.Shard;
-import java.io.Serializable;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -38,51 +41,13 @@ import org.jspecify.annotations.Nullable;
 final class PairOperator extends TimeJoinOperator {
   private static final long serialVersionUID = 1L;
 
-  // The marks of a kept row.
-  private static final int MATCHED = 1;
-  private static final int WAITING = 2;
-  private static final int SENT_ALONE = 4;
-
-  /** Of a row whose wait had ended before a replay, whatever its partners are now. */
-  private static final int ENDED = 8;
-
-  // A key's numbers, after each side's time in Side.gone.
+  // A key's numbers, after each side's time in PairSide.gone.
   private static final int FIRST_DEADLINE = 4;
   private static final int REMINDER = 5;
 
-  private static final int TIME_BYTES = Long.BYTES + Integer.BYTES;
-
-  /**
-   * The rows of one input.
-   *
-   * @param start with {@code end}, leads from such a row to its partners' times
-   * @param standsAlone whether one that has no partner is a result
-   */
-  private record Side(
-      int series, BoundOffset.OfTime start, BoundOffset.OfTime end, boolean standsAlone)
-      implements Serializable {
-    boolean isLeft() {
-      return series == 0;
-    }
-
-    /** Whether such a row has yet to go out until it has a partner. */
-    boolean waits() {
-      return isLeft() || standsAlone;
-    }
-
-    /** Where a key has the latest deadline of those rows that can no longer be paired. */
-    int gone() {
-      return 2 * series;
-    }
-
-    TimestampData deadline(Event row) {
-      return end.apply(row.time());
-    }
-  }
-
   private final Pairing pairing;
-  private final Side lefts;
-  private final Side rights;
+  private final PairSide lefts;
+  private final PairSide rights;
   private final long widthMillis;
   private transient KeyState state;
   private transient PairLookup results;
@@ -94,10 +59,10 @@ final class PairOperator extends TimeJoinOperator {
     Duration to = pairing.window().stretch().to();
     this.pairing = pairing;
     this.lefts =
-        new Side(
+        new PairSide(
             0, BoundOffset.OfTime.of(from), BoundOffset.OfTime.of(to), pairing.standsAlone(false));
     this.rights =
-        new Side(
+        new PairSide(
             1,
             BoundOffset.OfTime.of(to.negated()),
             BoundOffset.OfTime.of(from.negated()),
@@ -123,40 +88,21 @@ final class PairOperator extends TimeJoinOperator {
   @Override
   protected List<TimestampData> firstUnsent(MapKey key, Shard old) throws Exception {
     state.load(old, key);
-    return List.of(firstUnsent(lefts, old), firstUnsent(rights, old));
-  }
-
-  /** Partners reach a key's rows in order, so those without a result are the last. */
-  private TimestampData firstUnsent(Side side, Shard old) {
-    EventSeries kept = state.series(side.series);
-    TimestampData first = TimestampData.fromEpochMillis(old.watermark() + 1);
-    for (long number = kept.end() - 1; number >= kept.first(); number--) {
-      Event row = kept.get(number);
-      if ((EventSeries.markOf(row) & (MATCHED | SENT_ALONE | ENDED)) != 0) {
-        break;
-      }
-      first = row.time();
-    }
-    return first;
+    return List.of(
+        lefts.firstUnsent(state, old.watermark()), rights.firstUnsent(state, old.watermark()));
   }
 
   @Override
   protected void oweFrom(MapKey key, List<TimestampData> times, Shard shard, long keptPast)
       throws Exception {
     state.load(shard, key);
-    ByteBuffer note = ByteBuffer.allocate(times.size() * TIME_BYTES);
-    times.forEach(time -> note.putLong(time.getMillisecond()).putInt(time.getNanoOfMillisecond()));
-    state.setNote(note.array());
+    state.setNote(PairSide.note(times));
     save(keptPast + 1, shard);
   }
 
   /** What {@link #oweFrom} has noted for a side of the current key, while the replay lasts. */
-  private @Nullable TimestampData owedFrom(Side side) {
-    if (!isReplaying() || state.note().length == 0 || !side.waits()) {
-      return null;
-    }
-    ByteBuffer note = ByteBuffer.wrap(state.note()).position(side.series * TIME_BYTES);
-    return TimestampData.fromEpochMillis(note.getLong(), note.getInt());
+  private @Nullable TimestampData owedFrom(PairSide side) {
+    return isReplaying() ? side.owedFrom(state.note()) : null;
   }
 
   private boolean isOwed(Event row) {
@@ -230,7 +176,7 @@ final class PairOperator extends TimeJoinOperator {
     if (missed) {
       rejectMissed(shard, row);
     }
-    Side side = sideOf(row);
+    PairSide side = sideOf(row);
     boolean matched = pairWithKept(row, side, shard);
     boolean isSettled = matched && side.isLeft() && !pairing.how().hasRightColumns();
     if (!isSettled) {
@@ -239,7 +185,7 @@ final class PairOperator extends TimeJoinOperator {
       boolean isFirst = state.isEmpty();
       boolean ended = owedFrom(side) != null && !isOwed(row);
       state
-          .series(side.series)
+          .series(side.series())
           .add(
               row, (matched || missed ? MATCHED : 0) | (waits ? WAITING : 0) | (ended ? ENDED : 0));
       long deadline = side.deadline(row).getMillisecond();
@@ -249,11 +195,11 @@ final class PairOperator extends TimeJoinOperator {
   }
 
   /** Returns whether the row has a partner. */
-  private boolean pairWithKept(Event row, Side side, Shard shard) throws Exception {
-    EventSeries kept = state.series(1 - side.series);
+  private boolean pairWithKept(Event row, PairSide side, Shard shard) throws Exception {
+    EventSeries kept = state.series(1 - side.series());
     TimestampData deadline = side.deadline(row);
     boolean matched = false;
-    for (long number = TimedRow.firstFrom(kept, side.start.apply(row.time()), kept.first());
+    for (long number = TimedRow.firstFrom(kept, side.start().apply(row.time()), kept.first());
         number < kept.end();
         number++) {
       Event partner = kept.get(number);
@@ -326,8 +272,8 @@ final class PairOperator extends TimeJoinOperator {
   }
 
   /** Returns the next deadline. */
-  private long expire(Side side, long millis, Shard shard) throws Exception {
-    EventSeries kept = state.series(side.series);
+  private long expire(PairSide side, long millis, Shard shard) throws Exception {
+    EventSeries kept = state.series(side.series());
     while (!kept.isEmpty()) {
       Event row = kept.get(kept.first());
       TimestampData deadline = side.deadline(row);
@@ -347,8 +293,8 @@ final class PairOperator extends TimeJoinOperator {
   }
 
   /** The rows stay, since time has not passed their deadlines. */
-  private void giveUpWaiting(Side side, Shard shard) throws Exception {
-    EventSeries kept = state.series(side.series);
+  private void giveUpWaiting(PairSide side, Shard shard) throws Exception {
+    EventSeries kept = state.series(side.series());
     for (long number = kept.first(); number < kept.end(); number++) {
       Event row = kept.get(number);
       int mark = EventSeries.markOf(row);
@@ -357,7 +303,7 @@ final class PairOperator extends TimeJoinOperator {
       }
       if ((mark & WAITING) != 0) {
         shard.addWaiting(-1);
-        boolean goesAlone = side.standsAlone && (mark & MATCHED) == 0;
+        boolean goesAlone = side.standsAlone() && (mark & MATCHED) == 0;
         if (goesAlone) {
           endKeptUnmatched(row, shard);
         }
@@ -383,7 +329,7 @@ final class PairOperator extends TimeJoinOperator {
   /** Counts a row, and returns whether it is a result. */
   private boolean endUnmatched(Event row) {
     (isLeft(row) ? unmatched : unmatchedRight).add(1);
-    return sideOf(row).standsAlone;
+    return sideOf(row).standsAlone();
   }
 
   /** A reminder comes due ahead of the watermark only when all input has long been idle. */
@@ -404,7 +350,7 @@ final class PairOperator extends TimeJoinOperator {
 
   private long forgetAt() {
     long gone = Math.max(state.number(lefts.gone()), state.number(rights.gone()));
-    for (Side side : List.of(lefts, rights)) {
+    for (PairSide side : List.of(lefts, rights)) {
       TimestampData owed = owedFrom(side);
       gone = owed == null ? gone : Math.max(gone, owed.getMillisecond());
     }
@@ -423,7 +369,7 @@ final class PairOperator extends TimeJoinOperator {
     state.save();
   }
 
-  private Side sideOf(Event row) {
+  private PairSide sideOf(Event row) {
     return isLeft(row) ? lefts : rights;
   }
 }
