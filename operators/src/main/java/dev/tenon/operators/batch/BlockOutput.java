@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import org.apache.flink.runtime.execution.CancelTaskException;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
-/** Takes an operator's result rows and sends them on in blocks. */
+/** Takes an operator's results, as rows or batches, and sends them on in blocks. */
 public final class BlockOutput {
   private final Block.Builder builder;
   private final Consumer<Block> target;

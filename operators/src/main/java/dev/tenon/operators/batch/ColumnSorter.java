@@ -3,6 +3,7 @@ package dev.tenon.operators.batch;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -71,11 +72,23 @@ public final class ColumnSorter {
     return all.batch();
   }
 
-  /** Gathers a whole column at a time, which then stays in the cache. */
   private KeyedBatches sorted(KeyedBatch batch) {
-    Deque<KeyedBatch> parts =
-        new ArrayDeque<>(batch.gather(radix.order(batch), batch.rowCount()).split());
-    return parts::poll;
+    int[] order = radix.order(batch);
+    long rows = batch.rowCount();
+    int usual = Block.usualBytes(batch.rows().vectors().size());
+    int[][] parts = new int[(int) Math.min(rows, batch.sizeInBytes() / usual + 1)][];
+    Arrays.setAll(
+        parts,
+        part ->
+            Arrays.copyOfRange(
+                order,
+                (int) (rows * part / parts.length),
+                (int) (rows * (part + 1) / parts.length)));
+    Deque<KeyedBatch> ready = new ArrayDeque<>();
+    for (KeyedBatch part : batch.gatherEach(parts)) {
+      ready.addAll(part.split());
+    }
+    return ready::poll;
   }
 
   private KeyedBatches merged(List<Spool> runs) throws IOException {

@@ -73,6 +73,30 @@ public record KeyedBatch(int input, List<KeyVector> keys, ColumnBatch rows) {
     return new KeyedBatch(input, taken, rows.gather(some, count));
   }
 
+  /**
+   * A batch for each list of rows. It gathers one column for all of them before the next, so that
+   * the column stays in the cache.
+   */
+  public List<KeyedBatch> gatherEach(int[][] parts) {
+    List<KeyedBatch> batches = new ArrayList<>(parts.length);
+    for (int[] part : parts) {
+      batches.add(
+          new KeyedBatch(
+              input, new ArrayList<>(), new ColumnBatch(part.length, new ArrayList<>())));
+    }
+    for (KeyVector key : keys) {
+      for (int part = 0; part < parts.length; part++) {
+        batches.get(part).keys.add(key.gather(parts[part], parts[part].length));
+      }
+    }
+    for (ColumnVector vector : rows.vectors()) {
+      for (int part = 0; part < parts.length; part++) {
+        batches.get(part).rows.vectors().add(vector.gather(parts[part], parts[part].length));
+      }
+    }
+    return batches;
+  }
+
   public KeyedBatch slice(int from, int to) {
     List<KeyVector> taken = new ArrayList<>(keys.size());
     for (KeyVector key : keys) {

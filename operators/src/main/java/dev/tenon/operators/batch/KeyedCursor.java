@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
 public final class KeyedCursor {
   private final KeyedBatches batches;
   private @Nullable KeyedBatch batch;
+  private KeyVector key = new KeyVector(new long[0], null);
   private @Nullable PackedRows packed;
   private int index;
+  private long head;
   private boolean startsKey;
 
   public KeyedCursor(KeyedBatches batches) {
@@ -20,16 +22,24 @@ public final class KeyedCursor {
 
   /** Moves to the first or next row, and returns whether there is one. */
   public boolean next() throws IOException {
-    KeyedBatch before = batch;
+    KeyVector before = batch == null ? null : key;
     int previous = index++;
-    if (before == null || index == before.rowCount()) {
+    if (batch == null || index == batch.rowCount()) {
       batch = batches.next();
+      key = batch == null ? key : batch.key();
       packed = null;
       index = 0;
     }
-    startsKey =
-        batch == null || before == null || batch.key().compare(index, before.key(), previous) != 0;
+    startsKey = batch == null || before == null || key.compare(index, before, previous) != 0;
+    head = batch == null ? 0 : key.heads()[index];
     return batch != null;
+  }
+
+  /** Compares the first keys of two cursors' rows. */
+  public int compareKey(KeyedCursor other) {
+    return head != other.head
+        ? Long.compare(head, other.head)
+        : key.compare(index, other.key, other.index);
   }
 
   /** Whether the row's first key differs from that of the row before. True at the end. */

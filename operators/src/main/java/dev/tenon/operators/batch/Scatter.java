@@ -1,5 +1,7 @@
 package dev.tenon.operators.batch;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -51,33 +53,28 @@ public final class Scatter {
     KeyedBatch all = held.batch();
     rowsWhenFull = held.bytes() >= fullBytes ? all.rowCount() : 0;
     held = null;
-    int[] ends = new int[bucketCount];
-    // A whole column at a time stays in the cache.
-    KeyedBatch grouped = all.gather(byBucket(all.key(), all.rowCount(), ends), all.rowCount());
-    for (int bucket = 0, start = 0; bucket < bucketCount; start = ends[bucket++]) {
-      if (start < ends[bucket]) {
-        send(bucket, grouped.slice(start, ends[bucket]));
+    List<KeyedBatch> parts = all.gatherEach(members(all.key(), all.rowCount()));
+    for (int bucket = 0; bucket < bucketCount; bucket++) {
+      if (parts.get(bucket).rowCount() > 0) {
+        send(bucket, parts.get(bucket));
       }
     }
   }
 
-  /** The rows of one bucket after another. It leaves where each bucket ends. */
-  private int[] byBucket(KeyVector key, int rowCount, int[] ends) {
+  /** The rows of each bucket. */
+  private int[][] members(KeyVector key, int rowCount) {
     int[] bucketOf = new int[rowCount];
+    int[] counts = new int[bucketCount];
     for (int row = 0; row < rowCount; row++) {
       bucketOf[row] = buckets.of(key, row);
-      ends[bucketOf[row]]++;
+      counts[bucketOf[row]]++;
     }
-    for (int bucket = 0, start = 0; bucket < bucketCount; bucket++) {
-      int count = ends[bucket];
-      ends[bucket] = start;
-      start += count;
+    int[][] members = new int[bucketCount][];
+    Arrays.setAll(members, bucket -> new int[counts[bucket]]);
+    for (int row = rowCount - 1; row >= 0; row--) {
+      members[bucketOf[row]][--counts[bucketOf[row]]] = row;
     }
-    int[] rows = new int[rowCount];
-    for (int row = 0; row < rowCount; row++) {
-      rows[ends[bucketOf[row]]++] = row;
-    }
-    return rows;
+    return members;
   }
 
   private void send(int bucket, KeyedBatch batch) {

@@ -1,5 +1,6 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.operators.flink.ManagedMemory;
 import dev.tenon.schemas.TableSchema;
 import java.io.Serializable;
 import java.util.List;
@@ -50,7 +51,7 @@ public record Sorting(String name, TableSchema result, Sweep sweep) implements S
   }
 
   private DataStream<Block> sort(DataStream<ShuffledBatch> shuffled, Shuffle shuffle, int inputs) {
-    return TaskMemory.withMemory(
+    return ManagedMemory.declare(
         shuffled
             .transform(name, Block.TYPE, new SortOperator(result, sweep, inputs))
             .setParallelism(shuffle.tasks()));

@@ -1,5 +1,6 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.operators.flink.ManagedMemory;
 import dev.tenon.operators.memory.HeapBudget;
 import java.io.Closeable;
 import java.io.IOException;
@@ -10,13 +11,10 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.configuration.TaskManagerOptions;
-import org.apache.flink.core.memory.ManagedMemoryUseCase;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
-import org.apache.flink.runtime.execution.Environment;
-import org.apache.flink.runtime.memory.MemoryManager;
+import org.apache.flink.runtime.io.disk.iomanager.IOManager;
 import org.apache.flink.runtime.memory.MemoryReservationException;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
 /**
@@ -24,8 +22,6 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
  * needed, and one temporary file for the rest. Closing it frees both.
  */
 public final class TaskMemory implements Closeable {
-  /** On the scale of Flink SQL's own operators, which may share a slot with these. */
-  private static final int WEIGHT = 128;
 
   private long budget;
   private final int pageBytes;
@@ -52,34 +48,13 @@ public final class TaskMemory implements Closeable {
     this.diskOnly = new BlockStore(null, file);
   }
 
-  /** Asks Flink to give an operator a share of managed memory. */
-  public static <T> SingleOutputStreamOperator<T> withMemory(
-      SingleOutputStreamOperator<T> operator) {
-    operator
-        .getTransformation()
-        .declareManagedMemoryUseCaseAtOperatorScope(ManagedMemoryUseCase.OPERATOR, WEIGHT);
-    return operator;
-  }
-
-  /** Reserves what {@link #withMemory} asked for, if it did. */
+  /** With the managed memory that was {@linkplain ManagedMemory#declare declared}, if any was. */
   public static TaskMemory of(AbstractStreamOperator<?> operator)
       throws MemoryReservationException {
-    Environment task = operator.getContainingTask().getEnvironment();
-    double share =
-        operator
-            .getOperatorConfig()
-            .getManagedMemoryFractionOperatorUseCaseOfSlot(
-                ManagedMemoryUseCase.OPERATOR,
-                task.getJobConfiguration(),
-                task.getTaskManagerInfo().getConfiguration(),
-                task.getUserCodeClassLoader().asClassLoader());
-    MemoryManager memory = task.getMemoryManager();
-    long budget = share > 0 ? memory.computeMemorySize(share) : 0;
-    memory.reserveMemory(operator, budget);
+    ManagedMemory share = ManagedMemory.reserve(operator);
+    IOManager files = operator.getContainingTask().getEnvironment().getIOManager();
     return new TaskMemory(
-        budget,
-        task.getIOManager().createChannel().getPathFile().toPath(),
-        () -> memory.releaseAllMemory(operator));
+        share.bytes(), files.createChannel().getPathFile().toPath(), share.release());
   }
 
   /**

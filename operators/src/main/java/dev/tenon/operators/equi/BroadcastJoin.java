@@ -6,8 +6,8 @@ import dev.tenon.operators.batch.KeyedBatch;
 import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Shuffle;
-import dev.tenon.operators.batch.TaskMemory;
 import dev.tenon.operators.batch.TwoPhaseOperator;
+import dev.tenon.operators.flink.ManagedMemory;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.schemas.layout.JoinSide;
 import java.util.List;
@@ -58,7 +58,7 @@ final class BroadcastJoin {
 
   private List<DataStream<Block>> settled(SingleOutputStreamOperator<Block> pairs) {
     DataStream<UnmatchedFlags> flags =
-        TaskMemory.withMemory(pairs.setParallelism(Shuffle.tasks(build)))
+        ManagedMemory.declare(pairs.setParallelism(Shuffle.tasks(build)))
             .getSideOutput(UnmatchedFlags.TAG)
             .transform(
                 join.name() + ": count unmatched",

@@ -5,7 +5,7 @@ import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Shuffle;
 import dev.tenon.operators.batch.ShuffledBatch;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.flink.ManagedMemory;
 import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
@@ -71,7 +71,7 @@ public final class EquiJoins {
                 side.of(left, right).blocks(),
                 0,
                 join.input(side));
-    return TaskMemory.withMemory(
+    return ManagedMemory.declare(
         keyed
             .apply(build)
             .connect(keyed.apply(build.other()))

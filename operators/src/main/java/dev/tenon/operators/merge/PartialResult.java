@@ -39,10 +39,6 @@ abstract sealed class PartialResult {
     return nodes[tree.root()];
   }
 
-  private static int compare(KeyedCursor a, KeyedCursor b) {
-    return a.batch().key().compare(a.index(), b.batch().key(), b.index());
-  }
-
   /** One input, in which no key may repeat. */
   static final class Leaf extends PartialResult {
     final int input;
@@ -97,7 +93,7 @@ abstract sealed class PartialResult {
       }
       KeyedCursor a = first.head;
       KeyedCursor b = second.head;
-      order = a == null ? 1 : b == null ? -1 : compare(a, b);
+      order = a == null ? 1 : b == null ? -1 : a.compareKey(b);
       head = order <= 0 ? a : b;
     }
 
@@ -145,14 +141,14 @@ abstract sealed class PartialResult {
 
     /** Moves a link up to a key, and returns whether it has it. */
     private boolean reaches(PartialResult link, KeyedCursor key) throws IOException {
-      int order = link.head == null ? -1 : compare(link.head, key);
+      int order = link.head == null ? -1 : link.head.compareKey(key);
       while (order < 0) {
         link.advance();
         if (link.head == null) {
           head = null;
           return false;
         }
-        order = compare(link.head, key);
+        order = link.head.compareKey(key);
       }
       return order == 0;
     }

@@ -7,6 +7,7 @@ import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.Sorting;
 import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.flink.ManagedMemory;
 import dev.tenon.operators.rows.Tallies;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +33,7 @@ public final class Presorted {
     return cuts.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            TaskMemory.withMemory(
+            ManagedMemory.declare(
                 Scan.ranges(env, name, cuts.size())
                     .transform(name, Block.TYPE, new Walking(inputs, cuts, sorting))
                     .setParallelism(cuts.size())));
