@@ -2,8 +2,8 @@ package dev.tenon;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.LastVersions;
 import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.batch.sort.LastVersions;
 import dev.tenon.operators.bridge.LoadDetector;
 import dev.tenon.operators.bridge.StreamOrigin;
 import dev.tenon.operators.flink.ApiInternals;

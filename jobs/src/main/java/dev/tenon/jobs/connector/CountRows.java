@@ -1,7 +1,7 @@
 package dev.tenon.jobs.connector;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.rows.Tally;
 import java.util.ArrayList;
 import java.util.List;

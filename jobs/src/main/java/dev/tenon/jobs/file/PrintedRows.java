@@ -6,7 +6,7 @@ import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.options.FileFormat;
 import dev.tenon.jobs.file.write.TerminalTable;
 import dev.tenon.jobs.run.Terminal;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.schemas.TableSchema;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;

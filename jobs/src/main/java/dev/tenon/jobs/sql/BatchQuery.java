@@ -2,8 +2,8 @@ package dev.tenon.jobs.sql;
 
 import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.PositionSort;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.sort.PositionSort;
 import dev.tenon.operators.bridge.IntoBlocks;
 import dev.tenon.operators.bridge.RowConverter;
 import dev.tenon.operators.live.Change;

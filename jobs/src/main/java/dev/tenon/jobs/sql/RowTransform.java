@@ -3,8 +3,8 @@ package dev.tenon.jobs.sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.pipeline.TableDefinition;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.RowCollector;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.RowCollector;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.RowAssembler;

@@ -1,10 +1,10 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.operators.batch.BatchInputs;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.BlockSequencer;
 import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.BlockSequencer;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.tenon.jobs.sql;
 
 import dev.tenon.operators.batch.BatchInputs;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockSequencer;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockSequencer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.staged;
 
-import dev.tenon.operators.batch.HashPartitions;
+import dev.tenon.operators.batch.spill.HashPartitions;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.schemas.TableSchema;

@@ -9,7 +9,7 @@ import dev.tenon.jobs.file.read.PieceReader;
 import dev.tenon.jobs.file.read.PieceSplit;
 import dev.tenon.jobs.file.read.ScanPiece;
 import dev.tenon.jobs.pipeline.SourceFilter;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.schemas.text.Typing;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,15 +1,15 @@
 package dev.tenon.operators.aggregate;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyVector;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.KeyedCursor;
-import dev.tenon.operators.batch.PackedRows;
-import dev.tenon.operators.batch.SortKeys;
-import dev.tenon.operators.batch.Sorting;
-import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyVector;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.block.KeyedCursor;
+import dev.tenon.operators.batch.block.PackedRows;
+import dev.tenon.operators.batch.shuffle.SortKeys;
+import dev.tenon.operators.batch.sort.Sorting;
+import dev.tenon.operators.batch.sort.Sweep;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;

@@ -1,7 +1,7 @@
 package dev.tenon.operators.aggregate;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockOutput;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.Column;

@@ -3,7 +3,7 @@ package dev.tenon.operators.asof;
 import dev.tenon.operators.asof.ordered.OrderedAsOf;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Sorting;
+import dev.tenon.operators.batch.sort.Sorting;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;

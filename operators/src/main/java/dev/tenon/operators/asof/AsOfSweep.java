@@ -1,8 +1,8 @@
 package dev.tenon.operators.asof;
 
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.sort.Sweep;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.FieldStorage;
 import dev.tenon.operators.rows.Tally;

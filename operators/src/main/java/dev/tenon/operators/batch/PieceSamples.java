@@ -1,5 +1,6 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.operators.batch.block.Block;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

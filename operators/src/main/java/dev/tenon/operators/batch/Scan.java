@@ -1,5 +1,6 @@
 package dev.tenon.operators.batch;
 
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.schemas.TableSchema;
 import java.io.Closeable;

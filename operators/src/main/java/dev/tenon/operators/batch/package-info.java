@@ -1,7 +1,4 @@
-/**
- * Tables that end: rows that travel in packed blocks, and the shuffling and sorting of those
- * blocks.
- */
+/** Tables that end, as a step takes them: streams of blocks, or scans that it reads itself. */
 @NullMarked
 package dev.tenon.operators.batch;
 

@@ -1,7 +1,7 @@
 package dev.tenon.operators.bridge;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockOutput;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;

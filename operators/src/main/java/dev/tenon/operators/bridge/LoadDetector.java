@@ -1,6 +1,6 @@
 package dev.tenon.operators.bridge;
 
-import dev.tenon.operators.batch.KeyBytes;
+import dev.tenon.operators.batch.block.KeyBytes;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;

@@ -1,6 +1,6 @@
 package dev.tenon.operators.bridge;
 
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.SignalOperator;
 import dev.tenon.operators.rows.Rows;

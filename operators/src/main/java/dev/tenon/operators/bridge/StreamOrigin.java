@@ -1,7 +1,7 @@
 package dev.tenon.operators.bridge;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.flink.ApiInternals;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveStep;

@@ -2,10 +2,10 @@ package dev.tenon.operators.concat;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.BatchAligner;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.BlockSequencer;
+import dev.tenon.operators.batch.block.BatchAligner;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.BlockSequencer;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.layout.ConcatLayout;

@@ -2,11 +2,11 @@ package dev.tenon.operators.concat;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyEnds;
-import dev.tenon.operators.batch.KeyReader;
-import dev.tenon.operators.batch.SortKeys;
-import dev.tenon.operators.batch.Sorting;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyReader;
+import dev.tenon.operators.batch.shuffle.SortKeys;
+import dev.tenon.operators.batch.sort.KeyEnds;
+import dev.tenon.operators.batch.sort.Sorting;
 import dev.tenon.schemas.layout.ConcatLayout;
 import dev.tenon.schemas.spec.Concat;
 import java.util.function.Consumer;

@@ -1,6 +1,6 @@
 package dev.tenon.operators.concat;
 
-import dev.tenon.operators.batch.BatchAligner;
+import dev.tenon.operators.batch.block.BatchAligner;
 import dev.tenon.operators.rows.FieldCopier;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.TableSchema;

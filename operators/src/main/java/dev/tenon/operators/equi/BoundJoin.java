@@ -1,6 +1,6 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.KeyReader;
+import dev.tenon.operators.batch.block.KeyReader;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.layout.JoinLayout;
 import dev.tenon.schemas.layout.JoinSide;

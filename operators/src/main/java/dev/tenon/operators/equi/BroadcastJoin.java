@@ -1,12 +1,12 @@
 package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.PositionSort;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Shuffle;
-import dev.tenon.operators.batch.TwoPhaseOperator;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.shuffle.Shuffle;
+import dev.tenon.operators.batch.sort.PositionSort;
+import dev.tenon.operators.batch.spill.TwoPhaseOperator;
 import dev.tenon.operators.flink.ManagedMemory;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.schemas.layout.JoinSide;

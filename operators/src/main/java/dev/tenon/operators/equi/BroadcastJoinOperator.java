@@ -2,9 +2,9 @@ package dev.tenon.operators.equi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.TwoPhaseOperator;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.spill.TwoPhaseOperator;
 import java.io.IOException;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;

@@ -2,9 +2,9 @@ package dev.tenon.operators.equi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import dev.tenon.operators.rows.Tallies;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Shuffle;
-import dev.tenon.operators.batch.ShuffledBatch;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.shuffle.Shuffle;
+import dev.tenon.operators.batch.shuffle.ShuffledBatch;
 import dev.tenon.operators.flink.ManagedMemory;
 import dev.tenon.operators.plan.BatchForm;
 import dev.tenon.operators.rows.KeySample;

@@ -1,10 +1,10 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.Spool;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.spill.Spool;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.ShuffledBatch;
-import dev.tenon.operators.batch.TaskMemory;
-import dev.tenon.operators.batch.TwoPhaseOperator;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.shuffle.ShuffledBatch;
+import dev.tenon.operators.batch.spill.TaskMemory;
+import dev.tenon.operators.batch.spill.TwoPhaseOperator;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.schemas.layout.JoinSide;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Shuffle;
+import dev.tenon.operators.batch.shuffle.Shuffle;
 import dev.tenon.schemas.layout.JoinSide;
 import java.io.Serializable;
 import org.apache.flink.configuration.MemorySize;

@@ -1,10 +1,10 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.KeyBytes;
-import dev.tenon.operators.batch.KeyVector;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.ManagedPages;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.block.KeyBytes;
+import dev.tenon.operators.batch.block.KeyVector;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.spill.ManagedPages;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import dev.tenon.operators.rows.ColumnVector;
 import java.util.ArrayList;
 import java.util.Arrays;

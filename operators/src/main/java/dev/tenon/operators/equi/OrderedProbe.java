@@ -1,9 +1,9 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.BlockSequencer;
-import dev.tenon.operators.batch.KeyVector;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.BlockSequencer;
+import dev.tenon.operators.batch.block.KeyVector;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.schemas.layout.JoinSide;

@@ -2,9 +2,9 @@ package dev.tenon.operators.equi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.Spool;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.spill.Spool;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;

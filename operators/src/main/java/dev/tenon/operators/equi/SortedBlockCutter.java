@@ -1,13 +1,13 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.ColumnSorter;
-import dev.tenon.operators.batch.KeyVector;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.Spool;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.KeyVector;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.sort.ColumnSorter;
+import dev.tenon.operators.batch.spill.Spool;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;

@@ -1,11 +1,11 @@
 package dev.tenon.operators.equi;
 
-import dev.tenon.operators.batch.KeyBytes;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.Scatter;
-import dev.tenon.operators.batch.ShuffledBatch;
-import dev.tenon.operators.batch.Spool;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.block.KeyBytes;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.shuffle.Scatter;
+import dev.tenon.operators.batch.shuffle.ShuffledBatch;
+import dev.tenon.operators.batch.spill.Spool;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;

@@ -1,11 +1,11 @@
 package dev.tenon.operators.equi;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.KeyReader;
-import dev.tenon.operators.batch.KeyedCursor;
-import dev.tenon.operators.batch.SortKeys;
-import dev.tenon.operators.batch.Sorting;
-import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.block.KeyReader;
+import dev.tenon.operators.batch.block.KeyedCursor;
+import dev.tenon.operators.batch.shuffle.SortKeys;
+import dev.tenon.operators.batch.sort.Sorting;
+import dev.tenon.operators.batch.sort.Sweep;
 import dev.tenon.schemas.Choices;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.layout.JoinSide;

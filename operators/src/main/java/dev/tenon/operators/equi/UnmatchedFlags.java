@@ -2,8 +2,8 @@ package dev.tenon.operators.equi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyedBatch;
 import dev.tenon.operators.rows.RecordSerializer;
 import java.io.IOException;
 import java.nio.ByteBuffer;

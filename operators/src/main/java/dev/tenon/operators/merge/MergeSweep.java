@@ -1,7 +1,7 @@
 package dev.tenon.operators.merge;
 
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.sort.Sweep;
 import dev.tenon.schemas.layout.MergeLayout;
 import dev.tenon.schemas.spec.JoinKind;
 import java.io.IOException;

@@ -2,11 +2,11 @@ package dev.tenon.operators.merge;
 
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Sorting;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.batch.presorted.Presorted;
 import dev.tenon.operators.batch.presorted.SortedInput;
+import dev.tenon.operators.batch.sort.Sorting;
 import dev.tenon.schemas.layout.MergeLayout;
 import dev.tenon.schemas.spec.Merge;
 import java.util.List;

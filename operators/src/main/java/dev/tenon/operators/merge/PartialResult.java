@@ -1,7 +1,7 @@
 package dev.tenon.operators.merge;
 
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.KeyedCursor;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.block.KeyedCursor;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.layout.MergeLayout;
 import dev.tenon.schemas.spec.JoinKind;

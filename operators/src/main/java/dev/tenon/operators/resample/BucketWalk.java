@@ -2,14 +2,14 @@ package dev.tenon.operators.resample;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyVector;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.KeyedCursor;
-import dev.tenon.operators.batch.SortKeys;
-import dev.tenon.operators.batch.Sweep;
 import dev.tenon.operators.batch.WrongGuess;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyVector;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.block.KeyedCursor;
+import dev.tenon.operators.batch.shuffle.SortKeys;
+import dev.tenon.operators.batch.sort.Sweep;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowAssembler;
 import dev.tenon.operators.rows.Tallies;

@@ -1,9 +1,9 @@
 package dev.tenon.operators.series;
 
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import java.io.IOException;

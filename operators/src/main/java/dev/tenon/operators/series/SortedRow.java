@@ -2,8 +2,8 @@ package dev.tenon.operators.series;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.KeyVector;
-import dev.tenon.operators.batch.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyVector;
+import dev.tenon.operators.batch.block.KeyedBatch;
 import dev.tenon.operators.rows.RowAssembler;
 import dev.tenon.operators.rows.RowView;
 import dev.tenon.schemas.values.KeyBuffer;

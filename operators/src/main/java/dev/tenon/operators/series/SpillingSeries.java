@@ -2,8 +2,8 @@ package dev.tenon.operators.series;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.Spool;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.spill.Spool;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

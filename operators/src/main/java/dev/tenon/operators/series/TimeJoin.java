@@ -1,6 +1,6 @@
 package dev.tenon.operators.series;
 
-import dev.tenon.operators.batch.PackedRows;
+import dev.tenon.operators.batch.block.PackedRows;
 import dev.tenon.operators.plan.StoredIdentity;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.schemas.TableSchema;

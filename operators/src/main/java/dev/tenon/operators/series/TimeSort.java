@@ -1,11 +1,11 @@
 package dev.tenon.operators.series;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Sorting;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.batch.presorted.Presorted;
 import dev.tenon.operators.batch.presorted.SortedInput;
+import dev.tenon.operators.batch.sort.Sorting;
 import dev.tenon.schemas.spec.JoinColumns;
 import dev.tenon.schemas.spec.JoinKind;
 import dev.tenon.schemas.values.Comparison;

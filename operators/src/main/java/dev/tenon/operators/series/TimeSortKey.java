@@ -1,10 +1,10 @@
 package dev.tenon.operators.series;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyReader;
-import dev.tenon.operators.batch.KeyVector;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.SortKeys;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyReader;
+import dev.tenon.operators.batch.block.KeyVector;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.shuffle.SortKeys;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.RowAssembler;

@@ -1,9 +1,9 @@
 package dev.tenon.operators.window;
 
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.RowCollector;
-import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.block.RowCollector;
+import dev.tenon.operators.batch.sort.Sweep;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.series.PointReader;

@@ -1,9 +1,9 @@
 package dev.tenon.operators.window;
 
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.KeyedBatches;
-import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyedBatches;
+import dev.tenon.operators.batch.sort.Sweep;
 import dev.tenon.operators.rows.RowJoiner;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;

@@ -2,8 +2,8 @@ package dev.tenon.operators.window;
 
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Sorting;
-import dev.tenon.operators.batch.Sweep;
+import dev.tenon.operators.batch.sort.Sorting;
+import dev.tenon.operators.batch.sort.Sweep;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;
 import dev.tenon.operators.live.LiveTable;

@@ -3,6 +3,8 @@ package dev.tenon.operators.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.operators.SharedCluster;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;
 import dev.tenon.schemas.TableSchema;

@@ -2,6 +2,7 @@ package dev.tenon.operators.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.operators.timeline.TimeTables;

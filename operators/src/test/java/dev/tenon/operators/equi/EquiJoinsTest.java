@@ -7,7 +7,7 @@ import dev.tenon.operators.batch.BatchJob;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.ListScan;
-import dev.tenon.operators.batch.PositionSort;
+import dev.tenon.operators.batch.sort.PositionSort;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tally;
 import dev.tenon.schemas.UserException;

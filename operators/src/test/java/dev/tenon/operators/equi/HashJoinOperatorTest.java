@@ -3,10 +3,10 @@ package dev.tenon.operators.equi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.operators.batch.BatchJob;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.ShuffledBatch;
-import dev.tenon.operators.batch.TwoPhaseOperator;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.shuffle.ShuffledBatch;
+import dev.tenon.operators.batch.spill.TwoPhaseOperator;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.layout.JoinSide;
 import dev.tenon.schemas.spec.EquiJoin;

@@ -3,9 +3,9 @@ package dev.tenon.operators.equi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.operators.batch.BatchJob;
-import dev.tenon.operators.batch.KeyVector;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.block.KeyVector;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;

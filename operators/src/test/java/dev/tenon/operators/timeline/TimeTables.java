@@ -6,7 +6,7 @@ import dev.tenon.operators.SharedCluster;
 import dev.tenon.operators.batch.BatchInputs;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.operators.rows.Rows;
 import dev.tenon.schemas.TableSchema;

@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.arrow;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.StoredFile;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.schemas.Index;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.TextForm;

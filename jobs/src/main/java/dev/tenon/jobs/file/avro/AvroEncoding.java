@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.avro;
 
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.avro.AvroRowWriter;
 import dev.tenon.schemas.avro.AvroSchemas;

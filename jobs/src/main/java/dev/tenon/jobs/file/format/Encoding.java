@@ -1,6 +1,6 @@
 package dev.tenon.jobs.file.format;
 
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.operators.batch.RowCollector;
+import dev.tenon.operators.batch.block.RowCollector;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;

@@ -3,7 +3,7 @@ package dev.tenon.jobs.file.parquet;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.file.format.Piece;
-import dev.tenon.operators.batch.Transposition;
+import dev.tenon.operators.batch.block.Transposition;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.ColumnVector;
 import dev.tenon.operators.rows.FieldStorage;

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.parquet;
 
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;

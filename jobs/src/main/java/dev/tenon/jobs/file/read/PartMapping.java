@@ -9,7 +9,7 @@ import dev.tenon.jobs.file.infer.ColumnTypes;
 import dev.tenon.jobs.file.infer.PartLayout;
 import dev.tenon.jobs.file.infer.TypeScan;
 import dev.tenon.jobs.file.options.ReadOptions;
-import dev.tenon.operators.batch.BatchAligner;
+import dev.tenon.operators.batch.block.BatchAligner;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.Column;

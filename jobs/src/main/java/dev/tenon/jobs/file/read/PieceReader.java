@@ -2,9 +2,9 @@ package dev.tenon.jobs.file.read;
 
 import dev.tenon.jobs.file.TimeWindow;
 import dev.tenon.jobs.file.format.Piece;
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockSequencer;
-import dev.tenon.operators.batch.RowCollector;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockSequencer;
+import dev.tenon.operators.batch.block.RowCollector;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.RowWriter;
 import dev.tenon.schemas.UserException;

@@ -1,8 +1,8 @@
 package dev.tenon.jobs.file.read;
 
 import dev.tenon.operators.batch.BatchInputs;
-import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.read;
 
 import dev.tenon.jobs.file.read.PieceSourceReader.Counted;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.rows.Tally;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.file.read;
 
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.rows.RecordSerializer;
 import java.io.IOException;
 import java.util.ArrayDeque;

@@ -3,7 +3,7 @@ package dev.tenon.jobs.file.text;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.options.Compression;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -9,7 +9,7 @@ import dev.tenon.jobs.file.format.Part;
 import dev.tenon.jobs.file.format.Piece;
 import dev.tenon.jobs.file.format.StoredFile;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.UserException;
 import dev.tenon.schemas.values.JsonPrinter;

@@ -3,7 +3,7 @@ package dev.tenon.jobs.file.write;
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.ScratchDirectory;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import java.io.Closeable;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import dev.tenon.jobs.file.format.InParallel;
 import dev.tenon.jobs.file.format.Location;
 import dev.tenon.jobs.file.format.ScratchDirectory;
 import dev.tenon.jobs.file.format.StoredFile;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.file.write;
 
 import dev.tenon.jobs.file.format.Encoding;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

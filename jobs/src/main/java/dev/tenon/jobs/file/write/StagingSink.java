@@ -2,7 +2,7 @@ package dev.tenon.jobs.file.write;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.file.format.Location;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.connector.sink2.Sink;

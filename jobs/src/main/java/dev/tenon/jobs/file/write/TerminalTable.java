@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.jobs.run.Terminal;
-import dev.tenon.operators.batch.Block;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.schemas.TableSchema;
 import dev.tenon.schemas.text.NumberText;
 import dev.tenon.schemas.text.TextParser;

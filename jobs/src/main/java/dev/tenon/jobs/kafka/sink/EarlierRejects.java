@@ -6,7 +6,7 @@ import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.SharedResources;
 import dev.tenon.jobs.status.RejectReader;
 import dev.tenon.jobs.status.StoredReject;
-import dev.tenon.operators.batch.KeyBytes;
+import dev.tenon.operators.batch.block.KeyBytes;
 import dev.tenon.schemas.UserException;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -6,7 +6,7 @@ import static org.apache.flink.table.api.Expressions.lit;
 import dev.tenon.jobs.pipeline.Source;
 import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.LastVersions;
+import dev.tenon.operators.batch.sort.LastVersions;
 import dev.tenon.operators.bridge.LoadDetector;
 import dev.tenon.operators.bridge.StreamOrigin;
 import dev.tenon.operators.bridge.TableConversions;

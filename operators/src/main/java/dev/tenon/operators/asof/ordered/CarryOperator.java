@@ -1,7 +1,7 @@
 package dev.tenon.operators.asof.ordered;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.TwoPhaseOperator;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.spill.TwoPhaseOperator;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.Tallies;
 import java.util.ArrayList;

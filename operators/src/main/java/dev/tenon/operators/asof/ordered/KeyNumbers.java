@@ -1,6 +1,6 @@
 package dev.tenon.operators.asof.ordered;
 
-import dev.tenon.operators.batch.KeyBytes;
+import dev.tenon.operators.batch.block.KeyBytes;
 import dev.tenon.schemas.values.KeyBuffer;
 import java.util.Arrays;
 

@@ -1,9 +1,9 @@
 package dev.tenon.operators.asof.ordered;
 
 import dev.tenon.operators.batch.BatchTable;
-import dev.tenon.operators.batch.Block;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
+import dev.tenon.operators.batch.block.Block;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.series.PointColumn;

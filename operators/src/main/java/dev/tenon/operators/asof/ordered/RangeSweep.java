@@ -1,9 +1,9 @@
 package dev.tenon.operators.asof.ordered;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.BlockSequencer;
 import dev.tenon.operators.batch.Scan;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.BlockSequencer;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.KeySample;
 import dev.tenon.operators.rows.Tallies;

@@ -1,8 +1,8 @@
 package dev.tenon.operators.batch.presorted;
 
-import dev.tenon.operators.batch.KeyVector;
-import dev.tenon.operators.batch.KeyedBatch;
 import dev.tenon.operators.batch.PieceSamples;
+import dev.tenon.operators.batch.block.KeyVector;
+import dev.tenon.operators.batch.block.KeyedBatch;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;

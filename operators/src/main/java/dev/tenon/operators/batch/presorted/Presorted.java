@@ -1,12 +1,12 @@
 package dev.tenon.operators.batch.presorted;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.BlockSequencer;
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.Sorting;
-import dev.tenon.operators.batch.Sweep;
-import dev.tenon.operators.batch.TaskMemory;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.BlockSequencer;
+import dev.tenon.operators.batch.sort.Sorting;
+import dev.tenon.operators.batch.sort.Sweep;
+import dev.tenon.operators.batch.spill.TaskMemory;
 import dev.tenon.operators.flink.ManagedMemory;
 import dev.tenon.operators.rows.Tallies;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.tenon.operators.batch.presorted;
 
-import dev.tenon.operators.batch.Block;
-import dev.tenon.operators.batch.BlockOutput;
-import dev.tenon.operators.batch.KeyVector;
-import dev.tenon.operators.batch.KeyedBatch;
-import dev.tenon.operators.batch.KeyedBatches;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
+import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.batch.block.BlockOutput;
+import dev.tenon.operators.batch.block.KeyVector;
+import dev.tenon.operators.batch.block.KeyedBatch;
+import dev.tenon.operators.batch.block.KeyedBatches;
 import dev.tenon.operators.rows.Tallies;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.tenon.operators.batch.presorted;
 
 import dev.tenon.operators.batch.Scan;
-import dev.tenon.operators.batch.SortKeys;
+import dev.tenon.operators.batch.shuffle.SortKeys;
 import java.io.Serializable;
 
 /**
