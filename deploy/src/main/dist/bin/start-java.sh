@@ -13,6 +13,8 @@ options=(
   -XX:+UseParallelGC -XX:MaxRAMPercentage=40 -XX:-UsePerfData
   # The heap grows only while collecting takes over 5% of the time; new memory costs more than that.
   -XX:GCTimeRatio=19
+  # Nearly all objects die at once, so a young generation of gigabytes would only take memory.
+  -XX:NewRatio=31 -XX:NewSize=64m
   # Loading Flink's classes would otherwise set off full collections.
   -XX:MetaspaceSize=128m
   # The optimizing compiler would spend seconds on code that is hot only while a job starts.

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
  * @param launcher the {@code tenon} command
  */
 public record Bench(Path folder, Path launcher, double scale, int repeats) {
-  /** Those of the launcher that bear on speed, so that every JVM gets the same. */
+  /** The launcher's collector and heap size, so that every JVM gets the same. */
   private static final List<String> JAVA_OPTIONS =
       List.of(
           "-XX:+UseParallelGC",
