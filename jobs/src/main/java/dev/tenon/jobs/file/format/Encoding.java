@@ -41,7 +41,10 @@ public sealed interface Encoding extends Serializable {
 
   /** A format whose files have a structure of their own. */
   non-sealed interface Container extends Encoding {
-    /** Writes one file with the rows of several that this encoding wrote, without decoding them. */
+    /**
+     * Writes one file with the rows of several that this encoding wrote, without decoding them. It
+     * may delete them.
+     */
     void join(List<StoredFile> files, OutputStream out) throws IOException;
   }
 }

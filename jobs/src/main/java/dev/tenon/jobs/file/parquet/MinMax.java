@@ -64,19 +64,31 @@ final class MinMax {
     byte[] bytes = values.bytes();
     int low = 0;
     int high = 0;
+    long lowHead = head(bytes, 0);
+    long highHead = lowHead;
     for (int at = 0, size = values.size();
         at < size;
         at += Integer.BYTES + LittleEndian.getInt(bytes, at)) {
-      if (isBefore(bytes, at, low)) {
+      long head = head(bytes, at);
+      if (head <= lowHead && isBefore(bytes, at, low)) {
         low = at;
-      } else if (isBefore(bytes, high, at)) {
+        lowHead = head;
+      } else if (head >= highHead && isBefore(bytes, high, at)) {
         high = at;
+        highHead = head;
       }
     }
     byte[] lowest = value(bytes, low);
     byte[] highest = value(bytes, high);
     first = first == null || Arrays.compareUnsigned(lowest, first) < 0 ? lowest : first;
     last = last == null || Arrays.compareUnsigned(highest, last) > 0 ? highest : last;
+  }
+
+  /** A value's first seven bytes, padded with zeros. They decide most comparisons. */
+  private static long head(byte[] bytes, int at) {
+    int length = Math.min(LittleEndian.getInt(bytes, at), Long.BYTES - 1);
+    long word = LittleEndian.getLong(bytes, at + Integer.BYTES) & ~(-1L << (Byte.SIZE * length));
+    return Long.reverseBytes(word) >>> Byte.SIZE;
   }
 
   private static boolean isBefore(byte[] bytes, int one, int other) {

@@ -43,6 +43,8 @@ record ParquetEncoding(TableSchema table) implements Encoding.Container {
       try (InputStream in = file.read(Footer.MAGIC.length(), Footer.MAGIC.length() + length)) {
         IOUtils.copyLarge(in, out, buffer);
       }
+      // The next bytes can then reuse its room, on disk and in the page cache.
+      file.location().delete();
       shift += length;
     }
     Footer.write(table, groups, rows, out);
