@@ -18,8 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An entry is a header, a {@linkplain #word word} that stands for its key, and the row as an
  * {@link EntryCodec} packs it. The header has two flags, the entry's size, and a link to the next
- * entry with that word. A slot points at the first. It also has some bits of the hash, so that a
- * search seldom reads another key's entry, and the size, so that both ends can be fetched at once.
+ * entry with that word. An {@link EntryIndex} finds the first.
  */
 final class JoinTable {
   /** How many rows' memory is asked for together, so that their cache misses overlap. */
@@ -28,25 +27,27 @@ final class JoinTable {
   /** No entry is at this address. */
   static final long NONE = 0;
 
+  static final int ADDRESS_BITS = 37;
+
   private static final int ENTRY_HEADER = 2 * Long.BYTES;
-  private static final int SLOTS_PER_ROW = 2;
+  private static final int CACHE_LINE = 64;
   private static final int MOST_ROWS = 1 << 29;
 
   // Addresses and sizes are multiples of eight, which leaves their low bits to flags.
-  private static final int ADDRESS_BITS = 37;
+
   private static final long ADDRESS = (1L << ADDRESS_BITS) - Long.BYTES;
   private static final long MATCHED = 1;
   private static final long KEYLESS = 2;
   private static final int SIZE_SHIFT = ADDRESS_BITS - 3;
   private static final int MOST_ENTRY_BYTES = (1 << (Long.SIZE - SIZE_SHIFT)) - Long.BYTES;
-  private static final int REACH = 0xf8;
-  private static final int TAG_SHIFT = SIZE_SHIFT + Byte.SIZE;
 
   private final EntryCodec codec;
   private final ManagedPages entries;
   private final ManagedPages slots;
   private long end = Long.BYTES;
   private long count;
+  private DirectIndex.Range range = new DirectIndex.Range();
+  private @Nullable EntryIndex index;
 
   /** Where the rows of one batch are. */
   record Stretch(long start, int bytes, int rowCount) {}
@@ -85,7 +86,7 @@ final class JoinTable {
     Stretch stretch = new Stretch(end, packed.length - Long.BYTES, batch.rowCount());
     long newEnd = end + stretch.bytes;
     long newCount = count + stretch.rowCount;
-    long slotBytes = newCount * SLOTS_PER_ROW * Long.BYTES;
+    long slotBytes = newCount * EntryIndex.BYTES_PER_ROW;
     if (count == 0) {
       entries.insist(newEnd);
       slots.insist(slotBytes);
@@ -127,24 +128,36 @@ final class JoinTable {
     return total;
   }
 
-  private static void writeHeaders(KeyVector keys, int[] sizes, byte[] packed) {
+  private void writeHeaders(KeyVector keys, int[] sizes, byte[] packed) {
     for (int row = 0, at = 0; row < sizes.length; at += sizes[row++]) {
-      long header = (long) sizes[row] << SIZE_SHIFT | (keys.isAbsent(row) ? KEYLESS : 0);
+      long word = word(keys, row);
+      long header = (long) sizes[row] << SIZE_SHIFT;
+      if (keys.isAbsent(row)) {
+        header |= KEYLESS;
+      } else {
+        range.add(word);
+      }
       EntryCodec.LONGS.set(packed, at, header);
-      EntryCodec.LONGS.set(packed, at + Long.BYTES, word(keys, row));
+      EntryCodec.LONGS.set(packed, at + Long.BYTES, word);
     }
   }
 
   /** Takes all batches, in the order in which the rows of one key are to be found. */
   void index(List<Stretch> stretches) {
-    slots.zero(count * SLOTS_PER_ROW * Long.BYTES);
+    if (count == 0) {
+      return;
+    }
+    index =
+        range.isDense(count, end)
+            ? new DirectIndex(slots, range)
+            : new HashedIndex(slots, count, this::wordOf);
     long[] words = new long[BATCH];
     long[] places = new long[BATCH];
     // Each entry goes in front of those that are there, so the last goes in first.
     for (int number = stretches.size() - 1; number >= 0; number--) {
       long[] addresses = addresses(stretches.get(number));
       for (int to = addresses.length; to > 0; to -= BATCH) {
-        link(addresses, to, Math.min(to, BATCH), words, places);
+        link(index, addresses, to, Math.min(to, BATCH), words, places);
       }
     }
   }
@@ -160,90 +173,74 @@ final class JoinTable {
   }
 
   /** Indexes some entries, from the one before {@code to} backward. */
-  private void link(long[] addresses, int to, int size, long[] words, long[] places) {
+  private void link(
+      EntryIndex target, long[] addresses, int to, int size, long[] words, long[] places) {
     for (int i = 0; i < size; i++) {
-      words[i] = entries.getLong(addresses[to - 1 - i] + Long.BYTES);
-      places[i] = firstPlace(hashOf(words[i]));
+      words[i] = wordOf(addresses[to - 1 - i]);
     }
-    slots.prefetch(places, size);
+    target.fetch(words, size, places);
     for (int i = 0; i < size; i++) {
-      long address = addresses[to - 1 - i];
-      long header = header(address);
+      long entry = addresses[to - 1 - i];
+      long header = header(entry);
       if ((header & KEYLESS) == 0) {
-        long hash = hashOf(words[i]);
-        long place = placeOf(words[i], hash);
-        long reach = Math.min(size(header) - Long.BYTES, REACH);
-        entries.putLong(address, header | (slots.getLong(place) & ADDRESS));
-        slots.putLong(place, hash << TAG_SHIFT | reach << SIZE_SHIFT | address);
+        entries.putLong(entry, header | target.put(words[i], entry));
       }
     }
   }
 
-  /** The slot that has a word, or else the free one for it. */
-  private long placeOf(long word, long hash) {
-    long place = firstPlace(hash);
-    for (long slot; (slot = slots.getLong(place)) != 0; place = nextPlace(place)) {
-      if (hasTag(slot, hash) && entries.getLong((slot & ADDRESS) + Long.BYTES) == word) {
-        break;
-      }
-    }
-    return place;
-  }
-
-  /** One thread's searches. Each of its steps is a short loop over a batch of keys. */
+  /** One thread's searches. */
   final class Finder {
     private final long[] words = new long[BATCH];
-    private final long[] hashes = new long[BATCH];
-    private final long[] wanted = new long[2 * BATCH];
     private final long[] found = new long[BATCH];
+    private final long[] wanted = new long[2 * BATCH];
 
     /**
      * For some keys, the first entry with each one's word or {@link #NONE}, until the next call.
      */
     long[] find(KeyVector keys, int from, int size) {
-      if (count == 0) {
+      EntryIndex known = index;
+      if (known == null) {
         Arrays.fill(found, NONE);
         return found;
       }
-      hash(keys, from, size);
-      slots.prefetch(wanted, size);
-      matchTags(size);
-      entries.prefetch(wanted, 2 * size);
-      matchWords(keys, from, size);
+      readWords(keys, from, size);
+      known.fetch(words, size, found);
+      known.guess(words, size, found);
+      fetchEntries(size);
+      confirm(known, keys, from, size);
       return found;
     }
 
-    private void hash(KeyVector keys, int from, int size) {
+    private void readWords(KeyVector keys, int from, int size) {
       for (int i = 0; i < size; i++) {
         words[i] = word(keys, from + i);
-        hashes[i] = hashOf(words[i]);
-        wanted[i] = firstPlace(hashes[i]);
       }
     }
 
-    private void matchTags(int size) {
+    /** Both ends of an entry of the usual size, which may lie in two cache lines. */
+    private void fetchEntries(int size) {
+      long reach = Math.min((end / count - 1) & ~7L, CACHE_LINE);
+      long last = end - Long.BYTES;
       for (int i = 0; i < size; i++) {
-        long place = firstPlace(hashes[i]);
-        long slot = slots.getLong(place);
-        while (!hasTag(slot, hashes[i]) && slot != 0) {
-          place = nextPlace(place);
-          slot = slots.getLong(place);
-        }
-        found[i] = slot & ADDRESS;
         wanted[2 * i] = found[i];
-        wanted[2 * i + 1] = found[i] + (slot >>> SIZE_SHIFT & REACH);
+        wanted[2 * i + 1] = Math.min(found[i] + reach, last);
       }
+      entries.prefetch(wanted, 2 * size);
     }
 
-    private void matchWords(KeyVector keys, int from, int size) {
+    private void confirm(EntryIndex known, KeyVector keys, int from, int size) {
       for (int i = 0; i < size; i++) {
         if (keys.isAbsent(from + i)) {
           found[i] = NONE;
-        } else if (found[i] != NONE && entries.getLong(found[i] + Long.BYTES) != words[i]) {
-          found[i] = slots.getLong(placeOf(words[i], hashes[i])) & ADDRESS;
+        } else if (found[i] != NONE && wordOf(found[i]) != words[i]) {
+          found[i] = known.search(words[i]);
         }
       }
     }
+  }
+
+  private long wordOf(long entry) {
+    return entries.getLong(entry + Long.BYTES);
   }
 
   long header(long entry) {
@@ -300,8 +297,7 @@ final class JoinTable {
     Arrays.setAll(offsets, row -> (int) (addresses[row] - stretch.start) + ENTRY_HEADER);
     ColumnVector tails = EntryCodec.readTails(packed, offsets, offsets.length);
     long[] heads = new long[addresses.length];
-    Arrays.setAll(
-        heads, row -> entries.getLong(addresses[row] + Long.BYTES) - hashOfTail(tails, row));
+    Arrays.setAll(heads, row -> wordOf(addresses[row]) - hashOfTail(tails, row));
     KeyedBatch rest = codec.read(packed, offsets, offsets.length);
     List<KeyVector> keys = new ArrayList<>(rest.keys());
     keys.add(0, new KeyVector(heads, tails));
@@ -314,22 +310,7 @@ final class JoinTable {
     slots.clear();
     end = Long.BYTES;
     count = 0;
-  }
-
-  /** Not the hash of the shuffle, which is alike for the keys of one task. */
-  private static long hashOf(long word) {
-    return KeyBytes.mix(~word);
-  }
-
-  private long firstPlace(long hash) {
-    return (((hash >>> 32) * SLOTS_PER_ROW * count) >>> 32) * Long.BYTES;
-  }
-
-  private long nextPlace(long place) {
-    return place + Long.BYTES == count * SLOTS_PER_ROW * Long.BYTES ? 0 : place + Long.BYTES;
-  }
-
-  private static boolean hasTag(long slot, long hash) {
-    return (slot ^ (hash << TAG_SHIFT)) >>> TAG_SHIFT == 0;
+    range = new DirectIndex.Range();
+    index = null;
   }
 }

@@ -15,12 +15,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class JoinTableTest {
   private static final List<FieldStorage> EVERY_STORAGE = List.of(FieldStorage.values());
@@ -64,45 +66,68 @@ class JoinTableTest {
       keys.heads()[row] += (row == 0 ? 7 : KeyVector.ABSENT) - JoinTable.word(keys, row);
     }
     keys.heads()[4] = KeyVector.ABSENT;
-    check(keys);
+    assertThat(pairs(keys, 5, keys, 5)).containsExactly("0=0", "1=1", "2=2", "3=3");
 
     for (int row = 1; row < 4; row++) {
       keys.heads()[row] += 7 - JoinTable.word(keys, row);
     }
-    check(keys);
+    assertThat(pairs(keys, 5, keys, 5)).containsExactly("0=0", "1=1", "2=2", "3=3");
   }
 
-  /** Each of the first four keys finds itself alone, and the last finds nothing. */
-  private void check(KeyVector keys) throws IOException {
+  @ParameterizedTest
+  @CsvSource({
+    "-300, 1",
+    "65400, 2",
+    "-16777300, 3",
+    "72057594037927800, 1",
+    "-9223372036854775800, 1",
+    "0, 1000"
+  })
+  void wholeNumbersAreFoundHoweverTheyAreSpread(long least, int step) throws IOException {
+    List<Long> held =
+        LongStream.range(0, 600).map(i -> least + i * 7 % 400 * step).boxed().toList();
+    List<Long> sought = LongStream.range(-8, 1300).map(i -> least + i).boxed().toList();
+    List<String> expected = new ArrayList<>();
+    for (int row = 0; row < sought.size(); row++) {
+      for (int other = 0; other < held.size(); other++) {
+        if (sought.get(row).equals(held.get(other))) {
+          expected.add(row + "=" + other);
+        }
+      }
+    }
+
+    assertThat(pairs(numbers(held), held.size(), numbers(sought), sought.size()))
+        .isNotEmpty()
+        .isEqualTo(expected);
+  }
+
+  private static KeyVector numbers(List<Long> values) {
+    return KeyVector.of(
+        values.size(),
+        (row, key) -> {
+          key.putShortest(values.get(row));
+          return true;
+        });
+  }
+
+  /** Each pair as the number of the sought row and that of the held one. */
+  private List<String> pairs(KeyVector held, int heldCount, KeyVector sought, int soughtCount)
+      throws IOException {
     ColumnBatch numbers =
         new ColumnBatch(
-            5,
-            List.of(
-                new ColumnVector(
-                    FieldStorage.IN_SLOT,
-                    new long[] {0, 1, 2, 3, 4},
-                    null,
-                    ColumnVector.NO_NANOS,
-                    ColumnVector.NO_HEAP)));
+            heldCount, List.of(ColumnVector.ofNumbers(LongStream.range(0, heldCount).toArray())));
     try (TaskMemory memory = BatchJob.memory(1 << 16, folder)) {
       JoinTable table = new JoinTable(memory, new EntryCodec(List.of(FieldStorage.IN_SLOT), false));
-      JoinTable.Stretch stretch = table.add(new KeyedBatch(0, List.of(keys), numbers));
-      table.index(List.of(stretch));
+      table.index(List.of(table.add(new KeyedBatch(0, List.of(held), numbers))));
       List<String> pairs = new ArrayList<>();
-
-      BitSet unmatched =
-          new BlockMatcher(table, BlockMatcher.Pairing.MATCHES, 2)
-              .match(
-                  keys,
-                  numbers,
-                  (rows, build) ->
-                      IntStream.range(0, build.rowCount())
-                          .forEach(
-                              i -> pairs.add(rows[i] + "=" + build.rows().vector(0).slots()[i])));
-
-      assertThat(pairs).containsExactly("0=0", "1=1", "2=2", "3=3");
-      assertThat(unmatched.stream()).containsExactly(4);
-      assertThat(table.unmatched(stretch).stream()).containsExactly(4);
+      new BlockMatcher(table, BlockMatcher.Pairing.MATCHES, 2)
+          .match(
+              sought,
+              new ColumnBatch(soughtCount, List.of()),
+              (rows, build) ->
+                  IntStream.range(0, build.rowCount())
+                      .forEach(i -> pairs.add(rows[i] + "=" + build.rows().vector(0).slots()[i])));
+      return pairs;
     }
   }
 

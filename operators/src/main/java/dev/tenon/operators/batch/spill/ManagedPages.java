@@ -70,6 +70,16 @@ public final class ManagedPages {
     pages[(int) (address >>> shift)].putLong((int) address & mask, value);
   }
 
+  /** The address must be a multiple of four. */
+  public int getInt(long address) {
+    return pages[(int) (address >>> shift)].getInt((int) address & mask);
+  }
+
+  /** The address must be a multiple of four. */
+  public void putInt(long address, int value) {
+    pages[(int) (address >>> shift)].putInt((int) address & mask, value);
+  }
+
   /** Reads at some addresses in a loop so short that the processor waits for many at once. */
   public void prefetch(long[] addresses, int size) {
     MemorySegment[] all = pages;
@@ -77,7 +87,7 @@ public final class ManagedPages {
     int inPage = mask;
     long sum = 0;
     for (int i = 0; i < size; i++) {
-      sum += all[(int) (addresses[i] >>> pageShift)].getLong((int) addresses[i] & inPage);
+      sum += all[(int) (addresses[i] >>> pageShift)].getInt((int) addresses[i] & inPage);
     }
     touched += sum;
   }
