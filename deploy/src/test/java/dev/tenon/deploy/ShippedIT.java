@@ -123,6 +123,7 @@ class ShippedIT {
         """);
 
     String embedded = shell.output(tenon, "join", "l.csv", "r.csv", "--on", "k", "--how", "full");
+    long jobsBefore = finishedJobs();
     shell.output(tenon, "concat", "r.csv", "-o", "r.parquet", "--cluster", "127.0.0.1:" + port);
     String remote =
         shell.output(
@@ -138,6 +139,7 @@ class ShippedIT {
             3,
             "--cluster",
             "127.0.0.1:" + port);
+    assertThat(finishedJobs() - jobsBefore).as("jobs that the cluster ran").isGreaterThan(1);
     flink("run", "-p", 4, JOB_JAR, "run", "files.yaml");
 
     assertThat(embedded)
@@ -147,6 +149,12 @@ class ShippedIT {
     assertThat(remote).isEqualTo(embedded);
     assertThat(folder.resolve("submitted.csv")).hasContent(embedded);
     assertThat(shell.output(tenon, "--version")).startsWith("tenon " + VERSION + " on Flink 2.2");
+  }
+
+  private static long finishedJobs() throws IOException {
+    try (Stream<String> log = Files.lines(folder.resolve("cluster/jobmanager.log"))) {
+      return log.filter(line -> line.contains("from state RUNNING to FINISHED")).count();
+    }
   }
 
   /** Four tasks fill the slots of both TaskManagers. */

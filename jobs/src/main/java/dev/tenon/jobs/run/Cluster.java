@@ -53,14 +53,22 @@ public final class Cluster {
     }
     if (options.cluster() != null) {
       chosen.addAll(remote(options.cluster()));
+      setIfAbsent(
+          chosen,
+          CoreOptions.DEFAULT_PARALLELISM.key(),
+          Integer.toString(Runtime.getRuntime().availableProcessors()));
     }
     try {
       // Without the variable, Flink would load whatever jars the working directory has in plugins/.
       if (!isSubmitted() && System.getenv(ConfigConstants.ENV_FLINK_PLUGINS_DIR) != null) {
         FileSystem.initialize(chosen, PluginUtils.createPluginManagerFromRootFolder(chosen));
       }
-      return withDefaults(
-          StreamExecutionEnvironment.getExecutionEnvironment(chosen), defaults, options.webPort());
+      // Outside Flink's own client, getExecutionEnvironment is local whatever the options say.
+      StreamExecutionEnvironment env =
+          options.cluster() == null
+              ? StreamExecutionEnvironment.getExecutionEnvironment(chosen)
+              : new StreamExecutionEnvironment(chosen);
+      return withDefaults(env, defaults, options.webPort());
     } catch (IllegalArgumentException | IllegalConfigurationException e) {
       throw new UserException("cannot use the Flink options: " + e.getMessage(), e);
     }
