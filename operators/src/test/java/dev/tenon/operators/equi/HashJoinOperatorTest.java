@@ -15,6 +15,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.core.memory.ManagedMemoryUseCase;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.util.TwoInputStreamOperatorTestHarness;
@@ -63,7 +66,8 @@ class HashJoinOperatorTest {
   private static void checkEveryStrategy(List<String> left, List<String> right, JoinKind how)
       throws Exception {
     EquiJoin spec = EquiJoin.on("k").how(how);
-    List<String> expected = NaiveJoin.of(left, right, spec).rows();
+    NaiveJoin naive = NaiveJoin.of(left, right, spec);
+    List<String> expected = naive.rows();
     BoundJoin join =
         BoundJoin.of(
             "j", BatchJob.schema("l", "k,a", left), BatchJob.schema("r", "k,b", right), spec);
@@ -74,36 +78,46 @@ class HashJoinOperatorTest {
             BatchJob.lines(
                 schema,
                 run(
-                    new HashJoinOperator(join, JoinSide.LEFT),
-                    shuffled(keyedLeft),
-                    shuffled(keyedRight)),
+                        new HashJoinOperator(join, JoinSide.LEFT),
+                        shuffled(keyedLeft),
+                        shuffled(keyedRight))
+                    .blocks,
                 false))
         .isEqualTo(expected);
     assertThat(
             BatchJob.lines(
                 schema,
                 run(
-                    new HashJoinOperator(join, JoinSide.RIGHT),
-                    shuffled(keyedRight),
-                    shuffled(keyedLeft)),
+                        new HashJoinOperator(join, JoinSide.RIGHT),
+                        shuffled(keyedRight),
+                        shuffled(keyedLeft))
+                    .blocks,
                 false))
         .isEqualTo(expected);
     // Here the right rows that stand alone are left to a later step.
     List<Block> leftBlocks = BatchJob.blocks(join.layout().left(), left, 100);
     Collections.shuffle(leftBlocks, new Random(1));
-    assertThat(
-            BatchJob.lines(
-                schema,
-                run(
-                    new BroadcastJoinOperator(join, new JoinStrategy(JoinSide.RIGHT, true, true)),
-                    keyedRight,
-                    leftBlocks),
-                true))
+    Sent broadcast =
+        run(
+            new BroadcastJoinOperator(join, new JoinStrategy(JoinSide.RIGHT, true, true)),
+            keyedRight,
+            leftBlocks);
+    assertThat(BatchJob.lines(schema, broadcast.blocks, true))
         .isEqualTo(expected.stream().filter(row -> !row.contains(",,")).toList());
+    // The flags come in the order of their blocks.
+    Set<String> leftKeys =
+        left.stream().map(NaiveJoin::key).filter(key -> !key.isEmpty()).collect(Collectors.toSet());
+    assertThat(
+            IntStream.range(0, right.size())
+                .filter(row -> broadcast.flags.get(row / 100).rows().get(row % 100)))
+        .hasSize((int) naive.unmatchedRight())
+        .noneMatch(row -> leftKeys.contains(NaiveJoin.key(right.get(row))));
   }
 
-  private static <F, S> List<Block> run(
-      TwoPhaseOperator<F, S, Block> join, List<F> held, List<S> streamed) throws Exception {
+  private record Sent(List<Block> blocks, List<UnmatchedFlags> flags) {}
+
+  private static <F, S> Sent run(TwoPhaseOperator<F, S, Block> join, List<F> held, List<S> streamed)
+      throws Exception {
     var harness = new TwoInputStreamOperatorTestHarness<>(join);
     try (harness) {
       harness
@@ -122,7 +136,10 @@ class HashJoinOperatorTest {
       }
       harness.endInput2();
       assertThat(harness.getEnvironment().getMemoryManager().verifyEmpty()).isTrue();
-      return harness.extractOutputValues();
+      var flags = harness.getSideOutput(UnmatchedFlags.TAG);
+      return new Sent(
+          harness.extractOutputValues(),
+          flags == null ? List.of() : flags.stream().map(StreamRecord::getValue).toList());
     }
   }
 

@@ -53,7 +53,7 @@ record NaiveJoin(List<String> rows, long unmatchedLeft, long unmatchedRight) {
     return List.of("k", "k", "longer k", "a far longer key ").get(key % 4) + key;
   }
 
-  private static String key(String row) {
+  static String key(String row) {
     return row.substring(0, row.indexOf(','));
   }
 }
