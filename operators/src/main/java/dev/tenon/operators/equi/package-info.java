@@ -1,6 +1,6 @@
 /**
- * Joins of two tables that end, on equal keys: one side is held in a hash table, and the other
- * streams past it.
+ * Joins of two tables that end, on equal keys: the build side is held in a hash table, and the
+ * probe side streams past it.
  */
 @NullMarked
 package dev.tenon.operators.equi;

@@ -89,7 +89,10 @@ public final class ManagedPages {
     for (int i = 0; i < size; i++) {
       sum += all[(int) (addresses[i] >>> pageShift)].getInt((int) addresses[i] & inPage);
     }
-    touched += sum;
+    // A store for each call would take the line with these fields from all other threads.
+    if (sum == Long.MIN_VALUE) {
+      touched++;
+    }
   }
 
   /** Sets the first bytes to zero. */
