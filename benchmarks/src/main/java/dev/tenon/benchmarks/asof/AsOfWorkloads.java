@@ -18,7 +18,8 @@ public final class AsOfWorkloads {
 
   /** The pairs of a window against Flink SQL's interval join. */
   public static List<Ratio> pairs(Bench bench) throws Exception {
-    String work = "Streaming window, pairs of trades and quotes 1:5, 1,000 symbols, RocksDB";
+    String work =
+        "Streaming window, operator alone, pairs of trades and quotes 1:5, 1,000 symbols, RocksDB";
     Object[] setup = {Pairs.SYMBOLS, "rocksdb", bench.scaled(7_000)};
     Measurements tenon = bench.measure("Tenon: " + work, bench.java(Pairs.OfTenon.class, setup));
     Measurements flink =
@@ -32,7 +33,7 @@ public final class AsOfWorkloads {
     String work =
         String.format(
             Locale.ROOT,
-            "Streaming as-of, trades to quotes 1:5, %,d symbols, %s",
+            "Streaming as-of, operator alone, trades to quotes 1:5, %,d symbols, %s",
             symbols,
             backendName);
     Object[] setup = {symbols, backend, bench.scaled(7_000)};

@@ -57,7 +57,7 @@ public final class KafkaWorkloads {
   public static List<Ratio> everyTick(Bench bench) throws Exception {
     return new KafkaWorkloads(bench, false)
         .compare(
-            "View, Kafka to Kafka, exactly-once", "Kafka Streams foreign-key join, no cache", 3);
+            "View, Kafka to Kafka, exactly-once", "Kafka Streams foreign-key join, no cache", 8);
   }
 
   /** Both send at most one update of a row in each commit interval. */
