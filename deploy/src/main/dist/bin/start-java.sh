@@ -13,8 +13,6 @@ options=(
   -XX:+UseParallelGC -XX:MaxRAMPercentage=40 -XX:-UsePerfData
   # The heap grows only while collecting takes over 5% of the time; new memory costs more than that.
   -XX:GCTimeRatio=19
-  # Nearly all objects die at once, so a young generation of gigabytes would only take memory.
-  -XX:NewRatio=31 -XX:NewSize=64m
   # Loading Flink's classes would otherwise set off full collections.
   -XX:MetaspaceSize=128m
   # The optimizing compiler would spend seconds on code that is hot only while a job starts.
@@ -27,6 +25,13 @@ options=(
   -Dfile.encoding=UTF-8 "-Dtenon.home=$home" "-Dtenon.job-jar=$job_jar"
   -cp "$classpath${TENON_CLASSPATH:+:$TENON_CLASSPATH}"
 )
+
+# Nearly all objects die at once, so a young generation of gigabytes would only take memory.
+case ${1:-} in
+  # In time order it holds only its keys. This ties both generations to what is live, however long it runs.
+  asof) options+=(-XX:MaxHeapFreeRatio=65) ;;
+  *) options+=(-XX:NewRatio=31 -XX:NewSize=64m) ;;
+esac
 
 # Hash tables are read at random, which huge pages make faster. Some kernels give them only on request.
 if grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then options+=(-XX:+UseTransparentHugePages); fi
