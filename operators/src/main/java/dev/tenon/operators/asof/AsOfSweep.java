@@ -35,6 +35,9 @@ final class AsOfSweep extends SeriesSweep {
   private final Walk[] walks;
   private final List<FieldStorage> added;
 
+  /** Where each added column is in a right row's batch. The time may be shown twice. */
+  private final int[] sources;
+
   // The results so far of the left batch at hand.
   private int[] leftRows = {};
   private VectorBuilder[] values = {};
@@ -53,14 +56,19 @@ final class AsOfSweep extends SeriesSweep {
             .skip(join.layout().left().width())
             .map(FieldStorage::of)
             .toList();
+    this.sources = sort.placesOfRight(shown(join));
   }
 
-  /** The right's columns that a match shows, and then those that the rules read. */
+  private static IntStream shown(BoundAsOf join) {
+    return join.layout().origins().stream()
+        .skip(join.layout().left().width())
+        .mapToInt(JoinLayout.Origin::right);
+  }
+
+  /** The right's columns that a match shows, and those that the rules read. */
   static IntStream rightColumns(BoundAsOf join) {
     return IntStream.concat(
-        join.layout().origins().stream()
-            .skip(join.layout().left().width())
-            .mapToInt(JoinLayout.Origin::right),
+        shown(join),
         Stream.of(join.until(), join.knownAt(), join.knownAt() == null ? null : join.rightOn())
             .filter(Objects::nonNull)
             .flatMapToInt(PointReader::columns));
@@ -142,7 +150,7 @@ final class AsOfSweep extends SeriesSweep {
         if (match == null) {
           target.addNull();
         } else {
-          target.addValue(match.batch().rows().vector(column), match.index());
+          target.addValue(match.batch().rows().vector(sources[column]), match.index());
         }
         bytes += target.bytes();
       }

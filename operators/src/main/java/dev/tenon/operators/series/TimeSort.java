@@ -32,7 +32,7 @@ public final class TimeSort implements Serializable {
   /**
    * Counts under a name.
    *
-   * @param rightColumns those that the sweep reads. They come first in a right row's batch
+   * @param rightColumns those that the sweep reads
    */
   public TimeSort(String name, TimeJoin join, IntStream rightColumns, JoinKind how) {
     Comparison.Domain domain = join.axis().domain();
@@ -48,6 +48,15 @@ public final class TimeSort implements Serializable {
             domain,
             IntStream.concat(rightColumns, ofPoints).distinct().toArray(),
             how.keepsUnmatchedRight());
+  }
+
+  /** Where some of the right's columns that the sweep reads are in a right row's batch. */
+  public int[] placesOfRight(IntStream columns) {
+    int[] places = new int[right.input().schema().width()];
+    for (int place = 0; place < right.columns().length; place++) {
+      places[right.columns()[place]] = place;
+    }
+    return columns.map(column -> places[column]).toArray();
   }
 
   /** Brings each key's rows of both sides to one task, to be sorted there. */

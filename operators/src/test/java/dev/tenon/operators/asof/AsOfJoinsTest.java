@@ -63,6 +63,22 @@ class AsOfJoinsTest {
   }
 
   @Test
+  void theMatchedTimeMayAlsoBeAColumnOfTheRight() throws Exception {
+    StreamExecutionEnvironment env = TimeTables.batchEnvironment(1);
+    BatchTable left = TimeTables.table(env, TimeTables.schema("l", "t BIGINT"), List.of("5", "0"));
+    BatchTable right =
+        TimeTables.table(
+            env, TimeTables.schema("r", "since BIGINT, v STRING"), List.of("1,a", "6,b"));
+    AsOf spec =
+        AsOf.on("t", "since")
+            .matchedTime("at")
+            .horizons(List.of(Offset.parse("0"), Offset.parse("1")));
+
+    assertThat(TimeTables.run(AsOfJoins.batch("j", left, right, spec)))
+        .containsExactly("5,1,a,1,6,b,6", "0,,,,1,a,1");
+  }
+
+  @Test
   void compoundKeysCompareByValueAndNanIsNoTime() throws Exception {
     StreamExecutionEnvironment env = TimeTables.batchEnvironment(2);
     BatchTable left =
