@@ -39,6 +39,8 @@ public final class Scatter {
     if (input != batch.input()) {
       flush();
       input = batch.input();
+      // This input's rows may be a thousand times as wide.
+      rowsWhenFull = 0;
     }
     if (held == null) {
       held = new KeyedBatch.Builder(batch, rowsWhenFull + batch.rowCount());
