@@ -267,7 +267,9 @@ public final class LiveOptions {
           new Configuration().set(resting, Collections.max(List.of(interval, RESTING_INTERVAL))));
     }
     boolean forEveryChange =
-        intervalIsChosen || pipeline.live().delivery() == LiveSettings.Delivery.EXACTLY_ONCE;
+        intervalIsChosen
+            || env.getConfiguration().get(resting).isZero()
+            || pipeline.live().delivery() == LiveSettings.Delivery.EXACTLY_ONCE;
     return rejects
         .transform("pace", Reject.TYPE, new CheckpointDemand<>(interval, forEveryChange))
         .uid("/pace");

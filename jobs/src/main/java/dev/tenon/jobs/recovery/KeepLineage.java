@@ -1,5 +1,6 @@
 package dev.tenon.jobs.recovery;
 
+import dev.tenon.operators.flink.CheckpointDemand;
 import dev.tenon.operators.live.Reject;
 import dev.tenon.schemas.UserException;
 import java.io.IOException;
@@ -77,7 +78,8 @@ public final class KeepLineage extends RichMapFunction<Reject, Reject>
       lease =
           new LeaseKeeper(
               StateDirectory.leaseIn(startup.run().getParent()),
-              new Lease(StateDirectory.number(startup.run()), token, locked, 0));
+              new Lease(StateDirectory.number(startup.run()), token, locked, 0),
+              () -> CheckpointDemand.awaited(getRuntimeContext().getJobInfo().getJobId()));
 
       if (isFirstRun) {
         startup.carryOut();

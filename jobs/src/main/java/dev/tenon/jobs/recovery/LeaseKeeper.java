@@ -18,13 +18,19 @@ final class LeaseKeeper implements AutoCloseable {
 
   private final Path file;
   private final Lease lease;
+  private final Runnable askForCheck;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("lease"));
   private volatile boolean displaced;
   private boolean closed;
 
-  /** Takes the lease, unless a later run has it. */
-  LeaseKeeper(Path file, Lease lease) throws IOException {
+  /**
+   * Takes the lease, unless a later run has it.
+   *
+   * @param askForCheck sees to it that the job calls {@link #check} soon
+   */
+  LeaseKeeper(Path file, Lease lease, Runnable askForCheck) throws IOException {
+    this.askForCheck = askForCheck;
     this.file = file;
     this.lease = lease;
     write(System.currentTimeMillis());
@@ -46,6 +52,9 @@ final class LeaseKeeper implements AutoCloseable {
   private void renew() {
     try {
       write(System.currentTimeMillis());
+      if (displaced) {
+        askForCheck.run();
+      }
     } catch (IOException e) {
       LOG.warn("cannot renew {}: {}", file, e.toString());
     }

@@ -70,7 +70,7 @@ class RestTest {
         () -> {
           AbstractCheckpointStats last = lastCheckpoint(desk, job);
           assertThat(last.getStatus().isCompleted()).isTrue();
-          assertThat(System.currentTimeMillis() - last.getLatestAckTimestamp()).isGreaterThan(2000);
+          assertThat(System.currentTimeMillis() - last.getLatestAckTimestamp()).isGreaterThan(3000);
         });
     return lastCheckpoint(desk, job).getCheckpointId();
   }

@@ -89,7 +89,7 @@ public final class SettledRows extends AbstractStreamOperator<Change>
   }
 
   private void askForBarrier() {
-    CheckpointDemand.rowsWait(getRuntimeContext().getJobInfo().getJobId());
+    CheckpointDemand.awaited(getRuntimeContext().getJobInfo().getJobId());
   }
 
   /** A row with the clock's time in it comes back changed, and then stands for the oldest. */

@@ -40,7 +40,7 @@ public final class CheckpointDemand<T> extends AbstractStreamOperatorFactory<T>
    * An operator for a stream that runs in every slot, downstream of all that asks.
    *
    * @param interval the job's checkpoint interval
-   * @param forEveryChange whether {@link #stateChanged} counts, or only {@link #rowsWait}
+   * @param forEveryChange whether {@link #stateChanged} counts, or only {@link #awaited}
    */
   public CheckpointDemand(Duration interval, boolean forEveryChange) {
     this.intervalMillis = interval.toMillis();
@@ -48,8 +48,8 @@ public final class CheckpointDemand<T> extends AbstractStreamOperatorFactory<T>
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
-  /** Says that some rows are seen only after the next checkpoint. */
-  public static void rowsWait(JobID job) {
+  /** Says that something waits for the next checkpoint, as the rows of a query do. */
+  public static void awaited(JobID job) {
     ask(job, true);
   }
 
@@ -58,10 +58,10 @@ public final class CheckpointDemand<T> extends AbstractStreamOperatorFactory<T>
     ask(job, false);
   }
 
-  private static void ask(JobID job, boolean rowsWait) {
+  private static void ask(JobID job, boolean awaited) {
     for (Relay<?> relay : RELAYS) {
       if (relay.job.equals(job)) {
-        if (!relay.told && (rowsWait || relay.forEveryChange)) {
+        if (!relay.told && (awaited || relay.forEveryChange)) {
           relay.told = true;
           relay.pacer.sendEventToCoordinator(Wanted.EVENT);
         }
