@@ -1,5 +1,7 @@
 package dev.tenon.jobs;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,11 +10,17 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.tenon.operators.live.SignalOperator;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.plan.Step;
 import dev.tenon.operators.rows.StateSerializer;
+import java.lang.reflect.Field;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
+import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
+import org.apache.flink.table.catalog.CatalogManager;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -95,7 +103,7 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage("dev.tenon.jobs..", "dev.tenon.operators.plan..")
         .and()
-        .resideOutsideOfPackages("dev.tenon.jobs.pipeline.syntax..", "dev.tenon.jobs.sql..")
+        .resideOutsideOfPackages("dev.tenon.jobs.pipeline.syntax", "dev.tenon.jobs.sql.query")
         .should()
         .dependOnClassesThat(JavaClass.Predicates.implement(Step.class))
         .check(MAIN);
@@ -118,6 +126,55 @@ class ArchitectureTest {
             "dev.tenon.jobs.kafka..",
             "dev.tenon.jobs.sql.connector",
             "org.apache.kafka..")
+        .check(MAIN);
+  }
+
+  @Test
+  void theLoadAndIdleSignalsHaveOneOwner() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(SignalOperator.class)
+        .and()
+        .resideOutsideOfPackage(INTERNALS)
+        .should()
+        .callMethodWhere(target(nameMatching("emitRecordAttributes|emitWatermarkStatus")))
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyTheBudgetAsksHowLargeTheHeapIs() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(HeapBudget.class)
+        .should()
+        .callMethod(Runtime.class, "maxMemory")
+        .check(MAIN);
+  }
+
+  /** Outside that package, only what every Flink operator needs of the runtime is used. */
+  @Test
+  void fragileUsesOfFlinkStayInOnePackage() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(INTERNALS)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.flink.runtime.checkpoint..",
+            "org.apache.flink.runtime.io.network..",
+            "org.apache.flink.runtime.operators..",
+            "org.apache.flink.runtime.state.filesystem..",
+            "org.apache.flink.runtime.taskexecutor..",
+            "org.apache.flink.table.api.internal..",
+            "org.apache.flink.table.planner..",
+            "org.apache.flink.table.runtime.connector..",
+            "org.apache.flink.table.runtime.generated..",
+            "org.apache.flink.table.runtime.operators..",
+            "org.apache.commons.lang3.reflect..")
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(
+            Field.class, Proxy.class, LegacySourceTransformation.class, CatalogManager.class)
         .check(MAIN);
   }
 

@@ -8,7 +8,7 @@ import dev.tenon.jobs.plan.BatchPlanner;
 import dev.tenon.jobs.run.Cluster;
 import dev.tenon.jobs.run.RunOptions;
 import dev.tenon.jobs.run.Terminal;
-import dev.tenon.jobs.sql.SqlErrors;
+import dev.tenon.jobs.sql.query.QueryFailures;
 import dev.tenon.operators.batch.BatchSettings;
 import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.plan.PlanNode;
@@ -157,7 +157,7 @@ public final class BatchRun {
       progress.follow(job, result);
       return new TableCounts(result.get().getAllAccumulatorResults());
     } catch (ExecutionException e) {
-      throw SqlErrors.ofQueries(e, pipeline.tables().values()).orElseThrow(() -> e);
+      throw QueryFailures.refusal(e, pipeline.tables().values()).orElseThrow(() -> e);
     } finally {
       try {
         Runtime.getRuntime().removeShutdownHook(cancel);

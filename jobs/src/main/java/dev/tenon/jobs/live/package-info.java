@@ -1,7 +1,4 @@
-/**
- * Running a pipeline that does not end: its stored state, what an edit or a crash asks of a
- * restart, and stopping.
- */
+/** Starting, watching and stopping a pipeline that does not end. */
 @NullMarked
 package dev.tenon.jobs.live;
 

@@ -1,6 +1,4 @@
-/**
- * The checked pipeline value, and its reading from YAML. Command-line flags build the same value.
- */
+/** The checked pipeline value, which YAML and command-line flags both build. */
 @NullMarked
 package dev.tenon.jobs.pipeline;
 

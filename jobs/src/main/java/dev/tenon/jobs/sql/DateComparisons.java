@@ -15,7 +15,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
  * midnight in the session's zone. The text says where the operands are, and the planner what they
  * are.
  */
-final class DateComparisons {
+public final class DateComparisons {
   private static final String[] NEVER_OPERANDS = {
     "SELECT", "DISTINCT", "WHERE", "HAVING", "ON", "BY", "AND", "OR", "NOT", "CASE", "WHEN", "THEN",
     "ELSE", "END", "IN", "BETWEEN", "ALL", "ANY", "SOME", "NULL", "ARRAY", "MAP", "MULTISET", "ROW"
@@ -42,7 +42,7 @@ final class DateComparisons {
    *
    * @param asQuery makes a query of the SQL
    */
-  static String mended(String sql, TableEnvironment planner, UnaryOperator<String> asQuery) {
+  public static String mended(String sql, TableEnvironment planner, UnaryOperator<String> asQuery) {
     DateComparisons found = new DateComparisons(sql);
     if (found.comparisons.isEmpty()) {
       return sql;

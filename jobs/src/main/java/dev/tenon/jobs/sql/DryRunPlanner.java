@@ -13,25 +13,25 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
 /** A planner over tables without rows. It answers questions about SQL, and adds to no job. */
-final class DryRunPlanner {
+public final class DryRunPlanner {
   private final StreamExecutionEnvironment env = new StreamExecutionEnvironment();
   private final StreamTableEnvironment sql;
 
-  DryRunPlanner(RuntimeExecutionMode mode) {
+  public DryRunPlanner(RuntimeExecutionMode mode) {
     sql = FlinkSql.planner(env, mode, null);
   }
 
-  StreamTableEnvironment planner() {
+  public StreamTableEnvironment planner() {
     return sql;
   }
 
   /** Makes a table known, in place of any other of that name. */
-  void declare(String name, TableSchema schema) {
+  public void declare(String name, TableSchema schema) {
     declare(name, schema, UnaryOperator.identity());
   }
 
   /** Likewise for a view of the table. */
-  void declare(String name, TableSchema schema, UnaryOperator<Table> view) {
+  public void declare(String name, TableSchema schema, UnaryOperator<Table> view) {
     Table empty =
         sql.fromDataStream(
             env.fromData(List.<RowData>of(), InternalTypeInfo.of(RowConverter.type(schema))));

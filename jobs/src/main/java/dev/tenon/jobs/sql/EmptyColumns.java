@@ -12,14 +12,14 @@ import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /** Any type fits a text column without a value, so it gets the first that its SQL can use. */
-final class EmptyColumns {
-  static final List<LogicalType> TYPES =
+public final class EmptyColumns {
+  public static final List<LogicalType> TYPES =
       List.of(VarCharType.STRING_TYPE, new BigIntType(), new TimestampType(3), new BooleanType());
 
   private EmptyColumns() {}
 
   /** The tables with the type under which a query is valid, or as they are if there is none. */
-  static List<BatchTable> typedFor(String query, List<BatchTable> tables) {
+  public static List<BatchTable> typedFor(String query, List<BatchTable> tables) {
     if (tables.stream()
         .flatMap(table -> table.schema().columns().stream())
         .noneMatch(column -> column.is(TextForm.Kind.EMPTY))) {

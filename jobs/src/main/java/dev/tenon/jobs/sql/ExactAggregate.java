@@ -39,7 +39,7 @@ public final class ExactAggregate extends AggregateFunction<Object, ExactAggrega
   private static final MathContext BEYOND_ANY_TYPE = new MathContext(60);
 
   /** The functions, by their names in SQL. */
-  enum Kind {
+  public enum Kind {
     SUM,
     AVG,
     VAR_POP,

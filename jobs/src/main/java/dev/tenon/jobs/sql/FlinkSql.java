@@ -28,7 +28,7 @@ public final class FlinkSql {
   }
 
   /** Likewise, with Tenon's functions. */
-  static StreamTableEnvironment planner(
+  public static StreamTableEnvironment planner(
       StreamExecutionEnvironment env, RuntimeExecutionMode mode, @Nullable ZoneId zone) {
     StreamTableEnvironment sql = plain(env, mode, zone);
     for (ExactAggregate.Kind kind : ExactAggregate.Kind.values()) {
@@ -44,7 +44,7 @@ public final class FlinkSql {
   }
 
   /** Flink wants GMT+01:00 for the offset +01:00. */
-  static void setZone(StreamTableEnvironment sql, @Nullable ZoneId zone) {
+  public static void setZone(StreamTableEnvironment sql, @Nullable ZoneId zone) {
     ZoneId plain = zone == null ? ZoneOffset.UTC : zone.normalized();
     sql.getConfig()
         .setLocalTimeZone(

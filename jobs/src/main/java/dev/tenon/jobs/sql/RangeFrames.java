@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
  * Lets a batch query have {@code OVER (ORDER BY ts RANGE INTERVAL '5' SECOND PRECEDING)}. Flink
  * makes code for that which does not compile, so the time and the interval become nanoseconds.
  */
-final class RangeFrames {
+public final class RangeFrames {
   private static final List<String> UNITS = List.of("DAY", "HOUR", "MINUTE", "SECOND");
   private static final List<Integer> SECONDS = List.of(86_400, 3_600, 60, 1);
 
   private RangeFrames() {}
 
-  static String mended(String sql) {
+  public static String mended(String sql) {
     SqlEdits text = new SqlEdits(sql);
     for (int at = 0; at < text.tokens().size(); at++) {
       if (text.is(at, "(") && text.is(at - 1, "OVER", "AS")) {

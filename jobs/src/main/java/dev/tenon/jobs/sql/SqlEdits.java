@@ -6,33 +6,33 @@ import java.util.Comparator;
 import java.util.List;
 
 /** SQL text as tokens, and changes to runs of them. A run is from one index up to another. */
-final class SqlEdits {
+public final class SqlEdits {
   private record Edit(int start, int end, String text) {}
 
   private final String sql;
   private final List<SqlToken> tokens;
   private final List<Edit> edits = new ArrayList<>();
 
-  SqlEdits(String sql) {
+  public SqlEdits(String sql) {
     this.sql = sql;
     this.tokens = SqlToken.scan(sql);
   }
 
-  List<SqlToken> tokens() {
+  public List<SqlToken> tokens() {
     return tokens;
   }
 
   /** Whether there is a token here, and it is one of these keywords or signs. */
-  boolean is(int index, String... words) {
+  public boolean is(int index, String... words) {
     return index >= 0 && index < tokens.size() && tokens.get(index).is(words);
   }
 
-  boolean is(int index, SqlToken.Kind kind) {
+  public boolean is(int index, SqlToken.Kind kind) {
     return index >= 0 && index < tokens.size() && tokens.get(index).kind() == kind;
   }
 
   /** The index after the bracket that closes this one. */
-  int afterBrackets(int open) {
+  public int afterBrackets(int open) {
     int close = open + 1;
     while (close < tokens.size() - 1 && tokens.get(close).depth() > tokens.get(open).depth()) {
       close++;
@@ -44,7 +44,7 @@ final class SqlEdits {
     return sql.substring(tokens.get(from).start(), tokens.get(to - 1).end());
   }
 
-  void replace(int from, int to, String text) {
+  public void replace(int from, int to, String text) {
     edits.add(new Edit(tokens.get(from).start(), tokens.get(to - 1).end(), text));
   }
 
@@ -56,7 +56,7 @@ final class SqlEdits {
     edits.add(new Edit(end, end, after));
   }
 
-  String edited() {
+  public String edited() {
     StringBuilder text = new StringBuilder();
     int done = 0;
     for (Edit edit : edits.stream().sorted(Comparator.comparingInt(Edit::start)).toList()) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * under its number what type the planner finds, and whether the optimized plan still computes it.
  */
 public final class TypeProbe extends ScalarFunction implements SpecializedFunction {
-  static final String NAME = "tenon_probe";
+  public static final String NAME = "tenon_probe";
 
   private static final long serialVersionUID = 1L;
 
@@ -31,7 +31,7 @@ public final class TypeProbe extends ScalarFunction implements SpecializedFuncti
   private final Set<Integer> computed = new HashSet<>();
 
   /** A new probe, in place of the planner's last. */
-  static TypeProbe in(TableEnvironment planner) {
+  public static TypeProbe in(TableEnvironment planner) {
     TypeProbe probe = new TypeProbe();
     planner.dropTemporarySystemFunction(NAME);
     planner.createTemporarySystemFunction(NAME, probe);
@@ -44,7 +44,7 @@ public final class TypeProbe extends ScalarFunction implements SpecializedFuncti
   }
 
   /** Known once the SQL has been planned. */
-  boolean isComputed(int number) {
+  public boolean isComputed(int number) {
     return computed.contains(number);
   }
 

@@ -1,4 +1,7 @@
-/** Flink SQL in a pipeline: where, select and sql. Only these load Flink's planner. */
+/**
+ * What expressions, queries and connectors share of Flink SQL: the planner's set-up, mends to what
+ * it gets wrong, and its errors. Only these packages load the planner.
+ */
 @NullMarked
 package dev.tenon.jobs.sql;
 

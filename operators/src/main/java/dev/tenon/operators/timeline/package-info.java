@@ -1,6 +1,6 @@
 /**
- * What the event-time operators stand on: rows packed into blocks by shard, a queue in time order
- * and a map by key that both reach keyed state as pages, and the progress of time over the inputs.
+ * What the event-time operators stand on: rows packed into blocks by shard, the progress of time
+ * over the inputs, and replays.
  */
 @NullMarked
 package dev.tenon.operators.timeline;

@@ -2,6 +2,7 @@ package dev.tenon.jobs.file.parquet;
 
 import dev.tenon.jobs.file.format.Encoding;
 import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.schemas.TableSchema;
 import java.io.IOException;
@@ -38,9 +39,8 @@ final class RowGroupWriter implements Encoding.Writer {
     this.columns =
         IntStream.range(0, table.width()).mapToObj(i -> new WrittenColumn(table, i)).toList();
     // Every core may hold a row group.
-    Runtime runtime = Runtime.getRuntime();
-    this.groupBytes =
-        Math.min(LARGEST_GROUP_BYTES, runtime.maxMemory() / 8 / runtime.availableProcessors());
+
+    this.groupBytes = Math.min(LARGEST_GROUP_BYTES, HeapBudget.partPerTask(8));
   }
 
   @Override

@@ -20,7 +20,7 @@ import dev.tenon.jobs.kafka.source.RecordHandler;
 import dev.tenon.jobs.kafka.source.RowRecordHandler;
 import dev.tenon.jobs.kafka.source.TopicExtent;
 import dev.tenon.jobs.kafka.source.TopicInput;
-import dev.tenon.jobs.kafka.source.WatermarkSettings;
+import dev.tenon.jobs.kafka.source.time.WatermarkSettings;
 import dev.tenon.jobs.pipeline.Output;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.SessionsDefinition;

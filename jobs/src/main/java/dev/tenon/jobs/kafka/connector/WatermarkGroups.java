@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.jobs.kafka.format.RecordFormats;
 import dev.tenon.jobs.kafka.options.KafkaTable;
-import dev.tenon.jobs.kafka.source.WatermarkSettings;
+import dev.tenon.jobs.kafka.source.time.WatermarkSettings;
 import dev.tenon.jobs.pipeline.IdleTimeouts;
 import dev.tenon.jobs.pipeline.Pipeline;
 import dev.tenon.jobs.pipeline.TableDefinition;

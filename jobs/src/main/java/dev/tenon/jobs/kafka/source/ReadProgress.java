@@ -1,5 +1,6 @@
 package dev.tenon.jobs.kafka.source;
 
+import dev.tenon.jobs.kafka.source.time.SourceClock;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

@@ -3,6 +3,8 @@ package dev.tenon.jobs.kafka.source;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.kafka.SharedResources;
 import dev.tenon.jobs.kafka.TopicAdmin;
+import dev.tenon.jobs.kafka.source.poll.SharedConsumer;
+import dev.tenon.jobs.kafka.source.time.EndOffsets;
 import dev.tenon.schemas.UserException;
 import java.util.List;
 import java.util.concurrent.CompletionStage;

@@ -1,5 +1,8 @@
 package dev.tenon.jobs.kafka.source;
 
+import dev.tenon.jobs.kafka.source.poll.PartitionBatch;
+import dev.tenon.jobs.kafka.source.poll.PartitionPoller;
+import dev.tenon.jobs.kafka.source.time.SourceClock;
 import dev.tenon.jobs.status.PartitionState;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.Reject;

@@ -1,6 +1,7 @@
 package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.source.time.WatermarkSettings;
 import dev.tenon.operators.live.Change;
 import dev.tenon.operators.live.LiveResult;
 import dev.tenon.operators.live.LiveStep;

@@ -1,6 +1,9 @@
 package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.kafka.KafkaClients;
+import dev.tenon.jobs.kafka.source.time.SourceClock;
+import dev.tenon.jobs.kafka.source.time.WatermarkExchange;
+import dev.tenon.jobs.kafka.source.time.WatermarkSettings;
 import dev.tenon.jobs.status.SourceRegistry;
 import dev.tenon.operators.flink.CheckpointDemand;
 import dev.tenon.operators.flink.JobAggregates;

@@ -1,6 +1,7 @@
 package dev.tenon.jobs.kafka.source;
 
 import dev.tenon.jobs.kafka.format.KeyForm;
+import dev.tenon.jobs.kafka.source.time.PartitionActivity;
 import dev.tenon.operators.live.Change;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param passes in turn: those that read again for added consumers, each up to the offset of the
  *     last, and last the one that reads news
  */
-record TopicSplit(
+public record TopicSplit(
     int partition,
     long first,
     long loadEnd,
@@ -29,7 +30,7 @@ record TopicSplit(
     List<Pass> passes,
     PartitionActivity activity)
     implements SourceSplit {
-  static final Serializer SERIALIZER = new Serializer();
+  public static final Serializer SERIALIZER = new Serializer();
 
   /**
    * One walk over the partition.
@@ -38,7 +39,7 @@ record TopicSplit(
    * @param offset the next one to read
    * @param newest the newest event time that it has seen
    */
-  record Pass(int history, long offset, @Nullable TimestampData newest) {}
+  public record Pass(int history, long offset, @Nullable TimestampData newest) {}
 
   static TopicSplit unread(int partition, long first, long loadEnd, int generation) {
     return new TopicSplit(

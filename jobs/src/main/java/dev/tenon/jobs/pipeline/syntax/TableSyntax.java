@@ -5,7 +5,7 @@ import dev.tenon.jobs.connector.Connector;
 import dev.tenon.jobs.pipeline.SqlText;
 import dev.tenon.jobs.pipeline.SqlToken;
 import dev.tenon.jobs.pipeline.TableDefinition;
-import dev.tenon.jobs.sql.QueryStep;
+import dev.tenon.jobs.sql.query.QueryStep;
 import dev.tenon.operators.plan.PlanNode;
 import dev.tenon.operators.plan.StepKind;
 import dev.tenon.schemas.Choices;

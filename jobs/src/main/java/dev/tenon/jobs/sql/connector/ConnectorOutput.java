@@ -3,7 +3,7 @@ package dev.tenon.jobs.sql.connector;
 import static org.apache.flink.table.api.Expressions.$;
 
 import dev.tenon.jobs.pipeline.SqlToken;
-import dev.tenon.jobs.sql.BatchQuery;
+import dev.tenon.jobs.sql.query.BatchQuery;
 import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.bridge.IntoQuery;
 import dev.tenon.operators.bridge.TableConversions;

@@ -4,6 +4,7 @@ import dev.tenon.operators.batch.BatchTable;
 import dev.tenon.operators.batch.Scan;
 import dev.tenon.operators.batch.WrongGuess;
 import dev.tenon.operators.batch.block.Block;
+import dev.tenon.operators.memory.HeapBudget;
 import dev.tenon.operators.rows.ColumnBatch;
 import dev.tenon.operators.rows.Tallies;
 import dev.tenon.operators.series.PointColumn;
@@ -54,8 +55,7 @@ public record OrderedAsOf(
   public static final long ANY_DISTANCE = -1;
 
   /** What one task may hold. Arrays that grow take about three times as much for a moment. */
-  static final long HEAP_BUDGET =
-      Runtime.getRuntime().maxMemory() / 10 / Runtime.getRuntime().availableProcessors();
+  static final long HEAP_BUDGET = HeapBudget.partPerTask(10);
 
   private static final OutputTag<Block> UNSETTLED = new OutputTag<>("unsettled", Block.TYPE);
 
