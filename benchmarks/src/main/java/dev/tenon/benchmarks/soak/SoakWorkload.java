@@ -21,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 
 /**
@@ -112,13 +113,16 @@ public final class SoakWorkload {
     }
     String during = "%s, %d kills: ".formatted(title, kills);
     String after = "%s, %,d checkpoints in one process: ".formatted(title, unbroken);
-    return List.of(
-        growth(during + "state directory", "KiB", killed, Sample::stateKib),
-        growth(during + "temporary files", "MiB", killed, Sample::temporaryMib),
-        growth(during + "transactional ids", "ids", killed, Sample::ids),
-        growth(after + "state directory", "KiB", steady, Sample::stateKib),
-        growth(after + "transactional ids", "ids", steady, Sample::ids),
-        growth(after + "heap", "MiB", steady, Sample::heapMib));
+    // At least once there are no transactional ids.
+    return Stream.of(
+            growth(during + "state directory", "KiB", killed, Sample::stateKib),
+            growth(during + "temporary files", "MiB", killed, Sample::temporaryMib),
+            growth(during + "transactional ids", "ids", killed, Sample::ids),
+            growth(after + "state directory", "KiB", steady, Sample::stateKib),
+            growth(after + "transactional ids", "ids", steady, Sample::ids),
+            growth(after + "heap", "MiB", steady, Sample::heapMib))
+        .filter(ratio -> ratio.ours() > 0)
+        .toList();
   }
 
   private void feedUntil(long checkpoint) {
