@@ -94,6 +94,7 @@ final class Churn implements AutoCloseable {
             .map(topic -> new NewTopic(topic, PARTITIONS, (short) 1))
             .toList();
     topics.await("create topics", topics.admin().createTopics(all).all());
+    all.forEach(topic -> topics.awaitLeaders(topic.name()));
     producer = clients.producer();
     consumer = clients.consumer();
     consumer.assign(

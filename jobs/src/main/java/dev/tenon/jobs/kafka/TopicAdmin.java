@@ -186,7 +186,16 @@ public final class TopicAdmin implements AutoCloseable {
         throw e;
       }
     }
+    awaitLeaders(topic);
+  }
+
+  /**
+   * Waits until a new topic's partitions take records. A leader that refuses a producer's first
+   * batch and takes its second refuses the first for good (KAFKA-15591).
+   */
+  public void awaitLeaders(String topic) {
     awaitBrokers(() -> exists(topic));
+    ends(partitions(topic));
   }
 
   /** Brokers learn of a change a moment after the controller has made it. */

@@ -88,6 +88,7 @@ final class StatusTopic implements AutoCloseable {
               new NewTopic(name(pipeline), Optional.of(1), Optional.empty()).configs(SETTINGS);
           topics.await(
               "create topic " + topic.name(), topics.admin().createTopics(List.of(topic)).all());
+          topics.awaitLeaders(topic.name());
         }
       }
       connected = clients.producer();

@@ -177,7 +177,7 @@ public final class Desk implements AutoCloseable {
             .map(suffix -> new NewTopic(topic(suffix), partitions, (short) 1))
             .toList();
     topics.await("create topics", topics.admin().createTopics(wanted).all());
-    await(() -> assertThat(wanted).allMatch(topic -> topics.exists(topic.name())));
+    wanted.forEach(topic -> topics.awaitLeaders(topic.name()));
   }
 
   /** Each line is {@code key|value}, with ' for "; an empty value deletes. */

@@ -83,6 +83,7 @@ class StartTest {
                     "segment.ms", "1",
                     "min.cleanable.dirty.ratio", "0"));
     desk.topics.admin().createTopics(List.of(orders)).all().get();
+    desk.topics.awaitLeaders(orders.name());
     desk.send("orders", "1|{'id':1,'ric':'A'}", "2|{'id':2,'ric':'B'}");
     desk.define(ORDERS_OUT);
     desk.start();

@@ -137,6 +137,7 @@ class LostHistoryTest {
         .createTopics(List.of(new NewTopic(desk.topic("quotes"), 1, (short) 1).configs(all)))
         .all()
         .get();
+    desk.topics.awaitLeaders(desk.topic("quotes"));
   }
 
   private ProducerRecord<byte[], byte[]> quote(String ric, int second) {
