@@ -38,7 +38,7 @@
     <duckdb.version>2.0.0.1</duckdb.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:JavaLocalTimeGetNano:OFF</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.tenon -XepOpt:NullAway:KnownInitializers=org.apache.flink.streaming.api.operators.StreamOperator.open,org.apache.flink.streaming.api.operators.AbstractStreamOperator.open,org.apache.flink.streaming.api.operators.AbstractStreamOperator.initializeState,org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2.open,org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2.initializeState,org.apache.flink.api.common.functions.AbstractRichFunction.open,org.apache.flink.streaming.api.checkpoint.CheckpointedFunction.initializeState -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Parameters,picocli.CommandLine.Mixin,picocli.CommandLine.Spec,picocli.CommandLine.ParentCommand,picocli.CommandLine.Option</nullaway.options>
-    <test.jvm.options>-Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.options>
+    <test.jvm.options>-Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.options>
   </properties>
 
   <dependencyManagement>
