@@ -9,13 +9,10 @@ import dev.tenon.jobs.broker.DevelopmentBroker;
 import dev.tenon.jobs.kafka.KafkaClients;
 import dev.tenon.jobs.pipeline.LiveSettings;
 import dev.tenon.schemas.UserException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,12 +50,7 @@ class AuthenticatedBrokerTest {
         desk.start();
         desk.awaitValues("view", "{'id':1,'ric':'A','bid':1}");
         desk.stop();
-        try (Stream<Path> state = Files.walk(folder.resolve(".tenon"))) {
-          for (Path file : state.filter(Files::isRegularFile).toList()) {
-            assertThat(Files.readString(file, StandardCharsets.ISO_8859_1))
-                .doesNotContain("-secret");
-          }
-        }
+        assertThat(desk.storedFiles()).noneMatch(file -> file.contains("-secret"));
       }
 
       for (String login :

@@ -1,5 +1,6 @@
 package dev.tenon.jobs.live;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,6 +29,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Producer;
@@ -244,6 +246,21 @@ public final class Desk implements AutoCloseable {
 
   public void awaitValues(String suffix, String... values) {
     await(() -> assertThat(values(suffix)).containsExactlyInAnyOrder(values));
+  }
+
+  /** The contents of the state directory. After a stop, Flink may still be deleting from it. */
+  public List<String> storedFiles() {
+    return Awaitility.await().ignoreExceptions().until(this::readState, files -> !files.isEmpty());
+  }
+
+  private List<String> readState() throws IOException {
+    List<String> contents = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(folder.resolve(".tenon"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        contents.add(Files.readString(file, ISO_8859_1));
+      }
+    }
+    return contents;
   }
 
   /** Waits until an assertion holds, and fails at once if the job does. */

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.jobs.Workdir;
 import dev.tenon.jobs.live.Desk;
 import dev.tenon.jobs.recovery.StartOptions;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -17,7 +16,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,11 +98,7 @@ class SqlConnectorTest {
       desk.await(() -> assertThat(totals()).containsExactly("Alpha 3"));
       desk.stop();
       assertThat(desk.said()).doesNotContain(SECRET);
-    }
-    try (Stream<Path> files = Files.walk(folder.resolve(".tenon"))) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        assertThat(Files.readString(file, StandardCharsets.ISO_8859_1)).doesNotContain(SECRET);
-      }
+      assertThat(desk.storedFiles()).noneMatch(file -> file.contains(SECRET));
     }
   }
 
